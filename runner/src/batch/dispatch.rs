@@ -1,0 +1,215 @@
+//! The one place that starts missions and hears of their end.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use tokio::task::{Id, JoinError, JoinSet};
+
+use super::drive::{Run, drive};
+use super::entry::{entry, unreadable};
+use super::output;
+use super::schedule::{Ready, Schedule};
+use crate::cancel::Cancel;
+use crate::format::ReadError;
+use crate::host::Host;
+use crate::manifest::{MissionPlan, Plan, Selection};
+use crate::mission::Conclusion;
+use crate::protocol::{Ending, Entry, Outcome, Reason, Status};
+use crate::report::Report;
+use crate::store::{Journal, Record, StoreError};
+
+/// With this many outputs waiting for the disk, no more documents are opened.
+const MOST_SAVING: usize = 64;
+
+pub struct Options {
+    pub selection: Selection,
+    /// Most missions in flight.
+    pub jobs: usize,
+    pub state_dir: PathBuf,
+    /// Stops the planners, ends the missions in flight and starts no more.
+    pub cancel: Cancel,
+}
+
+/// Progress, in the order in which it happens.
+pub enum Event<'a> {
+    Started(&'a MissionPlan),
+    Ended(&'a Entry),
+}
+
+/// Runs the selected missions and writes their documents' outputs. It fails only if nothing ran.
+pub async fn run(
+    plan: Arc<Plan>,
+    options: &Options,
+    observe: impl FnMut(Event<'_>),
+) -> Result<Report, StoreError> {
+    let journal = Arc::new(Journal::open(&options.state_dir, &plan.origin.to_string_lossy())?);
+    let entries = plan.missions.iter().map(|_| OnceLock::new()).collect();
+    let mut documents: Vec<Progress> = plan.documents.iter().map(|_| Progress::default()).collect();
+    plan.missions.iter().for_each(|mission| documents[mission.document].not_passed += 1);
+    options
+        .selection
+        .missions
+        .iter()
+        .for_each(|&index| documents[plan.missions[index].document].not_ended += 1);
+    let dispatcher = Dispatcher {
+        schedule: Schedule::new(&plan, &options.selection),
+        run: Arc::new(Run { plan, journal, cancel: options.cancel.clone(), entries }),
+        documents,
+        in_flight: JoinSet::new(),
+        flying: HashMap::new(),
+        saving: JoinSet::new(),
+        report: Report::default(),
+        observe,
+    };
+    Ok(dispatcher.dispatch(options).await)
+}
+
+/// Loaded by the first of its missions to run.
+type SharedDocument = Arc<OnceLock<Result<Arc<Host>, ReadError>>>;
+
+#[derive(Default)]
+struct Progress {
+    /// From the start of its first mission to the end of its last.
+    document: Option<SharedDocument>,
+    /// Of the selected missions.
+    not_ended: usize,
+    /// Of all missions.
+    not_passed: usize,
+}
+
+struct Dispatcher<F> {
+    run: Arc<Run>,
+    schedule: Schedule,
+    documents: Vec<Progress>,
+    in_flight: JoinSet<Entry>,
+    /// The mission of each task in flight.
+    flying: HashMap<Id, usize>,
+    saving: JoinSet<Result<PathBuf, String>>,
+    report: Report,
+    observe: F,
+}
+
+impl<F: FnMut(Event<'_>)> Dispatcher<F> {
+    async fn dispatch(mut self, options: &Options) -> Report {
+        loop {
+            while self.in_flight.len() < options.jobs.max(1)
+                && self.saving.len() < MOST_SAVING
+                && let Some(ready) = self.schedule.next()
+            {
+                self.start(ready).await;
+            }
+            tokio::select! {
+                Some(joined) = self.in_flight.join_next_with_id() => self.land(joined),
+                Some(saved) = self.saving.join_next() => match saved.unwrap_or_else(|error| Err(error.to_string())) {
+                    Ok(path) => self.report.outputs.written.push(path),
+                    Err(problem) => self.report.problems.push(problem),
+                },
+                else => break,
+            }
+        }
+        let Self { run, mut report, .. } = self;
+        report.missions = run.entries.iter().filter_map(OnceLock::get).cloned().collect();
+        report.interrupted = run.cancel.is_cancelled();
+        report.problems.sort();
+        report.outputs.written.sort();
+        report.outputs.withheld.sort();
+        run.journal.add(Record::RunEnded(report.outcome()));
+        if let Err(error) = run.journal.close().await {
+            report.problems.push(format!("cannot write the journal: {}", error.cause));
+        }
+        report
+    }
+
+    async fn start(&mut self, Ready { mission: index, unmet }: Ready) {
+        let run = self.run.clone();
+        let obstacle = match unmet {
+            _ if run.cancel.is_cancelled() => {
+                Some((Ending::Cancelled, "the run was interrupted".to_owned()))
+            }
+            _ if run.journal.room().await.is_err() => {
+                Some((Ending::Cancelled, "the journal could not be written".to_owned()))
+            }
+            Some(need) => Some((
+                Ending::Skipped,
+                format!("it needs `{}`, which did not complete", run.plan.missions[need].id),
+            )),
+            None => None,
+        };
+        if let Some((ending, message)) = obstacle {
+            return self
+                .end(index, entry(&run.plan, index, Conclusion::without_steps(ending, message)));
+        }
+        let mission = &self.run.plan.missions[index];
+        (self.observe)(Event::Started(mission));
+        let (number, progress) = (mission.document, &mut self.documents[mission.document]);
+        let document = progress.document.get_or_insert_default().clone();
+        // The last mission frees the document on its own thread, while the memory is still warm.
+        if progress.not_ended == 1 && run.plan.documents[number].output.is_none() {
+            progress.document = None;
+        }
+        let task = self.in_flight.spawn(async move {
+            let host = |read| Arc::new(Host::new(read, number, run.journal.clone()));
+            match document.get_or_init(|| run.plan.documents[number].read().map(host)) {
+                Ok(host) => drive(&run, index, host).await,
+                Err(error) => entry(&run.plan, index, unreadable(&run.plan, index, error)),
+            }
+        });
+        self.flying.insert(task.id(), index);
+    }
+
+    fn land(&mut self, joined: Result<(Id, Entry), JoinError>) {
+        let id = joined.as_ref().map_or_else(JoinError::id, |(id, _)| *id);
+        let Some(index) = self.flying.remove(&id) else { return };
+        let entry = joined.map(|(_, entry)| entry).unwrap_or_else(|_| {
+            // What the document holds now is unknown, so it must not be written.
+            self.documents[self.run.plan.missions[index].document].not_passed += 1;
+            let message = "docmuster failed on this document; please report it as a bug".to_owned();
+            entry(
+                &self.run.plan,
+                index,
+                Conclusion::without_steps(Ending::Stopped(Reason::UnreadableDocument), message),
+            )
+        });
+        self.end(index, entry);
+    }
+
+    fn end(&mut self, mission: usize, entry: Entry) {
+        let (entry, document) = (Arc::new(entry), self.run.plan.missions[mission].document);
+        self.run.journal.add(Record::MissionEnded { mission, document, entry: entry.clone() });
+        (self.observe)(Event::Ended(&entry));
+        self.schedule.ended(mission, entry.status == Status::Completed);
+        let progress = &mut self.documents[document];
+        progress.not_passed -= usize::from(entry.outcome == Outcome::Passed);
+        progress.not_ended -= 1;
+        self.run.entries[mission].get_or_init(|| entry);
+        if progress.not_ended == 0 {
+            self.close(document);
+        }
+    }
+
+    /// Lets go of a document whose missions have all ended, and writes it if they all passed.
+    fn close(&mut self, number: usize) {
+        let Progress { document, not_passed, .. } = std::mem::take(&mut self.documents[number]);
+        let Some(path) = self.run.plan.documents[number].output.clone() else { return };
+        let read = document.and_then(|document| document.get()?.as_ref().ok()?.read().ok());
+        let Some(read) = read.filter(|_| not_passed == 0) else {
+            return self.report.outputs.withheld.push(path);
+        };
+        let run = self.run.clone();
+        self.saving.spawn(async move {
+            let name = run.plan.name_of(&path);
+            let fail = |cause: &dyn std::fmt::Display| {
+                format!("cannot write the output `{name}`: {cause}")
+            };
+            run.journal.durable().await.map_err(|_| fail(&"the journal could not be written"))?;
+            let write = move || {
+                output::write(&run.plan.documents[number], &path, &read.document).map(|()| path)
+            };
+            tokio::task::spawn_blocking(write)
+                .await
+                .map_err(|error| fail(&error))?
+                .map_err(|error| fail(&error))
+        });
+    }
+}

@@ -1,0 +1,210 @@
+//! Takes one mission from its first read to its entry in the report.
+
+use std::sync::{Arc, OnceLock};
+
+use super::entry::entry;
+use crate::cancel::Cancel;
+use crate::format::{Document, unified_diff};
+use crate::host::{EditRequest, Host, HostError};
+use crate::manifest::{Bot, MissionPlan, Plan, Planner};
+use crate::mission::{Conclusion, Mission, Next};
+use crate::participant::{Embedded, Participant};
+use crate::planner::{Cause, PlannerError};
+use crate::protocol::{
+    BlockView, Decision, DocumentView, Ending, Entry, MissionView, NeedView, Reason, Request,
+    StepResult,
+};
+use crate::store::{Journal, Record, StepRecord, StoreError};
+
+/// What all of a run's missions share.
+pub struct Run {
+    pub plan: Arc<Plan>,
+    pub journal: Arc<Journal>,
+    pub cancel: Cancel,
+    /// For each mission of the plan, once it has ended.
+    pub entries: Vec<OnceLock<Arc<Entry>>>,
+}
+
+/// Why a mission could not go on.
+#[derive(Debug, thiserror::Error)]
+enum Abort {
+    #[error(transparent)]
+    Planner(#[from] PlannerError),
+    #[error(transparent)]
+    Host(#[from] HostError),
+    #[error("the journal could not be written")]
+    Store(#[from] StoreError),
+    #[error("the run was interrupted")]
+    Cancelled,
+}
+
+impl Abort {
+    fn ending(&self) -> Ending {
+        match self {
+            Self::Planner(PlannerError { cause: Cause::Cancelled, .. })
+            | Self::Store(_)
+            | Self::Cancelled => Ending::Cancelled,
+            Self::Planner(_) => Ending::Stopped(Reason::PlannerFailed),
+            Self::Host(_) => Ending::Stopped(Reason::UnreadableDocument),
+        }
+    }
+}
+
+pub async fn drive(run: &Run, index: usize, host: &Arc<Host>) -> Entry {
+    let mission = &run.plan.missions[index];
+    let driven = match (&mission.task.bot, &mission.task.terms.brief) {
+        (Some(bot), _) => {
+            let participant = Embedded { host: host.clone(), profile: bot.profile.clone() };
+            Driver { run, index, plan: mission, bot, participant }.drive().await
+        }
+        (None, Some(brief)) => host
+            .read()
+            .map(|read| entry(&run.plan, index, Conclusion::of_verifying(brief, &read.document))),
+        (None, None) => {
+            let conclusion = Conclusion::without_steps(
+                Ending::Skipped,
+                "it has neither a bot nor a brief".to_owned(),
+            );
+            Ok(entry(&run.plan, index, conclusion))
+        }
+    };
+    driven.unwrap_or_else(|error| {
+        let abort = Abort::from(error);
+        entry(&run.plan, index, Conclusion::without_steps(abort.ending(), abort.to_string()))
+    })
+}
+
+struct Driver<'a, P> {
+    run: &'a Run,
+    index: usize,
+    plan: &'a MissionPlan,
+    bot: &'a Bot,
+    participant: P,
+}
+
+impl<P: Participant> Driver<'_, P> {
+    async fn drive(&self) -> Result<Entry, HostError> {
+        let terms = &self.plan.task.terms;
+        let before = self.participant.read().await?;
+        let (mut mission, first) = Mission::start(terms);
+        let mut planner_output = None;
+        let conclusion = match self.steps(&mut mission, first).await {
+            Ok(ending) => mission.conclude(ending),
+            Err(abort) => {
+                let (ending, message) = (abort.ending(), abort.to_string());
+                if let (Abort::Planner(error), Ending::Stopped(_)) = (abort, ending) {
+                    self.record(mission.step(), None, StepResult::Failed);
+                    planner_output = Some(error.output);
+                }
+                mission.abort(ending, message)
+            }
+        };
+        let after = self.participant.read().await?;
+        let changed = after.revision != before.revision;
+        let diff = if changed {
+            unified_diff(&before.document.text(), &after.document.text())
+        } else {
+            String::new()
+        };
+        if terms.keeps_edits(conclusion.ending) {
+            self.participant.keep(self.index).await?;
+        } else {
+            self.participant.undo(self.index).await?;
+        }
+        Ok(Entry { diff, planner_output, ..entry(&self.run.plan, self.index, conclusion) })
+    }
+
+    async fn steps(&self, mission: &mut Mission<'_>, mut next: Next) -> Result<Ending, Abort> {
+        let mut revision = 0;
+        loop {
+            let step = mission.step();
+            next = match next {
+                Next::End(ending) => return Ok(ending),
+                Next::Plan if self.run.cancel.is_cancelled() => return Err(Abort::Cancelled),
+                Next::Plan => {
+                    let read = self.participant.read().await?;
+                    revision = read.revision;
+                    let decision = self.decide(mission, &read.document).await?;
+                    mission.decided(decision, revision)
+                }
+                Next::Edit { decision, edits } => {
+                    let request = EditRequest {
+                        mission: self.index,
+                        step,
+                        revision,
+                        edits: &edits,
+                        decision: &decision,
+                    };
+                    mission.edited(self.participant.edit(&request).await?)
+                }
+                Next::Verify => mission.verify(&self.participant.read().await?.document),
+            };
+            // The host has journalled a confirmed step, together with its update.
+            if let Some(turn) =
+                mission.history().get(step - 1).filter(|turn| turn.result != StepResult::Confirmed)
+            {
+                self.record(step, Some(turn.decision.clone()), turn.result);
+            }
+        }
+    }
+
+    fn record(&self, step: usize, decision: Option<Decision>, result: StepResult) {
+        self.run.journal.add(Record::Step(StepRecord {
+            mission: self.index,
+            step,
+            decision,
+            result,
+        }));
+    }
+
+    async fn decide(&self, mission: &Mission<'_>, document: &Document) -> Result<Decision, Abort> {
+        match &self.bot.planner {
+            Planner::Script => Ok(self.plan.task.script.decide(mission.history())),
+            Planner::Command(command) => {
+                // The request shows earlier edits to the outside, so they have to be on disk.
+                self.run.journal.durable().await?;
+                Ok(Box::pin(command.decide(&self.request(mission, document), &self.run.cancel))
+                    .await?)
+            }
+        }
+    }
+
+    fn request<'a>(&'a self, mission: &'a Mission<'_>, document: &'a Document) -> Request<'a> {
+        let (plan, terms) = (&self.run.plan, &self.plan.task.terms);
+        let blocks = document.block_texts().into_iter().zip(document.tree().children()).enumerate();
+        let blocks =
+            blocks.map(|(index, (markdown, node))| BlockView { path: [index], markdown, node });
+        let needs = self
+            .plan
+            .needs
+            .iter()
+            .cloned()
+            .flatten()
+            .filter_map(|need| self.run.entries[need].get());
+        let needs = needs.map(|entry| NeedView {
+            id: &entry.id,
+            document: &entry.document,
+            status: entry.status,
+            message: entry.message.as_deref(),
+            diff: &entry.diff,
+        });
+        Request {
+            step: mission.step(),
+            steps_left: terms.max_steps - mission.step(),
+            mission: MissionView { id: &self.plan.id, objective: &terms.objective },
+            profile: &self.bot.profile,
+            rules: &plan.rules,
+            brief: terms.brief.as_ref().map(|brief| brief.as_json()),
+            schema: document.schema().spec(),
+            document: DocumentView {
+                name: &plan.documents[self.plan.document].name,
+                markdown: document.portable_text(),
+                blocks: blocks.collect(),
+            },
+            history: mission.history(),
+            feedback: mission.feedback(),
+            context: [],
+            needs: needs.collect(),
+        }
+    }
+}

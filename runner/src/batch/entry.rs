@@ -1,0 +1,37 @@
+use crate::format::ReadError;
+use crate::manifest::Plan;
+use crate::mission::Conclusion;
+use crate::protocol::{Ending, Entry, Reason};
+
+/// The report's entry for a mission that changed nothing.
+pub fn entry(plan: &Plan, mission: usize, conclusion: Conclusion) -> Entry {
+    let mission = &plan.missions[mission];
+    let (document, bot) = (&plan.documents[mission.document], mission.task.bot.as_ref());
+    let Conclusion { ending, steps, message, verification } = conclusion;
+    Entry {
+        id: mission.id.clone(),
+        document: document.name.clone(),
+        bot: bot.map(|bot| bot.id.clone()),
+        participant: bot.map(|bot| bot.profile.id.clone()),
+        outcome: ending.outcome(&mission.task.expect),
+        status: ending.status(),
+        completion: ending.completion(),
+        reason: ending.reason(),
+        steps,
+        diff: String::new(),
+        message,
+        comments: [],
+        proposals: [],
+        verification,
+        planner_output: None,
+        file: document.file().cloned(),
+    }
+}
+
+pub fn unreadable(plan: &Plan, mission: usize, error: &ReadError) -> Conclusion {
+    let name = &plan.documents[plan.missions[mission].document].name;
+    Conclusion::without_steps(
+        Ending::Stopped(Reason::UnreadableDocument),
+        format!("cannot read `{name}`: {error}"),
+    )
+}

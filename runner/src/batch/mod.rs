@@ -1,0 +1,11 @@
+//! Runs a plan's missions concurrently, with the results of running them in order.
+
+mod check;
+mod dispatch;
+mod drive;
+mod entry;
+mod output;
+mod schedule;
+
+pub use check::check;
+pub use dispatch::{Event, Options, run};

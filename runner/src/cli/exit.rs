@@ -1,0 +1,100 @@
+//! The one place where results and failures become exit codes.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use docmuster::input::{Problem, Problems, SourceFile};
+use docmuster::names::counted;
+use docmuster::protocol::Outcome;
+use docmuster::report::{Inert, Report, inert_source};
+use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource};
+
+#[derive(Clone, Copy)]
+pub enum Exit {
+    Passed = 0,
+    Failed = 1,
+    BadInput = 2,
+    NotDone = 3,
+    Interrupted = 130,
+}
+
+/// What ends a command before it has a report.
+pub enum Failure {
+    BadInput(Problems),
+    NotDone(Problem),
+}
+
+impl Exit {
+    pub fn of(report: &Report) -> Self {
+        match report.outcome() {
+            _ if report.interrupted => Self::Interrupted,
+            Outcome::Passed => Self::Passed,
+            Outcome::Failed | Outcome::Skipped => Self::Failed,
+            Outcome::Error => Self::NotDone,
+        }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+impl From<Problems> for Failure {
+    fn from(problems: Problems) -> Self {
+        Self::BadInput(problems)
+    }
+}
+
+impl Failure {
+    pub fn not_done(message: impl Into<String>) -> Self {
+        Self::NotDone(Problem::new(message))
+    }
+
+    pub fn print(self) -> Exit {
+        let (problems, exit) = match self {
+            Self::BadInput(problems) => (problems.0, Exit::BadInput),
+            Self::NotDone(problem) => (vec![problem], Exit::NotDone),
+        };
+        let mut text = render(&problems);
+        if problems.len() > 1 {
+            text += &format!("{}; nothing was run\n", counted(problems.len(), "mistake"));
+        }
+        // With standard error closed there is nobody left to tell.
+        let _ = anstream::stderr().write_all(text.as_bytes());
+        exit
+    }
+}
+
+fn render(problems: &[Problem]) -> String {
+    // Unwrapped, so that a path or a name can be copied and searched for.
+    let handler = GraphicalReportHandler::new_themed(GraphicalTheme::unicode())
+        .with_wrap_lines(false)
+        .with_links(false);
+    let mut sources: HashMap<*const SourceFile, Arc<NamedSource<String>>> = HashMap::new();
+    let mut text = String::new();
+    for problem in problems {
+        let mut diagnostic = MietteDiagnostic::new(Inert(&problem.message).to_string());
+        diagnostic.help = problem.help.as_deref().map(|help| Inert(help).to_string());
+        let report = match &problem.place {
+            None => miette::Report::new(diagnostic),
+            Some((file, span)) => {
+                let named = || {
+                    Arc::new(NamedSource::new(
+                        Inert(&file.name).to_string(),
+                        inert_source(&file.text),
+                    ))
+                };
+                let source = sources.entry(Arc::as_ptr(file)).or_insert_with(named).clone();
+                let label = LabeledSpan::new_primary_with_span(None, span.clone());
+                miette::Report::new(diagnostic.with_label(label)).with_source_code(source)
+            }
+        };
+        let _ = handler.render_report(&mut text, &*report);
+        text.push('\n');
+    }
+    text
+}

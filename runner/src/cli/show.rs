@@ -1,0 +1,58 @@
+use std::io::{self, Write};
+use std::path::Path;
+
+use docmuster::format::Document;
+use docmuster::input::{Problem, Problems};
+use docmuster::model::{Attrs, Node};
+use docmuster::names::quoted;
+use docmuster::report::{Inert, inert_source};
+
+use super::args::ShowFormat;
+use super::exit::{Exit, Failure};
+use super::output;
+
+pub fn show(path: &Path, format: ShowFormat) -> Result<Exit, Failure> {
+    let document = Document::open(path).map_err(|error| {
+        let problem = Problem::new(format!("cannot read `{}`: {error}", path.display()));
+        let is_a_document = path.is_file() && Document::schema_of(path).is_ok();
+        if is_a_document { Failure::NotDone(problem) } else { Problems::from(problem).into() }
+    })?;
+    output::print(|out| match format {
+        ShowFormat::Outline => outline(&document, out),
+        ShowFormat::Json => {
+            serde_json::to_writer_pretty(&mut *out, document.tree())?;
+            writeln!(out)
+        }
+        ShowFormat::Markdown if io::IsTerminal::is_terminal(&io::stdout()) => {
+            out.write_all(inert_source(&document.portable_text()).as_bytes())
+        }
+        ShowFormat::Markdown => out.write_all(document.text().as_bytes()),
+    })?;
+    Ok(Exit::Passed)
+}
+
+fn outline(document: &Document, out: &mut impl Write) -> io::Result<()> {
+    let mut rows: Vec<(String, usize, &Node)> = Vec::new();
+    document.tree().walk(&mut Vec::new(), &mut |path, node| {
+        rows.push((format!("{path:?}"), path.len(), node))
+    });
+    let width = rows.iter().map(|(path, ..)| path.len()).max().unwrap_or(0);
+    for (path, depth, node) in rows {
+        let attrs = node.attrs.iter().map(|(name, value)| match value.as_str() {
+            _ if name == Attrs::FRONT_MATTER => " with front matter".to_owned(),
+            Some(text) => format!(" {name}={}", quoted(text)),
+            None => format!(" {name}={value}"),
+        });
+        let text = node.inline().map(|inline| format!(" {}", quoted(&inline.plain())));
+        let details: String = attrs.chain(text).collect();
+        writeln!(
+            out,
+            "{path:width$}  {:indent$}{}{}",
+            "",
+            node.kind,
+            Inert(&details),
+            indent = 2 * depth
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,34 @@
+//! A reference to a footnote that has no definition would read back as plain text.
+
+use super::{Cause, Refusal};
+use crate::model::{Block, Node, NodeType, Splice};
+
+pub fn check(root: &Node, splices: &[Splice]) -> Result<(), Refusal> {
+    let is_definition = |node: &Node| node.kind == NodeType::FootnoteDefinition;
+    if !splices.iter().flat_map(|splice| &splice.old).any(|block| block.any(&is_definition)) {
+        return Ok(());
+    }
+    let blocks = Splice::applied(splices, root.children(), 0..root.children().len());
+    let defined: std::collections::HashSet<String> =
+        labels(&blocks, NodeType::FootnoteDefinition).map(str::to_lowercase).collect();
+    match labels(&blocks, NodeType::FootnoteReference)
+        .find(|label| !defined.contains(&label.to_lowercase()))
+    {
+        Some(label) => Err(Refusal { edit: None, cause: Cause::FootnoteInUse(label.to_owned()) }),
+        None => Ok(()),
+    }
+}
+
+fn labels(blocks: &[Block], kind: NodeType) -> impl Iterator<Item = &str> {
+    let mut nodes: Vec<&Node> = Vec::new();
+    for block in blocks {
+        block.walk(&mut Vec::new(), &mut |_, node| {
+            let pieces = node.inline().into_iter().flat_map(|inline| inline.pieces());
+            nodes.extend(pieces.filter_map(|piece| piece.object.map(AsRef::as_ref)).chain([node]));
+        });
+    }
+    nodes
+        .into_iter()
+        .filter(move |node| node.kind == kind)
+        .filter_map(|node| node.attrs.text("label"))
+}

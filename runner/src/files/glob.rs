@@ -1,0 +1,147 @@
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::{normalize, work_tree};
+
+/// Folders that hold a program's own files, never documents.
+const INTERNAL_FOLDERS: [&str; 2] = [".git", ".docmuster"];
+const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
+
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct FindError(#[from] ignore::Error);
+
+/// What to do with the files that `.gitignore` lists.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ignored {
+    Skip,
+    Keep,
+}
+
+pub struct Found {
+    pub path: PathBuf,
+    /// From the glob's fixed leading folders.
+    pub relative: String,
+}
+
+/// A pattern in gitignore's syntax, which may also begin with `..` or be absolute.
+#[derive(Clone)]
+pub struct Glob {
+    /// The fixed leading folders.
+    base: PathBuf,
+    /// The rest of the pattern, with no slash if it matches at any depth.
+    rest: String,
+    matcher: Gitignore,
+    excluded: Vec<Glob>,
+}
+
+pub fn is_markdown(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("markdown")
+}
+
+impl Glob {
+    pub fn is_pattern(text: &str) -> bool {
+        text.contains(WILDCARDS)
+    }
+
+    /// `folder`, which is absolute, is where the pattern starts.
+    pub fn new(folder: &Path, pattern: &str) -> Result<Self, FindError> {
+        let trimmed = pattern.trim_end_matches('/');
+        let fixed = &trimmed[..trimmed.find(WILDCARDS).unwrap_or(trimmed.len())];
+        match fixed.rfind('/') {
+            Some(slash) => Self::below(&folder.join(&pattern[..=slash]), &pattern[slash..]),
+            None => Self::below(folder, pattern),
+        }
+    }
+
+    /// Every Markdown file below a folder.
+    pub fn folder(folder: &Path) -> Result<Self, FindError> {
+        Self::below(folder, "**")
+    }
+
+    fn below(base: &Path, rest: &str) -> Result<Self, FindError> {
+        // In a gitignore file these two would start a comment and a negation.
+        let escape = if rest.starts_with(['#', '!']) { "\\" } else { "" };
+        let mut builder = GitignoreBuilder::new("");
+        builder.add_line(None, &format!("{escape}{rest}"))?;
+        let (base, rest) = (normalize(base), rest.to_owned());
+        Ok(Self { base, rest, matcher: builder.build()?, excluded: Vec::new() })
+    }
+
+    /// Leaves out what `pattern`, which starts at `folder`, matches.
+    pub fn exclude(&mut self, folder: &Path, pattern: &str) -> Result<(), FindError> {
+        let anywhere = !pattern.trim_end_matches('/').contains('/') || pattern.starts_with("**/");
+        let from = if anywhere && !self.base.starts_with(folder) { &self.base } else { folder };
+        let excluded = Self::new(from, pattern)?;
+        self.excluded.push(excluded);
+        Ok(())
+    }
+
+    /// Whether the file at an absolute path, which need not exist, is one of the matches.
+    pub fn matches(&self, path: &Path) -> bool {
+        // A pattern that stands for a folder's content means the documents in it.
+        let names_files = !self.rest.ends_with('*');
+        let wanted = is_markdown(path)
+            || names_files
+                && path
+                    .strip_prefix(&self.base)
+                    .is_ok_and(|rest| self.matcher.matched(rest, false).is_ignore());
+        wanted && self.covers(path, false) && !self.excludes(path, false)
+    }
+
+    fn covers(&self, path: &Path, is_folder: bool) -> bool {
+        path.strip_prefix(&self.base).is_ok_and(|rest| {
+            self.rest == "**"
+                || self.matcher.matched_path_or_any_parents(rest, is_folder).is_ignore()
+        })
+    }
+
+    fn excludes(&self, path: &Path, is_folder: bool) -> bool {
+        self.excluded.iter().any(|glob| glob.covers(path, is_folder))
+    }
+
+    fn may_match_below(&self, folder: &Path, depth: usize) -> bool {
+        let pattern = self.rest.trim_end_matches('/');
+        let levels = pattern.trim_start_matches('/').split('/').count();
+        let any_depth = !pattern.contains('/') || pattern.contains("**");
+        let internal = INTERNAL_FOLDERS.iter().any(|name| folder.ends_with(name));
+        !internal
+            && (any_depth || depth < levels || self.covers(folder, true))
+            && !self.excludes(folder, true)
+    }
+
+    /// The matches in sorted order. Links to files count; links to folders are not followed.
+    pub fn find(&self, ignored: Ignored) -> Result<Vec<Found>, FindError> {
+        if !self.base.is_dir() {
+            return Ok(Vec::new());
+        }
+        let glob = self.clone();
+        let walk = WalkBuilder::new(&self.base)
+            .standard_filters(false)
+            .git_ignore(ignored == Ignored::Skip)
+            .parents(ignored == Ignored::Skip)
+            // Inside a work tree this keeps ignore files above its top from counting.
+            .require_git(work_tree(&self.base).is_some())
+            .filter_entry(move |entry| {
+                let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+                !is_folder || glob.may_match_below(entry.path(), entry.depth())
+            })
+            .build();
+        let mut found = Vec::new();
+        for entry in walk {
+            let entry = entry?;
+            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir())
+                || entry.path_is_symlink() && entry.path().is_dir();
+            if !is_folder && self.matches(entry.path()) {
+                let path = entry.into_path();
+                let relative = path.strip_prefix(&self.base).unwrap_or(&path);
+                found.push(Found { relative: relative.to_string_lossy().into_owned(), path });
+            }
+        }
+        found.sort_unstable_by(|a, b| a.relative.cmp(&b.relative));
+        Ok(found)
+    }
+}

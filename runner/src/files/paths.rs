@@ -1,0 +1,68 @@
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+/// Removes `.` and `..` from an absolute path without looking at the disk.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::with_capacity(path.as_os_str().len());
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(normal.pop()),
+            other => normal.push(other),
+        }
+    }
+    normal
+}
+
+/// The way from `folder` to `path`. Both are absolute and normal.
+pub fn relative(path: &Path, folder: &Path) -> String {
+    let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let way: PathBuf = up.chain(path.components().skip(shared)).collect();
+    if way.as_os_str().is_empty() { ".".to_owned() } else { way.to_string_lossy().into_owned() }
+}
+
+/// An absolute path as a message shows it: from the working directory.
+pub fn shown(path: &Path) -> String {
+    match std::env::current_dir() {
+        Ok(here) if path.is_absolute() => relative(path, &here),
+        _ => path.display().to_string(),
+    }
+}
+
+/// The top of the git work tree that holds `folder`.
+pub fn work_tree(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|ancestor| ancestor.join(".git").exists())
+}
+
+/// Follows symbolic links in absolute paths that need not exist, remembering the folders.
+#[derive(Default)]
+pub struct RealPaths {
+    folders: HashMap<PathBuf, PathBuf>,
+}
+
+impl RealPaths {
+    pub fn of(&mut self, path: &Path) -> PathBuf {
+        self.follow(path, 40)
+    }
+
+    fn follow(&mut self, path: &Path, links_left: u8) -> PathBuf {
+        let (Some(parent), Some(last)) = (path.parent(), path.components().next_back()) else {
+            return path.to_owned();
+        };
+        if !self.folders.contains_key(parent) {
+            let real = self.follow(parent, links_left);
+            self.folders.insert(parent.to_owned(), real);
+        }
+        let folder = &self.folders[parent];
+        let real = match last {
+            Component::ParentDir => return folder.parent().unwrap_or(folder).to_owned(),
+            name => folder.join(name),
+        };
+        match fs::read_link(&real) {
+            Ok(target) if links_left > 0 => self.follow(&folder.join(target), links_left - 1),
+            _ => real,
+        }
+    }
+}

@@ -1,0 +1,90 @@
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use super::RealPaths;
+
+const MOST_MIB: u64 = 128;
+
+/// Why a file could not be read or written. The caller knows what the user calls the file.
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error("it is not a regular file")]
+    NotAFile,
+    #[error("it is read-only")]
+    ReadOnly,
+    #[error("it is larger than the limit of {MOST_MIB} MiB")]
+    TooLarge,
+    #[error("line {line} is not UTF-8; save the file as UTF-8")]
+    NotUtf8 { line: usize },
+}
+
+/// Reads a UTF-8 file, byte-order mark included.
+pub fn read_text(path: &Path) -> Result<String, FileError> {
+    // Asked before opening, because opening a named pipe waits for a writer.
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(FileError::NotAFile);
+    }
+    if metadata.len() > MOST_MIB << 20 {
+        return Err(FileError::TooLarge);
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path)?.take(u32::MAX.into()).read_to_end(&mut bytes)?;
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        FileError::NotUtf8 { line: memchr::memchr_iter(b'\n', valid).count() + 1 }
+    })
+}
+
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// Gives a file new content, whole or not at all.
+pub fn replace(path: &Path, content: &[u8]) -> Result<(), FileError> {
+    Draft::new(path, content)?.map_or(Ok(()), Draft::commit)
+}
+
+/// New content for a file, safe on disk beside it. Dropping it leaves the file as it was.
+pub struct Draft {
+    file: tempfile::NamedTempFile,
+    target: PathBuf,
+}
+
+impl Draft {
+    /// Keeps the file's permissions, follows a symbolic link and creates missing folders. There is
+    /// no draft for a file that has the content already.
+    pub fn new(path: &Path, content: &[u8]) -> Result<Option<Self>, FileError> {
+        let target = RealPaths::default().of(&std::path::absolute(path)?);
+        let folder = target.parent().ok_or(FileError::NotAFile)?;
+        let permissions = match fs::metadata(&target) {
+            Ok(old) if !old.is_file() => return Err(FileError::NotAFile),
+            Ok(old) if old.len() == content.len() as u64 && fs::read(&target)? == content => {
+                return Ok(None);
+            }
+            Ok(old) if old.permissions().readonly() => return Err(FileError::ReadOnly),
+            Ok(old) => Some(old.permissions()),
+            Err(_) => fs::create_dir_all(folder).map(|()| None)?,
+        };
+        let mut file = tempfile::Builder::new()
+            .prefix(".docmuster-")
+            .permissions(permissions.clone().unwrap_or(Permissions::from_mode(0o666)))
+            .tempfile_in(folder)
+            // Its error names the random temporary file, which would only confuse.
+            .map_err(|error| io::Error::from(error.kind()))?;
+        if let Some(permissions) = permissions {
+            file.as_file().set_permissions(permissions)?; // again, past the umask
+        }
+        file.as_file_mut().write_all(content)?;
+        file.as_file().sync_data()?;
+        Ok(Some(Self { file, target }))
+    }
+
+    pub fn commit(self) -> Result<(), FileError> {
+        Ok(self.file.persist(self.target).map(drop).map_err(|failure| failure.error)?)
+    }
+}

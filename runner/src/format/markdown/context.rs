@@ -1,0 +1,55 @@
+//! What a part of a document depends on elsewhere in it.
+
+use std::collections::BTreeMap;
+
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    pub newline: &'static str,
+    pub style: Style,
+    pub definitions: Definitions,
+}
+
+/// The spelling that the file uses first for each thing that has several.
+#[derive(Clone, Debug, Default)]
+pub struct Style {
+    pub bullet: Option<char>,
+    pub delimiter: Option<char>,
+    pub italic: Option<char>,
+    pub bold: Option<char>,
+    pub fence: Option<char>,
+    pub rule: Option<char>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Definitions {
+    /// By folded label.
+    links: BTreeMap<String, LinkDefinition>,
+    pub footnotes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct LinkDefinition {
+    pub label: String,
+    pub href: String,
+    /// Empty if there is none.
+    pub title: String,
+}
+
+impl Definitions {
+    pub fn add_link(&mut self, link: LinkDefinition) {
+        self.links.insert(fold(&link.label), link);
+    }
+
+    pub fn link(&self, label: &str) -> Option<&LinkDefinition> {
+        self.links.get(&fold(label))
+    }
+
+    pub fn label_for(&self, href: &str, title: &str) -> Option<&str> {
+        let link = self.links.values().find(|link| link.href == href && link.title == title)?;
+        Some(&link.label)
+    }
+}
+
+fn fold(label: &str) -> String {
+    if label.is_ascii() { label.to_ascii_lowercase() } else { label.to_uppercase().to_lowercase() }
+}

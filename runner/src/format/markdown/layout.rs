@@ -1,0 +1,211 @@
+//! The file as it stands: the text of each child of the root, and the gaps between them.
+//!
+//! A change rewrites a window of blocks, which has an untouched neighbour on each side, and parses
+//! it again. That proves that the change reads back, at a cost that does not grow with the file.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::context::{Context, Definitions};
+use super::front_matter::split_front_matter;
+use super::lines::{LINE_ENDS, line_end, line_start};
+use super::read::{Parsed, body_start, parse_part};
+use super::write::{Effort, Spelt, Writer};
+use crate::model::{Block, Change, Node, NodeType, Source, Span, Splice};
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    bom: bool,
+    /// As it is spelt in the file, or empty.
+    front_matter: Arc<str>,
+    newline: &'static str,
+    blocks: Vec<Piece>,
+    /// The blank lines and link definitions before each block, and after the last.
+    gaps: Vec<Slice>,
+}
+
+#[derive(Clone, Debug)]
+struct Slice {
+    buffer: Arc<Source>,
+    span: Span,
+}
+
+#[derive(Clone, Debug)]
+struct Piece {
+    /// Whole lines, without the last line end.
+    lines: Slice,
+    /// The block as it was parsed from that buffer.
+    twin: Block,
+}
+
+/// New text for the blocks in `range` and the gaps on both sides of each.
+struct Patch {
+    range: Range<usize>,
+    blocks: Vec<Piece>,
+    gaps: Vec<Slice>,
+    definitions: Definitions,
+}
+
+impl Slice {
+    fn as_str(&self) -> &str {
+        &self.buffer.text()[self.span.range()]
+    }
+}
+
+/// Cuts a buffer, from `start` on, into its blocks and the gaps around them.
+fn cut(buffer: &Arc<Source>, start: usize, twins: &[Block]) -> (Vec<Piece>, Vec<Slice>) {
+    let text = buffer.text();
+    let slice = |range: Range<usize>| Slice { buffer: buffer.clone(), span: range.into() };
+    let (mut blocks, mut gaps) =
+        (Vec::with_capacity(twins.len() + 2), Vec::with_capacity(twins.len() + 3));
+    let mut at = start;
+    for twin in twins {
+        let span = twin.span.unwrap_or_default();
+        let start = line_start(text, span.start()).max(at);
+        let end = line_end(text, span.end().max(start));
+        gaps.push(slice(at..start));
+        blocks.push(Piece { lines: slice(start..end), twin: twin.clone() });
+        at = end;
+    }
+    gaps.push(slice(at..text.len()));
+    (blocks, gaps)
+}
+
+impl Layout {
+    pub fn new(source: &Arc<Source>, tree: &Node) -> Self {
+        let (text, body) = (source.text(), body_start(source.text()));
+        let (blocks, gaps) = cut(source, body, tree.children());
+        let front_matter = crate::files::without_bom(&text[..body]);
+        let newline = super::lines::newline_of(text);
+        Self {
+            bom: front_matter.len() < body,
+            front_matter: front_matter.into(),
+            newline,
+            blocks,
+            gaps,
+        }
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = &str> {
+        self.blocks.iter().map(|piece| piece.lines.as_str())
+    }
+
+    pub fn text(&self) -> String {
+        let mut text = String::from(if self.bom { "\u{feff}" } else { "" });
+        text.push_str(&self.front_matter);
+        let body = text.len();
+        let gaps = || self.gaps.iter().map(Slice::as_str);
+        text.reserve(gaps().chain(self.blocks()).map(str::len).sum());
+        for (gap, block) in gaps().zip(self.blocks().chain([""])) {
+            text.push_str(gap);
+            text.push_str(block);
+        }
+        // Two rules must not turn into front matter, nor the first block join its closing fence.
+        let needs_line_end = match &*self.front_matter {
+            "" => split_front_matter(&text[body..]).0.is_some(),
+            front_matter => !front_matter.ends_with(LINE_ENDS) && text.len() > body,
+        };
+        if needs_line_end {
+            text.insert_str(body, self.newline);
+        }
+        text
+    }
+
+    /// Follows a change to `tree`, or stays as it is and gives the index of a block that cannot be
+    /// written.
+    pub fn apply(
+        &mut self,
+        tree: &Node,
+        change: &Change,
+        context: &mut Arc<Context>,
+    ) -> Result<(), usize> {
+        let mut windows = windows(tree.children(), &change.splices);
+        // A definition reaches every part of the file, so all of it has to be read again.
+        let everywhere = windows.iter().any(|(range, splices)| self.may_redefine(range, splices));
+        if everywhere {
+            windows = vec![(0..self.blocks.len(), &change.splices)];
+        }
+        let mut patches = Vec::with_capacity(windows.len());
+        for (range, splices) in windows {
+            patches.push(
+                self.rewrite(tree, range, splices, context, everywhere).ok_or(splices[0].at)?,
+            );
+        }
+        for Patch { range, blocks, gaps, definitions } in patches.into_iter().rev() {
+            self.blocks.splice(range.clone(), blocks);
+            self.gaps.splice(range.start..=range.end, gaps);
+            if everywhere {
+                Arc::make_mut(context).definitions = definitions;
+            }
+        }
+        if let Some(front_matter) = &change.front_matter {
+            self.front_matter =
+                front_matter.as_deref().unwrap_or_default().replace('\n', self.newline).into();
+        }
+        Ok(())
+    }
+
+    fn may_redefine(&self, range: &Range<usize>, splices: &[Splice]) -> bool {
+        let blocks = self.blocks[range.clone()].iter().map(|piece| &piece.lines);
+        let is_footnote = |node: &Node| node.kind == NodeType::FootnoteDefinition;
+        blocks.chain(&self.gaps[range.start..=range.end]).any(|slice| slice.as_str().contains("]:"))
+            || splices.iter().flat_map(|splice| &splice.new).any(|block| block.any(&is_footnote))
+    }
+
+    fn rewrite(
+        &self,
+        tree: &Node,
+        range: Range<usize>,
+        splices: &[Splice],
+        context: &Context,
+        everywhere: bool,
+    ) -> Option<Patch> {
+        let old = &tree.children()[range.clone()];
+        let new = Splice::applied(splices, tree.children(), range.clone());
+        let spelt: Vec<Spelt<'_>> = self.blocks[range.clone()]
+            .iter()
+            .map(|Piece { lines, twin }| Spelt::new(lines.buffer.text(), twin, lines.span.range()))
+            .collect();
+        // The gaps beyond the two neighbours are not the window's own.
+        let (at_start, at_end) = (range.start == 0, range.end == self.blocks.len());
+        let mut gaps: Vec<&str> =
+            self.gaps[range.start..=range.end].iter().map(Slice::as_str).collect();
+        if !at_start {
+            gaps[0] = "";
+        }
+        if !at_end {
+            gaps[range.len()] = self.newline;
+        }
+        let no_definitions = Definitions::default();
+        let known = if everywhere { &no_definitions } else { &context.definitions };
+        let (text, parsed) = Effort::ALL.into_iter().find_map(|effort| {
+            let text = Writer { context, effort }.root(old, &spelt, &gaps, &new)?;
+            let parsed = parse_part(&text, known).ok()?;
+            (parsed.blocks == new).then_some((text, parsed))
+        })?;
+
+        let Parsed { blocks: twins, context: Context { definitions, .. } } = parsed;
+        let (blocks, mut gaps) = cut(&Arc::new(Source::new(text)), 0, &twins);
+        if !at_start {
+            gaps[0] = self.gaps[range.start].clone();
+        }
+        if !at_end {
+            gaps[blocks.len()] = self.gaps[range.end].clone();
+        }
+        Some(Patch { range, blocks, gaps, definitions })
+    }
+}
+
+/// The ranges of blocks to rewrite, each with its splices. No two share a block or a gap.
+fn windows<'a>(blocks: &[Block], splices: &'a [Splice]) -> Vec<(Range<usize>, &'a [Splice])> {
+    let window = |splice: &Splice| {
+        // Keeping two lists apart may change the marker of the next, and so of the one after.
+        let after = &blocks[splice.range().end..];
+        let lists = after.iter().take_while(|block| block.kind.is_list()).count();
+        splice.at.saturating_sub(1)..(splice.range().end + lists + 1).min(blocks.len())
+    };
+    splices
+        .chunk_by(|a, b| window(a).end >= window(b).start)
+        .map(|group| (window(&group[0]).start..window(&group[group.len() - 1]).end, group))
+        .collect()
+}

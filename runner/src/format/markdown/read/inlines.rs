@@ -1,0 +1,240 @@
+//! Builds a text block's content, and its map to the source, from the parser's events.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
+
+use super::super::context::Style;
+use super::super::lines::{BLANK, LINE_ENDS};
+use super::Places;
+use crate::model::{Attrs, Content, Inline, Mark, MarkType, Marks, Node, NodeType, Segment};
+
+pub struct InlineBuilder<'a> {
+    text: &'a str,
+    places: Places,
+    inline: Inline,
+    extent: Option<Range<usize>>,
+    marks: Marks,
+    outer_marks: Vec<Marks>,
+    image: Option<OpenImage>,
+    /// Where the source that has been accounted for ends.
+    consumed: usize,
+    after_break: bool,
+}
+
+struct OpenImage {
+    attrs: Attrs,
+    alt: String,
+    /// An image's description may hold images.
+    depth: usize,
+}
+
+impl<'a> InlineBuilder<'a> {
+    pub fn new(text: &'a str, places: Places) -> Self {
+        Self {
+            text,
+            places,
+            inline: Inline::default(),
+            extent: None,
+            marks: Marks::default(),
+            outer_marks: Vec::new(),
+            image: None,
+            consumed: 0,
+            after_break: false,
+        }
+    }
+
+    /// Makes room for a block of this many bytes.
+    pub fn expect(&mut self, bytes: usize) {
+        self.inline = Inline::with_capacity(bytes);
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.extent.is_some()
+    }
+
+    pub fn take(&mut self) -> Inline {
+        let mut inline = std::mem::take(&mut self.inline);
+        inline.map.extent =
+            self.extent.take().filter(|_| self.places == Places::Keep).map(Into::into);
+        self.after_break = false;
+        inline
+    }
+
+    /// Adds a part of a code block.
+    pub fn push_code(&mut self, code: &str, range: Range<usize>) {
+        self.push_lines(code, range, &Marks::default());
+    }
+
+    pub fn event(&mut self, event: Event<'_>, range: Range<usize>, style: &mut Style) {
+        if self.image.is_some() {
+            return self.describe_image(event, range);
+        }
+        if let Event::End(_) = event {
+            self.marks = self.outer_marks.pop().unwrap_or_default();
+            (self.consumed, self.after_break) = (range.end, false);
+            return;
+        }
+        // The parser leaves the backslash of an escape out of every range.
+        let escaped = matches!(event, Event::Text(_))
+            && range.start > self.consumed
+            && self.text.as_bytes()[range.start - 1] == b'\\';
+        self.begin(range.start - usize::from(escaped)..range.end);
+        let marks = self.marks.clone();
+        match event {
+            Event::Start(tag) => self.start(tag, range.start, style),
+            Event::Text(text) if escaped && text.is_char_boundary(1) => {
+                self.push_text(&text[..1], range.start - 1..range.start + 1, &marks);
+                self.push_text(&text[1..], range.start + 1..range.end, &marks);
+            }
+            Event::Text(text) => self.push_text(&text, range, &marks),
+            Event::Code(code) => self.push_code_span(&code, range),
+            // A break takes in the space before it and the next line's prefix.
+            Event::SoftBreak => {
+                self.push_segment(1, self.consumed.min(range.start)..range.end, false);
+                self.inline.push_text(" ", &marks);
+                self.after_break = true;
+            }
+            Event::HardBreak => {
+                self.push_object(NodeType::HardBreak, Attrs::default(), range);
+                self.after_break = true;
+            }
+            Event::InlineHtml(html) => {
+                // How far its later lines are indented depends on the blocks around it.
+
+                let source = html.split('\n').map(str::trim_start).collect::<Vec<_>>().join("\n");
+                self.push_object(
+                    NodeType::HtmlInline,
+                    Attrs::default().with("source", source),
+                    range,
+                );
+            }
+            Event::FootnoteReference(label) => {
+                let attrs = Attrs::default().with("label", &*label);
+                self.push_object(NodeType::FootnoteReference, attrs, range);
+            }
+            _ => {}
+        }
+    }
+
+    fn begin(&mut self, range: Range<usize>) {
+        if std::mem::take(&mut self.after_break)
+            && let Some(last) = self.inline.map.segments.last_mut()
+        {
+            last.source = (last.source.start()..range.start.max(last.source.end())).into();
+        }
+        let extent = self.extent.get_or_insert(range.clone());
+        extent.end = extent.end.max(range.end);
+    }
+
+    fn start(&mut self, tag: Tag<'_>, at: usize, style: &mut Style) {
+        let spelling = self.text[at..].chars().next();
+        let titled =
+            |title: &str| Attrs::default().with("title", (!title.is_empty()).then_some(title));
+        let mark = match tag {
+            Tag::Emphasis => {
+                style.italic = style.italic.or(spelling);
+                MarkType::Italic.into()
+            }
+            Tag::Strong => {
+                style.bold = style.bold.or(spelling);
+                MarkType::Bold.into()
+            }
+            Tag::Link { link_type, dest_url, title, .. } => {
+                let scheme = if link_type == LinkType::Email { "mailto:" } else { "" };
+                Mark {
+                    kind: MarkType::Link,
+                    attrs: titled(&title).with("href", [scheme, &dest_url].concat()),
+                }
+            }
+            Tag::Image { dest_url, title, .. } => {
+                let attrs = titled(&title).with("src", &*dest_url);
+                self.image = Some(OpenImage { attrs, alt: String::new(), depth: 1 });
+                return;
+            }
+            _ => MarkType::Strike.into(),
+        };
+        let inner = self.marks.with(mark);
+        self.outer_marks.push(std::mem::replace(&mut self.marks, inner));
+        self.consumed = at + 1;
+    }
+
+    fn describe_image(&mut self, event: Event<'_>, range: Range<usize>) {
+        let Some(image) = &mut self.image else { return };
+        match event {
+            Event::Start(Tag::Image { .. }) => image.depth += 1,
+            Event::End(TagEnd::Image) => image.depth -= 1,
+            Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => {
+                image.alt.push_str(&text);
+            }
+            Event::SoftBreak | Event::HardBreak => image.alt.push(' '),
+            _ => {}
+        }
+        if let Some(OpenImage { attrs, alt, .. }) = self.image.take_if(|image| image.depth == 0) {
+            self.push_object(NodeType::Image, attrs.with("alt", alt), range);
+        }
+    }
+
+    fn push_code_span(&mut self, code: &str, range: Range<usize>) {
+        let whole = &self.text[range.clone()];
+        let ticks = (whole.len() - whole.trim_start_matches('`').len()).min(whole.len() / 2);
+        let marks = self.marks.with(MarkType::Code.into());
+        self.push_lines(code, range.start + ticks..range.end - ticks, &marks);
+        self.consumed = range.end;
+    }
+
+    /// Adds code, whose source differs from it only around line ends, padding and escaped pipes.
+    fn push_lines(&mut self, mut code: &str, source: Range<usize>, marks: &Marks) {
+        let (mut at, mut part_start) = (source.start, source.start);
+        let parts = match &self.text[source.clone()] {
+            whole if whole == code => "",
+            whole => whole,
+        };
+        for part in parts.split_inclusive(|c| LINE_ENDS.contains(&c) || c == '\\') {
+            let core = part.trim_start_matches(BLANK);
+            let start = part_start + part.len() - core.len();
+            let core = core.trim_end_matches(BLANK).trim_end_matches('\\');
+            part_start += part.len();
+            if let Some(found) = code.find(core).filter(|_| !core.is_empty()) {
+                self.push_text(&code[..found], at..start, marks);
+                at = start + core.len();
+                self.push_text(core, start..at, marks);
+                code = &code[found + core.len()..];
+            }
+        }
+        self.push_text(code, at..source.end, marks);
+    }
+
+    fn push_text(&mut self, text: &str, source: Range<usize>, marks: &Marks) {
+        if !text.is_empty() {
+            let literal = self.text.get(source.clone()) == Some(text);
+            self.push_segment(text.len(), source, literal);
+            self.inline.push_text(text, marks);
+        }
+    }
+
+    fn push_object(&mut self, kind: NodeType, attrs: Attrs, source: Range<usize>) {
+        self.push_segment(crate::model::OBJECT.len(), source, false);
+        self.inline.push_object(Arc::new(Node::new(kind, attrs, Content::Leaf)), &self.marks);
+    }
+
+    fn push_segment(&mut self, length: usize, source: Range<usize>, literal: bool) {
+        self.consumed = source.end;
+        if self.places == Places::Drop {
+            return;
+        }
+        let text = self.inline.len()..self.inline.len() + length;
+        match self.inline.map.segments.last_mut() {
+            Some(last) if literal && last.literal && last.source.end() == source.start => {
+                last.text = (last.text.start()..text.end).into();
+                last.source = (last.source.start()..source.end).into();
+            }
+            _ => self.inline.map.segments.push(Segment {
+                text: text.into(),
+                source: source.into(),
+                literal,
+            }),
+        }
+    }
+}

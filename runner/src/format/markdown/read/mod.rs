@@ -1,0 +1,107 @@
+//! Markdown to blocks that know where they stand in it.
+
+mod blocks;
+mod inlines;
+mod prepared;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use pulldown_cmark::{BrokenLink, Options, Parser};
+
+use super::context::{Context, Definitions, LinkDefinition};
+use super::front_matter::split_front_matter;
+use super::lines::newline_of;
+use crate::model::{Attrs, Block, Content, Node, NodeType};
+use blocks::Builder;
+use prepared::Prepared;
+
+/// Every pass over the tree recurses, so its depth has to be bounded.
+const MOST_DEPTH: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ParseError {
+    #[error("its lists and quotes nest more than {MOST_DEPTH} blocks deep")]
+    TooDeep,
+    #[error("the Markdown parser failed on it")]
+    ParserFailed,
+    #[error("it holds a NUL byte, so it is not text; save the file as UTF-8")]
+    NotText,
+}
+
+pub struct Parsed {
+    pub blocks: Vec<Block>,
+    /// The text's own style and definitions.
+    pub context: Context,
+}
+
+/// Whether nodes record their place in the text.
+#[derive(Clone, Copy, PartialEq)]
+enum Places {
+    Keep,
+    Drop,
+}
+
+pub fn parse_document(text: &str) -> Result<(Node, Context), ParseError> {
+    let body = body_start(text);
+    let (front_matter, _) = split_front_matter(crate::files::without_bom(text));
+    let Parsed { blocks, context } = parse(text, body, &Definitions::default(), Places::Keep)?;
+    let attrs = Attrs::default().with(Attrs::FRONT_MATTER, front_matter);
+    let root = Node::new(NodeType::Doc, attrs, Content::Blocks(blocks));
+    Ok((root, Context { newline: newline_of(text), ..context }))
+}
+
+/// The offset past a byte-order mark and front matter.
+pub fn body_start(text: &str) -> usize {
+    let rest = crate::files::without_bom(text);
+    text.len() - rest.len() + split_front_matter(rest).1
+}
+
+/// Reads text that has no place in the input file.
+pub fn parse_fragment(text: &str, context: &Context) -> Result<Vec<Block>, ParseError> {
+    Ok(parse(text, 0, &context.definitions, Places::Drop)?.blocks)
+}
+
+/// Reads some blocks of a document, which may refer to `definitions` elsewhere in it.
+pub fn parse_part(text: &str, definitions: &Definitions) -> Result<Parsed, ParseError> {
+    parse(text, 0, definitions, Places::Keep)
+}
+
+fn parse(
+    text: &str,
+    from: usize,
+    known: &Definitions,
+    places: Places,
+) -> Result<Parsed, ParseError> {
+    // UTF-16 without a byte-order mark is valid UTF-8, and would read as nonsense.
+    if memchr::memchr(0, text.as_bytes()).is_some() {
+        return Err(ParseError::NotText);
+    }
+    let input = Prepared::new(text, from, &known.footnotes);
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_TASKLISTS;
+    let resolve = |link: BrokenLink<'_>| {
+        let link = known.link(&link.reference)?;
+        Some((link.href.clone().into(), link.title.clone().into()))
+    };
+    // Releases of the parser have panicked on rare input, which must cost one document, not the run.
+    let parsed = catch_unwind(AssertUnwindSafe(|| {
+        let parser = Parser::new_with_broken_link_callback(&input.text, options, Some(resolve));
+        let mut builder = Builder::new(text, places);
+        for (label, link) in parser.reference_definitions().iter() {
+            builder.context.definitions.add_link(LinkDefinition {
+                label: label.to_owned(),
+                href: link.dest.to_string(),
+                title: link.title.as_deref().unwrap_or_default().to_owned(),
+            });
+        }
+        for (event, range) in parser.into_offset_iter() {
+            if let Some(range) = input.in_file(range) {
+                builder.event(event, range)?;
+            }
+        }
+        Ok(builder.finish())
+    }));
+    parsed.unwrap_or(Err(ParseError::ParserFailed))
+}

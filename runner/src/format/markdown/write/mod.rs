@@ -1,0 +1,114 @@
+//! Writes blocks, copying all that is unchanged from the text that spelt them.
+//!
+//! Nothing here has to be sure of its result: the caller parses it, and tries again with more
+//! [`Effort`] if it reads back differently.
+
+mod container;
+mod escape;
+mod fresh;
+mod gaps;
+mod inline;
+mod leaf;
+mod sequence;
+mod table;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::context::Context;
+use super::lines::{line_end, line_start};
+use crate::model::{Block, Node, NodeType};
+use sequence::{Frame, Siblings};
+
+/// How much may be written anew. Each level disturbs more bytes than the one before.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Effort {
+    /// The changed words, as they are.
+    Words,
+    /// The changed words, escaped.
+    EscapedWords,
+    /// The links and emphasis that hold them, too.
+    Marks,
+    /// The words beside them, too.
+    Neighbours,
+    /// Each changed text block, with blank lines around it.
+    TextBlocks,
+    /// Each container whose children came or went.
+    Containers,
+}
+
+impl Effort {
+    pub const ALL: [Self; 6] = [
+        Self::Words,
+        Self::EscapedWords,
+        Self::Marks,
+        Self::Neighbours,
+        Self::TextBlocks,
+        Self::Containers,
+    ];
+}
+
+pub struct Writer<'a> {
+    pub context: &'a Context,
+    pub effort: Effort,
+}
+
+/// A block as some text spells it.
+#[derive(Clone)]
+pub struct Spelt<'a> {
+    buffer: &'a str,
+    /// The block as parsed from `buffer`, with spans into it.
+    twin: &'a Node,
+    /// What stands before it on its first line, with the markers of outer blocks as indentation.
+    lead: Cow<'a, str>,
+    /// From its first mark to the end of its last line.
+    range: Range<usize>,
+}
+
+impl<'a> Spelt<'a> {
+    /// A block that has `lines` to itself.
+    pub fn new(buffer: &'a str, twin: &'a Node, lines: Range<usize>) -> Self {
+        let start = twin.span.unwrap_or_default().start().clamp(lines.start, lines.end);
+        Self { buffer, twin, lead: buffer[lines.start..start].into(), range: start..lines.end }
+    }
+
+    fn body(&self) -> &'a str {
+        &self.buffer[self.range.clone()]
+    }
+
+    /// The whole lines of a descendant, within this block.
+    fn lines_of(&self, twin: &Node) -> Option<Range<usize>> {
+        let span = twin.span?;
+        let start = line_start(self.buffer, span.start()).max(self.range.start);
+        let end = line_end(self.buffer, span.end()).min(self.range.end);
+        (start <= end).then_some(start..end)
+    }
+}
+
+impl Writer<'_> {
+    /// Rewrites children of the root. `gaps` has one entry more than `old` and `spelt`.
+    pub fn root(
+        &self,
+        old: &[Block],
+        spelt: &[Spelt<'_>],
+        gaps: &[&str],
+        new: &[Block],
+    ) -> Option<String> {
+        let frame = Frame { parent: NodeType::Doc, prefix: "", start: None };
+        self.sequence(&frame, &Siblings { old, spelt, gaps }, new)
+    }
+
+    /// The body of a changed block, or `None` if it has to be written from nothing.
+    fn respell(&self, old: &Node, spelt: &Spelt<'_>, new: &Node) -> Option<String> {
+        if old.attrs != new.attrs {
+            return None;
+        }
+        match new.kind {
+            NodeType::Table => self.respell_table(old, spelt, new),
+            _ if new.is_container() => self.respell_container(old, spelt, new),
+            _ if self.effort >= Effort::TextBlocks => None,
+            NodeType::CodeBlock => self.respell_code(spelt, new),
+            _ => self.respell_text(spelt, new),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A file that the user wrote, kept to show the line of a mistake.
+#[derive(Debug)]
+pub struct SourceFile {
+    pub name: String,
+    pub text: String,
+}
+
+/// One mistake in a manifest, brief, profile or argument.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Problem {
+    pub message: String,
+    /// What to do about it.
+    pub help: Option<String>,
+    /// The file, and the bytes in it to underline.
+    pub place: Option<(Arc<SourceFile>, Range<usize>)>,
+}
+
+/// Every mistake that was found. Never empty.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .0.iter().map(|problem| problem.message.as_str()).collect::<Vec<_>>().join("; "))]
+pub struct Problems(pub Vec<Problem>);
+
+impl Problem {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), help: None, place: None }
+    }
+
+    #[must_use]
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    #[must_use]
+    pub fn at(self, file: &Arc<SourceFile>, span: Range<usize>) -> Self {
+        let span =
+            file.text.floor_char_boundary(span.start)..file.text.ceil_char_boundary(span.end);
+        Self { place: Some((file.clone(), span)), ..self }
+    }
+}
+
+impl From<Problem> for Problems {
+    fn from(problem: Problem) -> Self {
+        Self(vec![problem])
+    }
+}

@@ -1,0 +1,59 @@
+use std::ops::Range;
+
+/// A value of any of the three syntaxes, with the bytes that it was read from.
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub span: Range<usize>,
+    pub data: Data,
+}
+
+#[derive(Clone, Debug)]
+pub enum Data {
+    Null,
+    Bool(bool),
+    Number(serde_json::Number),
+    Text(String),
+    List(Vec<Value>),
+    Table(Vec<Entry>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: String,
+    pub key_span: Range<usize>,
+    pub value: Value,
+}
+
+impl Data {
+    /// JSON has no infinity or NaN, so those stay text.
+    pub(super) fn float(number: f64) -> Self {
+        serde_json::Number::from_f64(number)
+            .map_or_else(|| Self::Text(number.to_string()), Self::Number)
+    }
+
+    pub fn describe(&self) -> &'static str {
+        match self {
+            Self::Null => "empty",
+            Self::Bool(_) => "a boolean",
+            Self::Number(_) => "a number",
+            Self::Text(_) => "text",
+            Self::List(_) => "a list",
+            Self::Table(_) => "a table",
+        }
+    }
+}
+
+impl Value {
+    pub fn to_json(&self) -> serde_json::Value {
+        match &self.data {
+            Data::Null => serde_json::Value::Null,
+            Data::Bool(value) => (*value).into(),
+            Data::Number(number) => number.clone().into(),
+            Data::Text(text) => text.as_str().into(),
+            Data::List(items) => items.iter().map(Self::to_json).collect(),
+            Data::Table(entries) => {
+                entries.iter().map(|entry| (entry.key.clone(), entry.value.to_json())).collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Runs bots on Markdown documents, verifies their work against briefs, and reports on it.
+//!
+//! Data flows one way: manifest → plan → missions → report → golden file. The library never prints
+//! or exits.
+//!
+//! ```no_run
+//! use std::path::Path;
+//! use std::sync::Arc;
+//!
+//! use docmuster::{batch, manifest};
+//!
+//! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+//! let plan = Arc::new(manifest::load(Path::new("docmuster.toml"), &[])?);
+//! let options = batch::Options {
+//!     selection: manifest::Selection::whole(&plan),
+//!     jobs: plan.jobs,
+//!     state_dir: ".docmuster".into(),
+//!     cancel: Default::default(),
+//! };
+//! let report = batch::run(plan, &options, |_event| {}).await?;
+//! println!("{}", report.outcome());
+//! # Ok(())
+//! # }
+//! ```
+
+#![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr, clippy::exit))]
+
+pub mod batch;
+pub mod brief;
+pub mod cancel;
+pub mod edit;
+pub mod files;
+pub mod format;
+pub mod host;
+pub mod input;
+pub mod manifest;
+pub mod mission;
+pub mod model;
+pub mod names;
+pub mod participant;
+pub mod planner;
+pub mod protocol;
+pub mod replica;
+pub mod report;
+pub mod store;

@@ -1,0 +1,140 @@
+//! `[[documents]]`.
+
+use std::path::{Path, PathBuf};
+
+use super::catalog::Catalog;
+use super::load::Loading;
+use super::ownership::Claim;
+use super::{DocumentPlan, DocumentSource};
+use crate::files::{self, Glob, Ignored};
+use crate::format::Document;
+use crate::input::{Field, Problem, Table};
+use crate::names;
+
+/// What one entry stands for: documents by index, each with the suffix of its missions' ids.
+pub type Matches = Vec<(usize, Option<String>)>;
+
+pub fn read<'a>(
+    list: Option<Field<'a>>,
+    loading: &mut Loading<'a>,
+) -> (Catalog<Matches>, Vec<DocumentPlan>) {
+    let mut documents = Vec::new();
+    let catalog = Catalog::read("document", list, |id, table| {
+        let output = table.get("output").and_then(|field| Some((field, loading.path(field)?)));
+        let mut matches = Vec::new();
+        for (source, suffix) in sources(table, loading)? {
+            let output = output.as_ref().map(|(field, path)| {
+                let path = suffix.as_ref().map_or_else(|| path.clone(), |suffix| path.join(suffix));
+                loading.paths.writes(Claim::output(&path, *field, documents.len()));
+                path
+            });
+            let name = match &source {
+                DocumentSource::File(path) => files::relative(path, loading.folder),
+                DocumentSource::Text(_) => id.to_owned(),
+            };
+            documents.push(DocumentPlan { name, source, output, from_glob: suffix.is_some() });
+            matches.push((documents.len() - 1, suffix));
+        }
+        Some(matches)
+    });
+    (catalog, documents)
+}
+
+fn sources<'a>(
+    table: &mut Table<'a>,
+    loading: &mut Loading<'a>,
+) -> Option<Vec<(DocumentSource, Option<String>)>> {
+    let (path, glob, text, exclude) =
+        (table.get("path"), table.get("glob"), table.get("text"), table.get("exclude"));
+    if let (None, Some(exclude)) = (glob, exclude) {
+        exclude.reject::<()>(
+            "`exclude` is given without `glob`",
+            "it leaves files out of a glob's matches",
+        );
+    }
+    match (path, glob, text) {
+        (Some(path), None, None) => {
+            Some(vec![(DocumentSource::File(existing(path, loading)?.into()), None)])
+        }
+        (None, Some(glob), None) => matches(glob, exclude, loading),
+        (None, None, Some(text)) => Some(vec![(DocumentSource::Text(text.string()?), None)]),
+        (None, None, None) if table.has_slip_for(&["path", "glob", "text"]) => None,
+        _ => text.or(glob).unwrap_or(table.field()).reject(
+            "a document needs exactly one of `path`, `glob` and `text`",
+            "`path` is one file, `glob` is many, and `text` is Markdown written here",
+        ),
+    }
+}
+
+fn existing(field: Field<'_>, loading: &Loading<'_>) -> Option<PathBuf> {
+    let (path, typed) = (loading.path(field)?, field.text()?);
+    let problem = match Document::schema_of(&path) {
+        _ if path.is_dir() => {
+            Problem::new(format!("`{typed}` is a folder")).help("for the files in it, use `glob`")
+        }
+        _ if !path.exists() && Glob::is_pattern(typed) => {
+            missing(&path, typed).help("for a pattern, use `glob`")
+        }
+        _ if !path.exists() => missing(&path, typed),
+        Err(error) => Problem::new(format!("cannot read the document `{typed}`: {error}")),
+        Ok(_) => return Some(path),
+    };
+    field.report(problem);
+    None
+}
+
+/// The problem of a path that does not exist, with the file beside it that may be meant.
+pub fn missing(path: &Path, typed: &str) -> Problem {
+    let beside =
+        path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+    let beside: Vec<String> =
+        beside.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let help = match names::nearest(&name, beside.iter().map(String::as_str)) {
+        Some(near) if near != name => {
+            format!("did you mean `{}`?", Path::new(typed).with_file_name(near).display())
+        }
+        _ => format!("looked for {}", path.display()),
+    };
+    Problem::new(format!("`{typed}` does not exist")).help(help)
+}
+
+fn matches<'a>(
+    field: Field<'a>,
+    exclude: Option<Field<'a>>,
+    loading: &mut Loading<'a>,
+) -> Option<Vec<(DocumentSource, Option<String>)>> {
+    let invalid =
+        |field: Field<'_>, error| field.report(Problem::new(format!("invalid glob: {error}")));
+    let pattern = field.filled()?;
+    let mut glob =
+        Glob::new(loading.folder, pattern).map_err(|error| invalid(field, error)).ok()?;
+    if let Some(exclude) = exclude {
+        let mut leave_out = |item: Field<'_>| {
+            glob.exclude(loading.folder, item.filled()?).map_err(|e| invalid(item, e)).ok()
+        };
+        if exclude.is_list() { exclude.list(leave_out).map(drop) } else { leave_out(exclude) }?;
+    }
+    let found = match glob.find(Ignored::Keep) {
+        Ok(found) if found.is_empty() => {
+            let left = if exclude.is_some() { " that is not excluded" } else { "" };
+            let help =
+                format!("a glob starts at the manifest's folder, {}", loading.folder.display());
+            return field.reject(format!("the glob `{pattern}` matches no document{left}"), help);
+        }
+        Ok(found) => found,
+        Err(error) => {
+            return field.reject(
+                format!("cannot search for `{pattern}`: {error}"),
+                "`exclude` that folder",
+            );
+        }
+    };
+    loading.paths.reads_matches(glob, pattern);
+    Some(
+        found
+            .into_iter()
+            .map(|found| (DocumentSource::File(found.path.into()), Some(found.relative)))
+            .collect(),
+    )
+}

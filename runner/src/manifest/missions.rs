@@ -1,0 +1,169 @@
+//! `[[missions]]`.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::catalog::{Catalog, for_each_table};
+use super::documents::Matches;
+use super::{Bot, MissionPlan, Planner, Task};
+use crate::brief::Brief;
+use crate::input::{Data, Field, Table};
+use crate::mission::Terms;
+use crate::model::Schema;
+use crate::names::{Named, named};
+use crate::planner::Script;
+use crate::protocol::{Decision, Reason};
+
+const COMPLETED: &str = "completed";
+
+named! {
+    enum Until {
+        Verified = "verified",
+    }
+}
+
+named! {
+    enum OnFailure {
+        Undo = "undo",
+        Keep = "keep",
+    }
+}
+
+/// What missions can refer to.
+pub struct Known<'a> {
+    pub bots: &'a Catalog<Arc<Bot>>,
+    pub documents: &'a Catalog<Matches>,
+    pub briefs: &'a Catalog<Arc<Brief>>,
+}
+
+/// The runs of one declared mission.
+struct Runs {
+    range: Range<usize>,
+    first_document: usize,
+}
+
+pub fn read(list: Field<'_>, known: &Known<'_>) -> Vec<MissionPlan> {
+    if matches!(&list.value().data, Data::List(items) if items.is_empty()) {
+        list.reject::<()>("the manifest has no missions", "add one under `[[missions]]`");
+    }
+    let mut missions: Vec<MissionPlan> = Vec::new();
+    let (mut earlier, mut ids) = (Catalog::<Runs>::new("mission"), HashSet::new());
+    for_each_table(Some(list), |table| {
+        let id = table.need("id").and_then(|field| Some((field.filled()?, field)));
+        let matches = table.need("document").and_then(|field| known.documents.named(field));
+        let needs = table
+            .get("needs")
+            .map_or(Some(Vec::new()), |needs| needs.list(|need| read_need(need, list, &earlier)));
+        let task = read_task(id.map_or("", |(id, _)| id), table, known).map(Arc::new);
+        let Some((id, id_field)) = id else { return earlier.note_unnamed() };
+        let runs = matches.zip(needs).zip(task).filter(|_| earlier.get(id).is_none()).map(
+            |((matches, needs), task)| {
+                let start = missions.len();
+                for (nth, (document, suffix)) in matches.iter().enumerate() {
+                    let id = suffix
+                        .as_ref()
+                        .map_or_else(|| id.to_owned(), |suffix| format!("{id}:{suffix}"));
+                    if !ids.insert(id.clone()) {
+                        id_field.reject::<()>(
+                            format!("two missions have the id `{id}`"),
+                            "give each its own id",
+                        );
+                    }
+                    // On the same glob, a file waits only for its own earlier mission.
+                    let need = |runs: &&Runs| match runs.first_document == matches[0].0 {
+                        true => runs.range.start + nth..runs.range.start + nth + 1,
+                        false => runs.range.clone(),
+                    };
+                    missions.push(MissionPlan {
+                        id,
+                        document: *document,
+                        needs: needs.iter().map(need).collect(),
+                        task: task.clone(),
+                    });
+                }
+                Runs { range: start..missions.len(), first_document: matches[0].0 }
+            },
+        );
+        earlier.insert(id, id_field, runs);
+    });
+    missions
+}
+
+fn read_need<'c>(need: Field<'_>, all: Field<'_>, earlier: &'c Catalog<Runs>) -> Option<&'c Runs> {
+    let id = need.text()?;
+    if !earlier.has(id) && all.items()?.any(|mission| mission.value().to_json()["id"] == id) {
+        return need.reject(
+            format!("the mission `{id}` does not come before this one"),
+            "missions run as if in order, so put the one that is needed first",
+        );
+    }
+    earlier.named(need)
+}
+
+fn read_task(id: &str, table: &mut Table<'_>, known: &Known<'_>) -> Option<Task> {
+    let (bot_field, brief_field) = (table.get("bot"), table.get("brief"));
+    let bot = bot_field.map_or(Some(None), |field| known.bots.named(field).cloned().map(Some));
+    let brief =
+        brief_field.map_or(Some(None), |field| known.briefs.named(field).cloned().map(Some));
+    let objective = table.get("objective").and_then(Field::string);
+    let steps = table.get("steps");
+    let script =
+        steps.and_then(|steps| steps.list(|step| Decision::read(step, Some(Schema::markdown()))));
+    let max_steps = table.get("max_steps").and_then(|field| field.number(1, usize::MAX));
+    let expect = table.get("expect").and_then(|field| field.one_or_more(read_expectation));
+    let until = table.get("until").filter(|field| field.choice::<Until>().is_some());
+    let on_failure = table.get("on_failure").and_then(Field::choice);
+    let allow_repeat = table.flag("allow_repeat", false);
+    let tags = table.get("tags").and_then(|tags| tags.list(Field::string)).unwrap_or_default();
+
+    if table.has_slip_for(&["bot", "brief", "objective"]) {
+        return None;
+    }
+    if let (Some(until), None) = (until, brief_field) {
+        until.reject::<()>(
+            "`until` is given without a `brief`",
+            "add the brief that the mission is to meet",
+        );
+    }
+    let bot = bot?;
+    let scripted = bot.as_ref().is_some_and(|bot| matches!(bot.planner, Planner::Script));
+    if let Some(steps) = steps.filter(|_| !scripted) {
+        return steps.reject(
+            "only a script bot follows `steps`",
+            "give the mission a bot whose planner is \"script\"",
+        );
+    }
+    let brief = brief?;
+    let objective = objective.or_else(|| brief.as_ref()?.objective.clone());
+    match (&bot, &brief, &objective) {
+        (None, None, _) => table
+            .field()
+            .reject("the mission has nothing to do", "give it a `bot`, a `brief` or both")?,
+        (Some(_), _, None) if !scripted => table.field().reject(
+            "the mission has no `objective`",
+            "tell its bot what to do, here or in the brief",
+        )?,
+        _ => {}
+    }
+    let terms = Terms {
+        objective: objective.unwrap_or_default(),
+        brief,
+        max_steps: max_steps.unwrap_or(Terms::default().max_steps),
+        until_verified: until.is_some(),
+        allow_repeat,
+        keep_on_failure: on_failure == Some(OnFailure::Keep),
+        scripted,
+    };
+    let (script, expect) = (Script(script.unwrap_or_default()), expect.unwrap_or(vec![None]));
+    Some(Task { id: id.to_owned(), bot, script, terms, expect, tags })
+}
+
+fn read_expectation(field: Field<'_>) -> Option<Option<Reason>> {
+    match field.text()? {
+        COMPLETED => Some(None),
+        name => Reason::from_name(name)
+            .map(Some)
+            .or_else(|| field.unknown("ending", Reason::names().chain([COMPLETED]))),
+    }
+}

@@ -1,0 +1,98 @@
+//! Makes sure that a path which is written has one owner and is nobody else's input.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::DocumentPlan;
+use crate::files::{self, Glob, RealPaths};
+use crate::input::{Field, Problem};
+
+#[derive(Default)]
+pub struct Ownership<'a> {
+    inputs: Vec<(PathBuf, &'static str)>,
+    /// A file that one of these matches is an input as soon as it exists.
+    globs: Vec<(Glob, &'a str)>,
+    claims: Vec<Claim<'a>>,
+}
+
+/// A path that will be written.
+pub struct Claim<'a> {
+    path: PathBuf,
+    role: &'static str,
+    field: Option<Field<'a>>,
+    /// The document whose output it is, which may be written over itself.
+    document: Option<usize>,
+}
+
+impl<'a> Claim<'a> {
+    pub fn new(path: &Path, role: &'static str, field: Option<Field<'a>>) -> Self {
+        Self { path: path.to_owned(), role, field, document: None }
+    }
+
+    pub fn output(path: &Path, field: Field<'a>, document: usize) -> Self {
+        Self { document: Some(document), ..Self::new(path, "an output", Some(field)) }
+    }
+}
+
+impl<'a> Ownership<'a> {
+    pub fn reads(&mut self, path: &Path, role: &'static str) {
+        self.inputs.push((path.to_owned(), role));
+    }
+
+    pub fn reads_matches(&mut self, glob: Glob, pattern: &'a str) {
+        self.globs.push((glob, pattern));
+    }
+
+    pub fn writes(&mut self, claim: Claim<'a>) {
+        self.claims.push(claim);
+    }
+
+    /// Notes each conflict at its field, and gives those that have none.
+    pub fn conflicts(&self, documents: &[DocumentPlan]) -> Vec<Problem> {
+        let mut real = RealPaths::default();
+        let written: Vec<PathBuf> = self.claims.iter().map(|claim| real.of(&claim.path)).collect();
+        // Only a file that exists can be an input, which spares most runs a look at every document.
+        let mut readers: HashMap<PathBuf, Vec<(Option<usize>, &str)>> = HashMap::new();
+        if written.iter().any(|path| path.exists()) {
+            let others = self.inputs.iter().map(|(path, role)| (&**path, (None, *role)));
+            let documents = documents.iter().enumerate();
+            let documents = documents
+                .filter_map(|(index, plan)| Some((&**plan.file()?, (Some(index), "a document"))));
+            for (path, reader) in others.chain(documents) {
+                readers.entry(real.of(path)).or_default().push(reader);
+            }
+        }
+        let mut owners: HashMap<&Path, &str> = HashMap::new();
+        let (mut unplaced, mut last_reported) = (Vec::new(), None);
+        for (claim, path) in self.claims.iter().zip(&written) {
+            let readers = readers.get(path).map_or(&[][..], Vec::as_slice);
+            let other_reader = readers
+                .iter()
+                .find(|(document, _)| document.is_none() || *document != claim.document);
+            let glob =
+                self.globs.iter().find(|(glob, _)| readers.is_empty() && glob.matches(&claim.path));
+            let clash = match (owners.insert(path, claim.role), other_reader, glob) {
+                (Some(role), ..) | (_, Some(&(_, role)), _) => format!("is also {role}"),
+                (.., Some((_, pattern))) => {
+                    format!("would be an input next time, since `{pattern}` matches it")
+                }
+                _ if path.is_dir() => "is a folder".to_owned(),
+                _ => continue,
+            };
+            let problem = Problem::new(format!(
+                "`{}` is written as {}, but {clash}",
+                files::shown(&claim.path),
+                claim.role
+            ))
+            .help("write it somewhere else");
+            match claim.field {
+                // The outputs of one glob all clash for the same reason.
+                Some(field)
+                    if last_reported.replace(&field.value().span) == Some(&field.value().span) => {}
+                Some(field) => field.report(problem),
+                None => unplaced.push(problem),
+            }
+        }
+        unplaced
+    }
+}

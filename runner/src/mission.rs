@@ -1,0 +1,289 @@
+//! The step loop, as a state machine with no I/O. A driver does what each [`Next`] asks and reports
+//! back.
+
+use std::sync::Arc;
+
+use crate::brief::Brief;
+use crate::format::Document;
+use crate::host::EditOutcome;
+use crate::model::Digest;
+use crate::names::counted;
+use crate::protocol::{
+    Completion, Decision, Edit, Ending, Feedback, Reason, Step, StepResult, Turn, VerdictStatus,
+    Verification, VerificationStatus,
+};
+
+/// The rules that one mission runs under.
+pub struct Terms {
+    pub objective: String,
+    pub brief: Option<Arc<Brief>>,
+    /// Most planner calls.
+    pub max_steps: usize,
+    /// Finish as soon as the brief passes.
+    pub until_verified: bool,
+    pub allow_repeat: bool,
+    pub keep_on_failure: bool,
+    /// The planner is a script, which cannot learn from a refusal.
+    pub scripted: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Next {
+    /// Read the document, ask the planner, and call [`Mission::decided`].
+    Plan,
+    /// Send the edits of this decision, and call [`Mission::edited`].
+    Edit {
+        decision: Decision,
+        edits: Arc<[Edit]>,
+    },
+    /// Read the document again, and call [`Mission::verify`].
+    Verify,
+    End(Ending),
+}
+
+/// How a mission went.
+#[derive(Debug)]
+pub struct Conclusion {
+    pub ending: Ending,
+    pub steps: Vec<Step>,
+    pub message: Option<String>,
+    pub verification: Option<Verification>,
+}
+
+pub struct Mission<'a> {
+    terms: &'a Terms,
+    history: Vec<Turn>,
+    /// The decision that is being carried out.
+    pending: Option<Decision>,
+    /// The planner has said that it is finished, so a failed verification counts against it.
+    finishing: bool,
+    feedback: Option<Feedback>,
+    /// The last confirmed edits, and the revision that they made.
+    confirmed: Option<(Arc<[Edit]>, u64)>,
+    /// The content with which the planner last tried in vain to finish.
+    refused_content: Option<Digest>,
+    /// Of the document as this mission last left it.
+    verification: Option<Verification>,
+    message: Option<String>,
+}
+
+impl Default for Terms {
+    fn default() -> Self {
+        Self {
+            objective: String::new(),
+            brief: None,
+            max_steps: 8,
+            until_verified: false,
+            allow_repeat: false,
+            keep_on_failure: false,
+            scripted: false,
+        }
+    }
+}
+
+impl Terms {
+    /// Whether the edits of a mission that ends like this stay in the document.
+    pub fn keeps_edits(&self, ending: Ending) -> bool {
+        self.keep_on_failure
+            || matches!(ending, Ending::Completed(_) | Ending::Stopped(Reason::ManualReview))
+    }
+}
+
+impl Conclusion {
+    /// Of a mission that ended before its first step.
+    pub fn without_steps(ending: Ending, message: String) -> Self {
+        Self { ending, steps: Vec::new(), message: Some(message), verification: None }
+    }
+
+    /// Of a mission that has no bot, and only verifies.
+    pub fn of_verifying(brief: &Brief, document: &Document) -> Self {
+        let verification = brief.verify(document);
+        Self {
+            ending: ending_of(&verification),
+            steps: Vec::new(),
+            message: None,
+            verification: Some(verification),
+        }
+    }
+}
+
+fn ending_of(verification: &Verification) -> Ending {
+    match verification.status {
+        VerificationStatus::Passed => Ending::Completed(Completion::Verified),
+        VerificationStatus::NotChecked => Ending::Stopped(Reason::ManualReview),
+        VerificationStatus::Failed => Ending::Stopped(Reason::VerificationFailed),
+    }
+}
+
+impl<'a> Mission<'a> {
+    pub fn start(terms: &'a Terms) -> (Self, Next) {
+        let mission = Self {
+            terms,
+            history: Vec::new(),
+            pending: None,
+            finishing: false,
+            feedback: None,
+            confirmed: None,
+            refused_content: None,
+            verification: None,
+            message: None,
+        };
+        (mission, if terms.until_verified { Next::Verify } else { Next::Plan })
+    }
+
+    /// The steps that have a result.
+    pub fn history(&self) -> &[Turn] {
+        &self.history
+    }
+
+    /// The number of the step that is being planned or carried out, from 1.
+    pub fn step(&self) -> usize {
+        self.history.len() + 1
+    }
+
+    pub fn feedback(&self) -> Option<&Feedback> {
+        self.feedback.as_ref()
+    }
+
+    /// Takes the decision that the planner made on `revision`.
+    pub fn decided(&mut self, decision: Decision, revision: u64) -> Next {
+        (self.feedback, self.finishing) = (None, false);
+        self.message = decision.message().map(str::to_owned).or(self.message.take());
+        self.pending = Some(decision.clone());
+        match &decision {
+            Decision::Edit { edits, .. } if self.repeats(edits, revision) => {
+                let problem = "this edit has just been made; if that is meant, set `allow_repeat`";
+                self.settle(StepResult::Refused, Some(problem.to_owned()));
+                self.stop(Reason::RepeatedEdit)
+            }
+            Decision::Edit { edits, .. } => Next::Edit { edits: edits.clone(), decision },
+            Decision::Finish { .. } => {
+                self.finishing = true;
+                Next::Verify
+            }
+            Decision::NeedsAttention { .. } => {
+                self.settle(StepResult::Reported, None);
+                Next::End(Ending::Stopped(Reason::PlannerGaveUp))
+            }
+        }
+    }
+
+    fn repeats(&self, edits: &[Edit], revision: u64) -> bool {
+        let same = |(last, made): &(Arc<[Edit]>, u64)| *made == revision && **last == *edits;
+        !self.terms.allow_repeat && self.confirmed.as_ref().is_some_and(same)
+    }
+
+    pub fn edited(&mut self, outcome: EditOutcome) -> Next {
+        let Some(Decision::Edit { edits, done, .. }) = self.pending.clone() else {
+            return self.plan_or(Reason::StepLimit);
+        };
+        match outcome {
+            EditOutcome::Confirmed { revision } => {
+                self.settle(StepResult::Confirmed, None);
+                (self.confirmed, self.verification, self.finishing) =
+                    (Some((edits, revision)), None, done);
+                if done || self.terms.until_verified {
+                    Next::Verify
+                } else {
+                    self.plan_or(Reason::StepLimit)
+                }
+            }
+            EditOutcome::Stale => {
+                let message = "the document changed after it was read".to_owned();
+                self.settle(StepResult::Stale, Some(message.clone()));
+                self.feedback = Some(Feedback::StaleEdit { message });
+                // A script would send the same paths again, which may now mean other blocks.
+                let has_path = edits.iter().any(|edit| !edit.target.path.is_empty());
+                if self.terms.scripted && has_path {
+                    self.stop(Reason::InvalidEdit)
+                } else {
+                    self.plan_or(Reason::StepLimit)
+                }
+            }
+            EditOutcome::Invalid(refusal) => {
+                self.settle(StepResult::Invalid, Some(refusal.to_string()));
+                self.feedback = Some(Feedback::InvalidEdit { message: refusal.to_string() });
+                if self.terms.scripted {
+                    self.stop(Reason::InvalidEdit)
+                } else {
+                    self.plan_or(Reason::InvalidEdit)
+                }
+            }
+            EditOutcome::NotAllowed => {
+                self.settle(StepResult::Refused, Some("a reviewer cannot edit".to_owned()));
+                self.stop(Reason::EditNotAllowed)
+            }
+        }
+    }
+
+    pub fn verify(&mut self, document: &Document) -> Next {
+        let Some(brief) = &self.terms.brief else {
+            self.settle(StepResult::Reported, None);
+            return Next::End(Ending::Completed(Completion::ModelReported));
+        };
+        let verification = brief.verify(document);
+        let (ending, content) = (ending_of(&verification), verification.revision);
+        let passed = verification.status == VerificationStatus::Passed;
+        self.settle(if passed { StepResult::Verified } else { StepResult::Unverified }, None);
+        let verification = self.verification.insert(verification);
+        if !passed && !self.finishing {
+            return self.plan_or(Reason::StepLimit);
+        }
+        if verification.status != VerificationStatus::Failed
+            || self.refused_content.replace(content) == Some(content)
+        {
+            return Next::End(ending);
+        }
+        let failed = verification
+            .requirements
+            .iter()
+            .filter(|verdict| verdict.status == VerdictStatus::Fail);
+        let requirements: Vec<_> = failed.cloned().collect();
+        let message = format!(
+            "the document fails {} of the brief",
+            counted(requirements.len(), "requirement")
+        );
+        self.feedback = Some(Feedback::VerificationFailed { message, requirements });
+        self.plan_or(Reason::VerificationFailed)
+    }
+
+    /// Gives the pending decision, if there is one, its result.
+    fn settle(&mut self, result: StepResult, problem: Option<String>) {
+        self.history.extend(self.pending.take().map(|decision| Turn { decision, result, problem }));
+    }
+
+    fn plan_or(&mut self, reason: Reason) -> Next {
+        if self.history.len() < self.terms.max_steps { Next::Plan } else { self.stop(reason) }
+    }
+
+    fn stop(&mut self, reason: Reason) -> Next {
+        self.message = match reason {
+            Reason::StepLimit => Some(format!(
+                "the planner had not finished after {}; finishing is a step too, and `max_steps` sets the limit",
+                counted(self.terms.max_steps, "step"),
+            )),
+            Reason::VerificationFailed => self.message.take(),
+            _ => self.history.last().and_then(|turn| turn.problem.clone()),
+        };
+        Next::End(Ending::Stopped(reason))
+    }
+
+    pub fn conclude(self, ending: Ending) -> Conclusion {
+        let step = |turn: Turn| Step {
+            action: Some(turn.decision.action()),
+            result: turn.result,
+            message: turn.problem,
+        };
+        let steps = self.history.into_iter().map(step).collect();
+        Conclusion { ending, steps, message: self.message, verification: self.verification }
+    }
+
+    /// Ends the mission for a cause outside it.
+    pub fn abort(self, ending: Ending, message: String) -> Conclusion {
+        let mut conclusion = self.conclude(ending);
+        if ending == Ending::Stopped(Reason::PlannerFailed) {
+            conclusion.steps.push(Step { action: None, result: StepResult::Failed, message: None });
+        }
+        Conclusion { message: Some(message), ..conclusion }
+    }
+}

@@ -1,0 +1,176 @@
+//! Finds what stayed the same between two revisions, so that the file and the Y.Doc change no more
+//! than they must.
+
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::sync::Arc;
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use super::{Block, Inline, Node, Piece, Span};
+
+/// What became of an old block, or where a new one came from. The numbers are indexes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pairing {
+    /// The two have the same type, and may be equal.
+    Both {
+        old: usize,
+        new: usize,
+    },
+    Removed {
+        old: usize,
+    },
+    Added {
+        new: usize,
+    },
+}
+
+/// Text that differs: byte ranges of the old and the new block.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hunk {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Identity {
+    Read(Span),
+    Written(*const Node),
+}
+
+/// Pairs sibling blocks by identity, then by content, then by type. Where blocks are replaced, the
+/// added ones come before the removed ones.
+pub fn align(old: &[Block], new: &[Block]) -> Vec<Pairing> {
+    let mut pairings = Vec::with_capacity(old.len().max(new.len()));
+    let identity =
+        |block: &Block| block.span.map_or(Identity::Written(Arc::as_ptr(block)), Identity::Read);
+    let whole = Hunk { old: 0..old.len(), new: 0..new.len() };
+    pair(old, new, whole, identity, &mut pairings, &mut |rest, pairings| {
+        pair(old, new, rest, |block| block, pairings, &mut |rest, pairings| {
+            pair(old, new, rest, |block| block.kind, pairings, &mut |rest, pairings| {
+                pairings.extend(rest.new.map(|new| Pairing::Added { new }));
+                pairings.extend(rest.old.map(|old| Pairing::Removed { old }));
+            });
+        });
+    });
+    pairings
+}
+
+/// Pairs the blocks within `part` whose keys agree, and leaves each stretch between to `unpaired`.
+fn pair<'a, K: Eq + Hash>(
+    old: &'a [Block],
+    new: &'a [Block],
+    part: Hunk,
+    key: impl Fn(&'a Block) -> K,
+    pairings: &mut Vec<Pairing>,
+    unpaired: &mut dyn FnMut(Hunk, &mut Vec<Pairing>),
+) {
+    let keys = |blocks: &'a [Block]| blocks.iter().map(&key).collect::<Vec<K>>();
+    let both = |(old, new)| Pairing::Both { old, new };
+    let (mut at_old, mut at_new) = (part.old.start, part.new.start);
+    for hunk in differences(&keys(&old[part.old.clone()]), &keys(&new[part.new.clone()])) {
+        let hunk =
+            Hunk { old: shift(hunk.old, part.old.start), new: shift(hunk.new, part.new.start) };
+        pairings.extend((at_old..hunk.old.start).zip(at_new..).map(both));
+        (at_old, at_new) = (hunk.old.end, hunk.new.end);
+        unpaired(hunk, pairings);
+    }
+    pairings.extend((at_old..part.old.end).zip(at_new..).map(both));
+}
+
+fn shift(range: Range<usize>, by: usize) -> Range<usize> {
+    range.start + by..range.end + by
+}
+
+/// The stretches in which two sequences differ.
+pub fn differences<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<Hunk> {
+    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let (old, new) = (&old[start..], &new[start..]);
+    let end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+    let (old, new) = (&old[..old.len() - end], &new[..new.len() - end]);
+    match (old.len(), new.len()) {
+        (0, 0) => return Vec::new(),
+        (0, _) | (_, 0) | (1, 1) => {
+            return vec![Hunk { old: shift(0..old.len(), start), new: shift(0..new.len(), start) }];
+        }
+        _ => {}
+    }
+    let mut hunks: Vec<Hunk> = Vec::new();
+    let (mut at_old, mut at_new) = (start, start);
+    for op in capture_diff_slices(Algorithm::Myers, old, new) {
+        let hunk = Hunk {
+            old: at_old..at_old + op.old_range().len(),
+            new: at_new..at_new + op.new_range().len(),
+        };
+        (at_old, at_new) = (hunk.old.end, hunk.new.end);
+        match hunks.last_mut() {
+            _ if op.tag() == DiffTag::Equal => {}
+            Some(last) if last.old.end == hunk.old.start => *last = last.through(&hunk),
+            _ => hunks.push(hunk),
+        }
+    }
+    hunks
+}
+
+impl Hunk {
+    /// From the start of this hunk to the end of a later one.
+    #[must_use]
+    pub fn through(&self, later: &Self) -> Self {
+        Self { old: self.old.start..later.old.end, new: self.new.start..later.new.end }
+    }
+}
+
+/// A word, or any one other character, with its marks.
+struct Token<'a>(Piece<'a>);
+
+impl PartialEq for Token<'_> {
+    fn eq(&self, Self(other): &Self) -> bool {
+        (self.0.text, self.0.marks, self.0.object) == (other.text, other.marks, other.object)
+    }
+}
+
+impl Eq for Token<'_> {}
+
+impl Hash for Token<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.text.hash(state);
+    }
+}
+
+fn tokens(inline: &Inline) -> Vec<Token<'_>> {
+    // The scripts from U+2E80 up put no spaces between words.
+    let in_word = |c: char| c < '\u{2e80}' && c.is_alphanumeric();
+    let mut tokens = Vec::with_capacity(inline.len() / 3 + 1);
+    for piece in inline.pieces() {
+        let (mut rest, mut start) = (piece.text, piece.start);
+        while let Some(first) = rest.chars().next() {
+            let word = rest.find(|c| !in_word(c)).unwrap_or(rest.len());
+            let (text, after) = rest.split_at(word.max(first.len_utf8()));
+            tokens.push(Token(Piece { start, text, ..piece }));
+            (rest, start) = (after, start + text.len());
+        }
+    }
+    tokens
+}
+
+/// The words, marks and objects that differ between two text blocks.
+pub fn text_hunks(old: &Inline, new: &Inline) -> Vec<Hunk> {
+    let (old_tokens, new_tokens) = (tokens(old), tokens(new));
+    let bytes = |tokens: &[Token<'_>], range: Range<usize>, end: usize| {
+        let offset = |index: usize| tokens.get(index).map_or(end, |token| token.0.start);
+        offset(range.start)..offset(range.end)
+    };
+    let hunks: Vec<Hunk> = differences(&old_tokens, &new_tokens)
+        .into_iter()
+        .map(|hunk| Hunk {
+            old: bytes(&old_tokens, hunk.old, old.len()),
+            new: bytes(&new_tokens, hunk.new, new.len()),
+        })
+        .collect();
+    // In a text that was mostly rewritten, the words in common are chance.
+    let changed: usize = hunks.iter().map(|hunk| hunk.old.len()).sum();
+    match hunks.as_slice() {
+        [first, _, .., last] if changed * 2 > old.len() => vec![first.through(last)],
+        _ => hunks,
+    }
+}

@@ -1,0 +1,105 @@
+use std::fmt;
+
+use serde_json::Value;
+use sha2::{Digest as _, Sha256};
+
+use super::{Attrs, Content, Node};
+use crate::names::Named;
+
+/// A SHA-256 digest, shown as `sha256:` and 64 hexadecimal digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Digest([u8; 32]);
+
+impl Digest {
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Self(Sha256::digest(bytes).into())
+    }
+
+    /// The same for equal trees, however they were spelt. Golden files hold these digests, so the
+    /// encoding must not change.
+    pub fn of_tree(root: &Node) -> Self {
+        let mut encoder = Encoder { hasher: Sha256::new(), pending: Vec::with_capacity(2 * CHUNK) };
+        encoder.node(root);
+        encoder.hasher.update(&encoder.pending);
+        Self(encoder.hasher.finalize().into())
+    }
+}
+
+/// Hashing is faster in chunks than in the many small parts of a tree.
+const CHUNK: usize = 4096;
+
+/// Puts a length before every text and list, so that no two trees give the same bytes.
+struct Encoder {
+    hasher: Sha256,
+    pending: Vec<u8>,
+}
+
+impl Encoder {
+    fn length(&mut self, length: usize) {
+        match u8::try_from(length) {
+            Ok(small) if small < u8::MAX => self.pending.push(small),
+            _ => {
+                self.pending.push(u8::MAX);
+                self.pending.extend((length as u32).to_le_bytes());
+            }
+        }
+    }
+
+    fn text(&mut self, text: &str) {
+        self.length(text.len());
+        self.pending.extend_from_slice(text.as_bytes());
+        if self.pending.len() >= CHUNK {
+            self.hasher.update(&self.pending);
+            self.pending.clear();
+        }
+    }
+
+    fn head(&mut self, name: &str, attrs: &Attrs) {
+        self.text(name);
+        self.length(attrs.iter().len());
+        for (name, value) in attrs.iter() {
+            self.text(name);
+            self.pending.push(value.is_string().into());
+            match value {
+                Value::String(text) => self.text(text),
+                other => self.text(&other.to_string()),
+            }
+        }
+    }
+
+    fn node(&mut self, node: &Node) {
+        self.head(node.kind.name(), &node.attrs);
+        match &node.content {
+            Content::Leaf => {}
+            Content::Blocks(children) => {
+                self.length(children.len());
+                children.iter().for_each(|child| self.node(child));
+            }
+            Content::Inline(inline) => {
+                self.length(inline.len());
+                for piece in inline.pieces() {
+                    self.length(piece.marks.as_slice().len());
+                    for mark in piece.marks.as_slice() {
+                        self.head(mark.kind.name(), &mark.attrs);
+                    }
+                    self.text(if piece.object.is_some() { "" } else { piece.text });
+                    piece.object.inspect(|object| self.node(object));
+                }
+            }
+        }
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (halves, _) = self.0.as_chunks::<16>();
+        let [high, low] = [halves[0], halves[1]].map(u128::from_be_bytes);
+        write!(f, "sha256:{high:032x}{low:032x}")
+    }
+}
+
+impl serde::Serialize for Digest {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

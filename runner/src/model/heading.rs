@@ -1,0 +1,112 @@
+//! How headings are recognised, and how far their sections reach.
+
+use std::fmt;
+
+use regex::{Regex, RegexBuilder};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Block, Node};
+use crate::names::quoted;
+
+/// A heading's words, ready to compare.
+#[derive(Clone, Debug)]
+pub struct HeadingText {
+    /// Composed, with single spaces.
+    pub plain: String,
+    folded: String,
+}
+
+impl HeadingText {
+    pub fn new(text: &str) -> Self {
+        let mut plain = String::with_capacity(text.len());
+        for word in text.split_whitespace() {
+            plain.push_str(if plain.is_empty() { "" } else { " " });
+            plain.push_str(word);
+        }
+        if plain.is_ascii() {
+            return Self { folded: plain.to_ascii_lowercase(), plain };
+        }
+        let plain: String = plain.nfc().collect();
+        // Going through upper case makes ß equal to ss.
+        Self { folded: plain.to_uppercase().to_lowercase().nfc().collect(), plain }
+    }
+
+    pub fn of(heading: &Node) -> Self {
+        match heading.inline() {
+            Some(inline) if inline.has_objects() => Self::new(&inline.plain()),
+            inline => Self::new(inline.map_or("", |inline| inline.text())),
+        }
+    }
+}
+
+/// Recognises a heading, ignoring case, Unicode normal form and runs of white space.
+#[derive(Clone, Debug)]
+pub enum HeadingMatcher {
+    Title(HeadingText),
+    Pattern(Regex),
+}
+
+impl HeadingMatcher {
+    pub fn title(title: &str) -> Self {
+        Self::Title(HeadingText::new(title))
+    }
+
+    pub fn pattern(pattern: &str) -> Result<Self, regex::Error> {
+        let composed: String = pattern.nfc().collect();
+        RegexBuilder::new(&composed).case_insensitive(true).build().map(Self::Pattern)
+    }
+
+    pub fn matches(&self, heading: &HeadingText) -> bool {
+        match self {
+            Self::Title(title) => title.folded == heading.folded,
+            Self::Pattern(pattern) => pattern.is_match(&heading.plain),
+        }
+    }
+
+    pub fn as_title(&self) -> Option<&str> {
+        match self {
+            Self::Title(title) => Some(&title.plain),
+            Self::Pattern(_) => None,
+        }
+    }
+}
+
+impl PartialEq for HeadingMatcher {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Title(a), Self::Title(b)) => a.folded == b.folded,
+            (Self::Pattern(a), Self::Pattern(b)) => a.as_str() == b.as_str(),
+            _ => false,
+        }
+    }
+}
+
+impl fmt::Display for HeadingMatcher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Title(title) => f.write_str(&quoted(&title.plain)),
+            Self::Pattern(pattern) => write!(f, "matching /{pattern}/"),
+        }
+    }
+}
+
+impl Serialize for HeadingMatcher {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Title(title) => serializer.serialize_str(&title.plain),
+            Self::Pattern(pattern) => {
+                let mut map = serializer.serialize_map(Some(1))?;
+                map.serialize_entry("pattern", pattern.as_str())?;
+                map.end()
+            }
+        }
+    }
+}
+
+/// The index of the next heading of the same or a higher level than `blocks[heading]`, or the end.
+pub fn section_end(blocks: &[Block], heading: usize) -> usize {
+    let level = blocks[heading].level();
+    let ends = |block: &Block| block.level().is_some() && block.level() <= level;
+    blocks[heading + 1..].iter().position(ends).map_or(blocks.len(), |count| heading + 1 + count)
+}

@@ -1,0 +1,114 @@
+//! Closed sets of names that users type, and help for when they mistype one.
+
+/// An enum whose values have fixed names in manifests, briefs and reports.
+pub trait Named: Copy + 'static {
+    const ALL: &'static [Self];
+
+    fn name(self) -> &'static str;
+
+    fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|value| value.name() == name)
+    }
+
+    fn names() -> impl Iterator<Item = &'static str> {
+        Self::ALL.iter().map(|value| value.name())
+    }
+}
+
+/// Declares a [`Named`] enum that displays and serialises as its name.
+macro_rules! named {
+    ($(#[$meta:meta])* $vis:vis enum $type:ident {
+        $($(#[$variant_meta:meta])* $variant:ident = $name:literal,)+
+    }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        $vis enum $type {
+            $($(#[$variant_meta])* $variant,)+
+        }
+
+        impl $crate::names::Named for $type {
+            const ALL: &'static [Self] = &[$(Self::$variant,)+];
+
+            fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)+
+                }
+            }
+        }
+
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad($crate::names::Named::name(*self))
+            }
+        }
+
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str($crate::names::Named::name(*self))
+            }
+        }
+    };
+}
+pub(crate) use named;
+
+/// The candidate that `typed` is most likely a slip for, if any is close.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let length = typed.chars().count();
+    let allowed = (length / 3).clamp(1, 4);
+    candidates
+        .into_iter()
+        .filter(|candidate| length <= 200 && candidate.chars().count().abs_diff(length) <= allowed)
+        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// Names the nearest candidate, or else lists them.
+pub fn suggest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 30;
+    let candidates: Vec<&str> = candidates.into_iter().collect();
+    if let Some(name) = nearest(typed, candidates.iter().copied()) {
+        return format!("did you mean `{name}`?");
+    }
+    let listed = list(candidates.iter().take(MOST_LISTED));
+    match candidates.len() {
+        0 => "there are none to choose from".to_owned(),
+        1 => format!("expected {listed}"),
+        2..=MOST_LISTED => format!("expected one of {listed}"),
+        count => format!("expected one of {listed} or {} more", count - MOST_LISTED),
+    }
+}
+
+/// "`a`, `b`, `c`", or "nothing".
+pub fn list(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    let quoted: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
+    if quoted.is_empty() { "nothing".to_owned() } else { quoted.join(", ") }
+}
+
+/// "1 step", "2 steps".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A user's text in double quotes, cut to a length that fits in a message.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("\"{}…\"", &text[..end]),
+        None => format!("\"{text}\""),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suggests_slips_and_lists_otherwise() {
+        let keys = ["jobs", "golden", "max_steps"];
+        assert_eq!(suggest("jbos", keys), "did you mean `jobs`?");
+        assert_eq!(suggest("maxSteps", keys), "did you mean `max_steps`?");
+        assert_eq!(suggest("colour", keys), "expected one of `jobs`, `golden`, `max_steps`");
+    }
+}

@@ -1,0 +1,39 @@
+//! Request in, decision out.
+
+mod command;
+mod process;
+mod script;
+
+use std::time::Duration;
+
+pub use command::Command;
+pub use script::Script;
+
+/// Why a planner gave no decision. The message has nothing that varies between machines.
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error("the command could not be started: {0}")]
+    NotStarted(std::io::Error),
+    #[error("the command could not be talked to: {0}")]
+    Io(#[from] std::io::Error),
+    #[error("the command exited with status {0}")]
+    Exited(i32),
+    #[error("the command was ended by signal {0}")]
+    Killed(i32),
+    #[error("the command gave no answer within its `timeout` of {}", humantime::format_duration(*.0))]
+    TimedOut(Duration),
+    #[error("the command wrote more than {} MiB to standard output", process::MOST_OUTPUT >> 20)]
+    Flooded,
+    #[error("the command's answer is not a decision: {0}")]
+    NotADecision(String),
+    #[error("the run was interrupted")]
+    Cancelled,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}")]
+pub struct PlannerError {
+    pub cause: Cause,
+    /// The end of what the planner printed, for a person.
+    pub output: String,
+}

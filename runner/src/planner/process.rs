@@ -1,0 +1,137 @@
+//! Runs a program that may misbehave in any way, and leaves none of its processes behind.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio::process::{Child, Command};
+use tokio::time::{sleep, timeout};
+
+use super::{Cause, PlannerError};
+use crate::cancel::Cancel;
+
+pub const MOST_OUTPUT: usize = 32 << 20;
+const TAIL: usize = 2048;
+/// How long a program has between SIGTERM and SIGKILL, and its pipes have to close after its end.
+const GRACE: Duration = Duration::from_secs(1);
+
+pub struct Output {
+    pub stdout: Vec<u8>,
+    /// Its end only.
+    pub stderr: String,
+}
+
+/// Killed when it is dropped, so that not even a panic leaves a process running.
+struct Group(Option<Pid>);
+
+impl Group {
+    fn signal(&self, signal: Signal) {
+        // It fails only if the group is gone already.
+        let _ = self.0.map(|leader| kill_process_group(leader, signal));
+    }
+
+    fn kill(&mut self) {
+        self.signal(Signal::KILL);
+        self.0 = None;
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+pub async fn run(
+    mut command: Command,
+    input: &[u8],
+    limit: Duration,
+    cancel: &Cancel,
+) -> Result<Output, PlannerError> {
+    command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let not_started =
+        |error| PlannerError { cause: Cause::NotStarted(error), output: String::new() };
+    let mut child = command.spawn().map_err(not_started)?;
+    let mut group = Group(child.id().and_then(|id| Pid::from_raw(id as i32)));
+    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+    let ended = tokio::select! {
+        status = converse(&mut child, &mut group, input, &mut stdout, &mut stderr) => status,
+        () = sleep(limit) => Err(Cause::TimedOut(limit)),
+        () = cancel.cancelled() => Err(Cause::Cancelled),
+    };
+    if ended.is_err() {
+        group.signal(Signal::TERM);
+        let _ = timeout(GRACE, child.wait()).await;
+        group.kill();
+        let _ = child.kill().await;
+    }
+    let stderr = tail(&stderr);
+    let cause = match ended.map(|status| (status.code(), status.signal())) {
+        Ok((Some(0), _)) => return Ok(Output { stdout, stderr }),
+        Ok((Some(code), _)) => Cause::Exited(code),
+        Ok((None, signal)) => Cause::Killed(signal.unwrap_or_default()),
+        Err(cause) => cause,
+    };
+    Err(PlannerError { cause, output: stderr })
+}
+
+/// Serves all three pipes at once, so that neither side can block the other.
+async fn converse(
+    child: &mut Child,
+    group: &mut Group,
+    input: &[u8],
+    stdout: &mut Vec<u8>,
+    stderr: &mut Vec<u8>,
+) -> Result<ExitStatus, Cause> {
+    let (Some(mut to_child), Some(out), Some(err)) =
+        (child.stdin.take(), child.stdout.take(), child.stderr.take())
+    else {
+        return Err(std::io::Error::from(std::io::ErrorKind::BrokenPipe).into());
+    };
+    let feed = async move {
+        // A program is free not to read its input.
+        let _ = to_child.write_all(input).await;
+        drop(to_child);
+        std::future::pending().await
+    };
+    let read = async { tokio::try_join!(read_bounded(out, stdout), read_tail(err, stderr)) };
+    tokio::pin!(read);
+    let mut has_read = false;
+    let status = tokio::select! {
+        status = child.wait() => status?,
+        never = feed => never,
+        error = async {
+            match (&mut read).await {
+                Err(error) => return error,
+                Ok(_) => has_read = true,
+            }
+            std::future::pending().await
+        } => return Err(error),
+    };
+    // What it left running would keep the pipes open. One that left the group still may.
+    group.kill();
+    if !has_read && let Ok(result) = timeout(GRACE, read).await {
+        result?;
+    }
+    Ok(status)
+}
+
+async fn read_bounded(pipe: impl AsyncRead + Unpin, into: &mut Vec<u8>) -> Result<(), Cause> {
+    pipe.take(MOST_OUTPUT as u64 + 1).read_to_end(into).await?;
+    if into.len() > MOST_OUTPUT { Err(Cause::Flooded) } else { Ok(()) }
+}
+
+async fn read_tail(mut pipe: impl AsyncRead + Unpin, into: &mut Vec<u8>) -> Result<(), Cause> {
+    into.reserve(8 * TAIL);
+    while pipe.read_buf(into).await? > 0 {
+        into.drain(..into.len().saturating_sub(TAIL));
+    }
+    Ok(())
+}
+
+/// The end of a program's output, as text.
+pub fn tail(output: &[u8]) -> String {
+    String::from_utf8_lossy(&output[output.len().saturating_sub(TAIL)..]).trim_end().to_owned()
+}

@@ -1,0 +1,19 @@
+//! The plain types that the layers share, and how users spell them.
+
+mod aim;
+mod decision;
+mod outcome;
+mod profile;
+mod request;
+mod verification;
+
+pub use aim::{Aim, read_block_type, read_heading, read_pattern, read_target};
+pub use decision::{Action, Decision, Edit, Op};
+pub use outcome::{
+    Completion, Ending, Entry, Origin, Outcome, Reason, ReportFormat, Status, Step, StepResult,
+};
+pub use profile::{Character, Personality, Profile, Role};
+pub use request::{BlockView, DocumentView, Feedback, MissionView, NeedView, Request, Turn};
+pub use verification::{
+    Excerpt, Finding, Verdict, VerdictStatus, Verification, VerificationStatus,
+};

@@ -1,0 +1,164 @@
+//! How missions end, and their entries in a report.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{Action, Verification};
+use crate::names::named;
+
+named! {
+    /// Whether a mission, or a whole run, ended as expected.
+    pub enum Outcome {
+        Passed = "passed",
+        Skipped = "skipped",
+        Failed = "failed",
+        Error = "error",
+    }
+}
+
+named! {
+    pub enum Status {
+        Completed = "completed",
+        NeedsAttention = "needs_attention",
+        Cancelled = "cancelled",
+        Skipped = "skipped",
+    }
+}
+
+named! {
+    pub enum Completion {
+        Verified = "verified",
+        /// There was no brief, so there is only the planner's word.
+        ModelReported = "model_reported",
+    }
+}
+
+named! {
+    /// Why a mission needs attention.
+    pub enum Reason {
+        VerificationFailed = "verification_failed",
+        ManualReview = "manual_review",
+        StepLimit = "step_limit",
+        RepeatedEdit = "repeated_edit",
+        InvalidEdit = "invalid_edit",
+        EditNotAllowed = "edit_not_allowed",
+        PlannerGaveUp = "planner_gave_up",
+        PlannerFailed = "planner_failed",
+        UnreadableDocument = "unreadable_document",
+    }
+}
+
+named! {
+    pub enum StepResult {
+        Confirmed = "confirmed",
+        Stale = "stale",
+        Invalid = "invalid",
+        Refused = "refused",
+        Verified = "verified",
+        Unverified = "unverified",
+        Reported = "reported",
+        /// The planner was called and gave no decision.
+        Failed = "failed",
+    }
+}
+
+named! {
+    /// What kind of actor made an update.
+    pub enum Origin {
+        Agent = "agent",
+        System = "system",
+    }
+}
+
+named! {
+    pub enum ReportFormat {
+        Human = "human",
+        Json = "json",
+    }
+}
+
+impl ReportFormat {
+    pub const EXTENSIONS: [(&str, Self); 2] = [("json", Self::Json), ("txt", Self::Human)];
+
+    pub fn of(path: &Path) -> Option<Self> {
+        let extension = path.extension()?;
+        let known =
+            Self::EXTENSIONS.into_iter().find(|(name, _)| extension.eq_ignore_ascii_case(name));
+        known.map(|(_, format)| format)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Completed(Completion),
+    Stopped(Reason),
+    Cancelled,
+    Skipped,
+}
+
+impl Ending {
+    /// `expected` lists the reasons that pass, with `None` for completing.
+    pub fn outcome(self, expected: &[Option<Reason>]) -> Outcome {
+        match self {
+            Self::Cancelled | Self::Skipped => Outcome::Skipped,
+            _ if expected.contains(&self.reason()) => Outcome::Passed,
+            Self::Stopped(Reason::PlannerFailed | Reason::UnreadableDocument) => Outcome::Error,
+            _ => Outcome::Failed,
+        }
+    }
+
+    pub fn status(self) -> Status {
+        match self {
+            Self::Completed(_) => Status::Completed,
+            Self::Stopped(_) => Status::NeedsAttention,
+            Self::Cancelled => Status::Cancelled,
+            Self::Skipped => Status::Skipped,
+        }
+    }
+
+    pub fn completion(self) -> Option<Completion> {
+        if let Self::Completed(completion) = self { Some(completion) } else { None }
+    }
+
+    pub fn reason(self) -> Option<Reason> {
+        if let Self::Stopped(reason) = self { Some(reason) } else { None }
+    }
+}
+
+/// One planner call.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Step {
+    /// Null when the planner gave no decision.
+    pub action: Option<Action>,
+    pub result: StepResult,
+    /// Why an edit was not made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+}
+
+/// A mission's entry in a report. Its JSON holds nothing that varies between runs or machines.
+#[derive(Clone, Debug, Serialize)]
+pub struct Entry {
+    pub id: String,
+    pub document: String,
+    pub bot: Option<String>,
+    pub participant: Option<String>,
+    pub outcome: Outcome,
+    pub status: Status,
+    pub completion: Option<Completion>,
+    pub reason: Option<Reason>,
+    pub steps: Vec<Step>,
+    /// What the mission changed, or tried to.
+    pub diff: String,
+    pub message: Option<String>,
+    pub comments: [(); 0],
+    pub proposals: [(); 0],
+    pub verification: Option<Verification>,
+    /// The end of a failed planner's output, which may hold paths, times or secrets.
+    #[serde(skip)]
+    pub planner_output: Option<String>,
+    /// The document's file, to name it from wherever the report is read.
+    #[serde(skip)]
+    pub file: Option<std::sync::Arc<Path>>,
+}

@@ -1,0 +1,108 @@
+use serde::Serialize;
+
+use crate::input::{Field, Table};
+use crate::names::{Named, named};
+
+named! {
+    pub enum Role {
+        Writer = "writer",
+        /// Cannot edit.
+        Reviewer = "reviewer",
+        /// A writer who is asked to arrange.
+        Organizer = "organizer",
+    }
+}
+
+named! {
+    pub enum Character {
+        Cat = "cat",
+        Fox = "fox",
+        Owl = "owl",
+        Robot = "robot",
+    }
+}
+
+named! {
+    pub enum Personality {
+        Curious = "curious",
+        Careful = "careful",
+        Creative = "creative",
+        Concise = "concise",
+    }
+}
+
+/// Who a bot is to the others on a document.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Profile {
+    pub id: String,
+    pub name: String,
+    pub role: Role,
+    pub character: Character,
+    pub personality: Personality,
+    pub color: String,
+}
+
+impl Role {
+    pub fn may_edit(self) -> bool {
+        self != Self::Reviewer
+    }
+}
+
+impl Character {
+    fn color(self) -> &'static str {
+        match self {
+            Self::Cat => "#d6457a",
+            Self::Fox => "#d05626",
+            Self::Owl => "#7a5cd0",
+            Self::Robot => "#1f9d7a",
+        }
+    }
+}
+
+impl Profile {
+    /// A writer whose looks follow from its id, and so are the same in every run.
+    pub fn new(id: &str) -> Self {
+        let seed = id.bytes().fold(0_usize, |seed, byte| (seed * 31 + usize::from(byte)) % 65_521);
+        let character = Character::ALL[seed % Character::ALL.len()];
+        Self {
+            id: id.to_owned(),
+            name: id.to_owned(),
+            role: Role::Writer,
+            character,
+            personality: Personality::ALL[seed / Character::ALL.len() % Personality::ALL.len()],
+            color: character.color().to_owned(),
+        }
+    }
+
+    /// Takes over each key that the table has, the id apart.
+    pub fn read_keys(&mut self, table: &mut Table<'_>) {
+        if let Some(name) = table.get("name").and_then(Field::filled) {
+            name.clone_into(&mut self.name);
+        }
+        self.role = table.get("role").and_then(Field::choice).unwrap_or(self.role);
+        if let Some(character) = table.get("character").and_then(Field::choice::<Character>) {
+            if self.color == self.character.color() {
+                character.color().clone_into(&mut self.color);
+            }
+            self.character = character;
+        }
+        self.personality =
+            table.get("personality").and_then(Field::choice).unwrap_or(self.personality);
+        if let Some(color) = table.get("color").and_then(read_color) {
+            color.clone_into(&mut self.color);
+        }
+    }
+}
+
+fn read_color(field: Field<'_>) -> Option<&str> {
+    let color = field.text()?;
+    match color.strip_prefix('#') {
+        Some(digits) if digits.len() == 6 && digits.bytes().all(|b| b.is_ascii_hexdigit()) => {
+            Some(color)
+        }
+        _ => field.reject(
+            format!("`{color}` is not a colour"),
+            "write six hex digits, as in \"#d05626\"",
+        ),
+    }
+}

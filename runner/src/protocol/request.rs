@@ -1,0 +1,74 @@
+//! What a planner is told.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Decision, Profile, Status, StepResult, Verdict};
+use crate::model::Node;
+
+#[derive(Serialize)]
+pub struct Request<'a> {
+    /// From 1.
+    pub step: usize,
+    /// How many more calls may follow this one.
+    pub steps_left: usize,
+    pub mission: MissionView<'a>,
+    pub profile: &'a Profile,
+    pub rules: &'a [String],
+    pub brief: Option<&'a Value>,
+    pub schema: &'a Value,
+    pub document: DocumentView<'a>,
+    pub history: &'a [Turn],
+    pub feedback: Option<&'a Feedback>,
+    pub context: [(); 0],
+    pub needs: Vec<NeedView<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct MissionView<'a> {
+    pub id: &'a str,
+    pub objective: &'a str,
+}
+
+#[derive(Serialize)]
+pub struct DocumentView<'a> {
+    pub name: &'a str,
+    pub markdown: String,
+    pub blocks: Vec<BlockView<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct BlockView<'a> {
+    pub path: [usize; 1],
+    pub markdown: String,
+    pub node: &'a Node,
+}
+
+/// The result of a mission that this one needs.
+#[derive(Serialize)]
+pub struct NeedView<'a> {
+    pub id: &'a str,
+    pub document: &'a str,
+    pub status: Status,
+    pub message: Option<&'a str>,
+    pub diff: &'a str,
+}
+
+/// An earlier step of the mission.
+#[derive(Clone, Debug, Serialize)]
+pub struct Turn {
+    pub decision: Decision,
+    pub result: StepResult,
+    /// Why an edit was not made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+}
+
+/// What was wrong with the last decision.
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Feedback {
+    StaleEdit { message: String },
+    InvalidEdit { message: String },
+    VerificationFailed { message: String, requirements: Vec<Verdict> },
+}

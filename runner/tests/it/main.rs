@@ -1,0 +1,17 @@
+//! Tests through the library's public interface and the binary. One program links faster than many.
+
+mod checking;
+mod commands;
+mod corpus;
+mod editing;
+mod examples;
+mod golden;
+mod journal;
+mod missions;
+mod mistakes;
+mod outputs;
+mod planners;
+mod properties;
+mod requirements;
+mod scheduling;
+mod support;

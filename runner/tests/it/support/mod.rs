@@ -1,0 +1,3 @@
+pub mod live;
+pub mod project;
+pub mod random;

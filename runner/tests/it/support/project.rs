@@ -1,0 +1,140 @@
+//! A scratch folder in which the binary is run.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+pub struct Project(tempfile::TempDir);
+
+pub struct Done {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.path(name).exists()
+    }
+
+    /// Writes a manifest. Unless `keys` says otherwise, it has the document `doc` ("Plan.", from
+    /// doc.md to out.md), the brief `done`, and the script bots `writer` and `reviewer`. Missions
+    /// default to `doc` and `writer`; a null leaves a key out.
+    pub fn manifest(&self, keys: Value) -> &Self {
+        if !self.has("doc.md") {
+            self.write("doc.md", "Plan.\n");
+        }
+        let mut manifest = json!({
+            "version": 1,
+            "profiles": [{ "id": "nuri", "role": "reviewer" }],
+            "documents": [{ "id": "doc", "path": "doc.md", "output": "out.md" }],
+            "briefs": [{ "id": "done", "requirements": [
+                { "id": "once", "kind": "text_occurrences", "text": "Done", "count": 1 },
+            ] }],
+            "bots": [],
+        });
+        manifest.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
+        manifest["bots"].as_array_mut().unwrap().extend([
+            json!({ "id": "writer", "planner": "script" }),
+            json!({ "id": "reviewer", "profile": "nuri", "planner": "script" }),
+        ]);
+        for mission in manifest["missions"].as_array_mut().unwrap() {
+            let mission = mission.as_object_mut().unwrap();
+            for (key, value) in
+                [("id", "m"), ("document", "doc"), ("bot", "writer"), ("objective", "Do it.")]
+            {
+                mission.entry(key).or_insert(value.into());
+            }
+            mission.retain(|_, value| !value.is_null());
+        }
+        self.write("docmuster.toml", toml::to_string(&manifest).unwrap())
+    }
+
+    pub fn brief(&self, requirements: Value) -> &Self {
+        self.write("brief.json", json!({ "version": 1, "requirements": requirements }).to_string())
+    }
+
+    /// `arguments` are split like a shell's words.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(assert_cmd::cargo::cargo_bin!("docmuster"));
+        command
+            .args(shlex::split(arguments).unwrap())
+            .current_dir(self.0.path())
+            .stdin(Stdio::null());
+        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        command
+    }
+
+    #[track_caller]
+    pub fn run(&self, arguments: &str, exit: i32) -> Done {
+        let mut command = assert_cmd::Command::from_std(self.command(arguments));
+        let output =
+            command.timeout(Duration::from_secs(100)).assert().code(exit).get_output().clone();
+        Done {
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    #[track_caller]
+    pub fn report(&self, arguments: &str, exit: i32) -> Value {
+        serde_json::from_str(&self.run(&format!("{arguments} --format json"), exit).stdout).unwrap()
+    }
+
+    /// One field of each mission.
+    #[track_caller]
+    pub fn column(&self, arguments: &str, exit: i32, field: &str) -> Value {
+        each(&self.report(arguments, exit)["missions"], field)
+    }
+}
+
+pub fn each(list: &Value, field: &str) -> Value {
+    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+}
+
+pub fn append(markdown: &str) -> Value {
+    json!({ "action": "edit", "edits": [{ "op": "append", "markdown": markdown }] })
+}
+
+/// A bot that runs a shell script, in which `finish` answers and `await FILE` waits for a file.
+pub fn shell_bot(id: &str, script: &str) -> Value {
+    let helpers = r#"finish() { echo '{"action":"finish"}'; }; await() { until [ -e "$1" ]; do sleep 0.02; done; }"#;
+    json!({ "id": id, "planner": "command", "command": ["sh", "-c", format!("{helpers}; {script}")], "timeout": "60s" })
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, expected: &[&str]) {
+    for words in expected {
+        assert!(text.contains(words), "{words:?} is not in:\n{text}");
+    }
+}
+
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(60), "waited in vain");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}

@@ -1,0 +1,140 @@
+//! Seeded Markdown, and edits that fit a document.
+
+use docmuster::format::Document;
+use docmuster::model::{Node, OBJECT};
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+const WORDS: [&str; 10] =
+    ["plan", "draft", "review", "café", "owner", "risk", "date", "日本語", "team", "🙂"];
+pub const AWKWARD: [&str; 24] = [
+    "*", "**a**", "_", "a_b", "`", "[x]", "[a](b)", "<b>", "&amp;", "\\", "|", "#", "1. a", "- a",
+    "> a", "~~", "!", " a ", "", "a\nb", "===", "[^n]", "(a)", "[r]",
+];
+
+fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
+    choices[rng.usize(..choices.len())]
+}
+
+fn line(rng: &mut Rng) -> String {
+    let part = |rng: &mut Rng| {
+        let (word, other) = (pick(rng, &WORDS), pick(rng, &WORDS));
+        match rng.usize(..28) {
+            0 => format!("*{word} {other}*"),
+            1 => format!("__{word}__"),
+            2 => format!("`{word}`"),
+            3 => format!("[{word}](/{other})"),
+            4 => format!("[{word} **{other}**][r]"),
+            5 => format!("![{word}](a.png)"),
+            6 => format!("\\*{word} &copy;"),
+            7 => format!("~~{word}~~"),
+            8 => format!("{word}[^n]"),
+            9 => format!("{word} <kbd>{other}</kbd>"),
+            _ => word.to_owned(),
+        }
+    };
+    (0..rng.usize(1..6)).map(|_| part(rng)).collect::<Vec<_>>().join(" ")
+}
+
+fn prefixed(text: &str, first: &str, later: &str) -> String {
+    let line = |(n, line): (usize, &str)| match (n, line) {
+        (0, _) => format!("{first}{line}"),
+        (_, "") => later.trim_end().to_owned(),
+        _ => format!("{later}{line}"),
+    };
+    text.split('\n').enumerate().map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn block(rng: &mut Rng, depth: usize) -> String {
+    match rng.usize(..if depth < 3 { 16 } else { 11 }) {
+        0 => format!("{} {}", "#".repeat(rng.usize(1..4)), line(rng)),
+        1 => format!("{}\n{}", line(rng), pick(rng, &["===", "---"])),
+        2 => format!("{0}sh\n{1}\n\n  {2}\n{0}", pick(rng, &["```", "~~~"]), line(rng), line(rng)),
+        3 => format!("    {}\n    {}", line(rng), line(rng)),
+        4 => format!("| a | b |\n|:--|--:|\n| {} | x \\| y |\n| | {} |", line(rng), line(rng)),
+        5 => pick(rng, &["***", "<!-- note -->", "<div>\nraw\n</div>"]).to_owned(),
+        6 => format!("{}{}\n{}", line(rng), pick(rng, &["", "", "  ", "\\"]), line(rng)),
+        7..=10 => line(rng),
+        11 => prefixed(&blocks(rng, depth + 1), "> ", "> "),
+        _ => {
+            let marker = pick(rng, &["- ", "* ", "1. ", "7) ", "-   "]);
+            let item = |rng: &mut Rng| {
+                let task = pick(rng, &["", "", "", "[ ] "]);
+                let more = if rng.usize(..3) == 0 {
+                    format!("\n\n{}", blocks(rng, depth + 1))
+                } else {
+                    String::new()
+                };
+                prefixed(&format!("{task}{}{more}", line(rng)), marker, &" ".repeat(marker.len()))
+            };
+            (0..rng.usize(1..4))
+                .map(|_| item(rng))
+                .collect::<Vec<_>>()
+                .join(pick(rng, &["\n", "\n", "\n\n"]))
+        }
+    }
+}
+
+fn blocks(rng: &mut Rng, depth: usize) -> String {
+    let count = rng.usize(1..if depth == 0 { 7 } else { 3 });
+    (0..count).map(|_| block(rng, depth)).collect::<Vec<_>>().join("\n\n")
+}
+
+pub fn markdown(rng: &mut Rng) -> String {
+    let head = pick(rng, &["", "", "---\na: 1\n---\n", "\u{feff}", "[r]: /ref\n\n"]);
+    let tail = pick(rng, &["\n", "\n", "", "\n\n[r]: /ref 'T'\n", "\n\n[^n]: A note.\n"]);
+    format!("{head}{}{tail}", blocks(rng, 0)).replace('\n', pick(rng, &["\n", "\n", "\r\n"]))
+}
+
+fn all_blocks(document: &Document) -> Vec<(Vec<usize>, &Node)> {
+    let mut all = Vec::new();
+    document.tree().walk(&mut Vec::new(), &mut |path, node| all.push((path.to_vec(), node)));
+    all
+}
+
+/// Replaces `words` whole words of some text block, if the one that is picked has them.
+pub fn text_edit(rng: &mut Rng, document: &Document, words: usize, with: &str) -> Option<Value> {
+    let mut texts = all_blocks(document);
+    texts.retain(|(_, node)| node.inline().is_some());
+    let (path, node) = rng.choice(texts)?;
+    let text = node.inline()?.text();
+    let all: Vec<&str> =
+        text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let chosen = rng.choice(all.windows(words))?;
+    let offset = |word: &str| word.as_ptr() as usize - text.as_ptr() as usize;
+    let start = offset(chosen[0]);
+    let find = &text[start..offset(chosen[words - 1]) + chosen[words - 1].len()];
+    let occurrence = text.match_indices(find).position(|(at, _)| at == start)? + 1;
+    let edit = json!({ "op": "replace_text", "path": path, "find": find, "with": with, "occurrence": occurrence });
+    (!find.contains(OBJECT)).then_some(edit)
+}
+
+/// Adds, replaces or deletes a block outside tables, in a way that the schema allows.
+pub fn block_edit(rng: &mut Rng, document: &Document) -> Option<Value> {
+    use docmuster::model::NodeType::{Table, TableCell, TableHeader, TableRow};
+    let mut parents = all_blocks(document);
+    parents.retain(|(_, node)| {
+        node.is_container() && !matches!(node.kind, Table | TableRow | TableCell | TableHeader)
+    });
+    let (mut path, parent) = rng.choice(parents)?;
+    let markdown = if parent.kind.is_list() { format!("- {}", line(rng)) } else { block(rng, 2) };
+    let op = pick(rng, &["append", "insert", "replace", "delete"]);
+    if op != "append" {
+        path.push(rng.choice(0..parent.children().len())?);
+    }
+    match op {
+        "delete" if parent.kind.is_list() && parent.children().len() == 1 => None,
+        "delete" => Some(json!({ "op": op, "path": path })),
+        _ => Some(json!({ "op": op, "path": path, "markdown": markdown })),
+    }
+}
+
+pub fn edit(rng: &mut Rng, document: &Document) -> Option<Value> {
+    let (words, awkward) = (rng.usize(1..4), pick(rng, &AWKWARD));
+    match rng.usize(..4) {
+        0 => text_edit(rng, document, words, "changed"),
+        1 => text_edit(rng, document, words, awkward),
+        2 if rng.bool() => text_edit(rng, document, words, ""),
+        _ => block_edit(rng, document),
+    }
+}
