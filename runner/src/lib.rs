@@ -10,7 +10,7 @@
 //! use docmuster::{batch, manifest};
 //!
 //! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
-//! let plan = Arc::new(manifest::load(Path::new("docmuster.toml"), &[])?);
+//! let plan = Arc::new(manifest::load(Path::new("docmuster.toml"), &Default::default())?);
 //! let options = batch::Options {
 //!     selection: manifest::Selection::whole(&plan),
 //!     jobs: plan.jobs,
@@ -42,4 +42,5 @@ pub mod planner;
 pub mod protocol;
 pub mod replica;
 pub mod report;
+pub mod schemas;
 pub mod store;

@@ -3,14 +3,14 @@
 
 use std::sync::Arc;
 
-use crate::brief::Brief;
+use crate::brief::{Brief, Scene};
 use crate::format::Document;
 use crate::host::EditOutcome;
 use crate::model::Digest;
 use crate::names::counted;
 use crate::protocol::{
-    Completion, Decision, Edit, Ending, Feedback, Reason, Step, StepResult, Turn, VerdictStatus,
-    Verification, VerificationStatus,
+    Completion, Decision, Edit, Ending, Feedback, Reason, Step, StepResult, Turn, Verification,
+    VerificationStatus,
 };
 
 /// The rules that one mission runs under.
@@ -96,20 +96,18 @@ impl Conclusion {
     }
 
     /// Of a mission that has no bot, and only verifies.
-    pub fn of_verifying(brief: &Brief, document: &Document) -> Self {
-        let verification = brief.verify(document);
-        Self {
-            ending: ending_of(&verification),
-            steps: Vec::new(),
-            message: None,
-            verification: Some(verification),
-        }
+    pub fn of_verifying(terms: &Terms, document: &Document, scene: Scene<'_>) -> Self {
+        let verification = terms.brief.as_ref().map(|brief| brief.verify(document, scene));
+        let ending = verification.as_ref().map_or(Ending::Broken, ending_of);
+        Self { ending, steps: Vec::new(), message: None, verification }
     }
 }
 
 fn ending_of(verification: &Verification) -> Ending {
     match verification.status {
-        VerificationStatus::Passed => Ending::Completed(Completion::Verified),
+        VerificationStatus::Passed | VerificationStatus::Skipped => {
+            Ending::Completed(Completion::Verified)
+        }
         VerificationStatus::NotChecked => Ending::Stopped(Reason::ManualReview),
         VerificationStatus::Failed => Ending::Stopped(Reason::VerificationFailed),
     }
@@ -216,14 +214,14 @@ impl<'a> Mission<'a> {
         }
     }
 
-    pub fn verify(&mut self, document: &Document) -> Next {
+    pub fn verify(&mut self, document: &Document, scene: Scene<'_>) -> Next {
         let Some(brief) = &self.terms.brief else {
             self.settle(StepResult::Reported, None);
             return Next::End(Ending::Completed(Completion::ModelReported));
         };
-        let verification = brief.verify(document);
+        let verification = brief.verify(document, scene);
         let (ending, content) = (ending_of(&verification), verification.revision);
-        let passed = verification.status == VerificationStatus::Passed;
+        let passed = verification.status.passes();
         self.settle(if passed { StepResult::Verified } else { StepResult::Unverified }, None);
         let verification = self.verification.insert(verification);
         if !passed && !self.finishing {
@@ -237,7 +235,7 @@ impl<'a> Mission<'a> {
         let failed = verification
             .requirements
             .iter()
-            .filter(|verdict| verdict.status == VerdictStatus::Fail);
+            .filter(|verdict| verdict.weight() == VerificationStatus::Failed);
         let requirements: Vec<_> = failed.cloned().collect();
         let message = format!(
             "the document fails {} of the brief",

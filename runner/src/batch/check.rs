@@ -1,28 +1,33 @@
 use std::sync::Arc;
+use std::time::Instant;
 
 use rayon::prelude::*;
 
 use super::entry::{entry, unreadable};
-use crate::manifest::Plan;
+use super::scenes::{Scenes, empty_passes};
+use crate::manifest::{Plan, Selection};
 use crate::mission::Conclusion;
+use crate::protocol::Entry;
 use crate::report::Report;
 
-/// Verifies each mission's document as it is on disk, on all cores. It calls no bot, and so needs
-/// no Y.Doc, journal or async runtime.
-pub fn check(plan: &Plan) -> Report {
-    let verify = |index: usize| {
-        let mission = &plan.missions[index];
-        let brief = mission.task.terms.brief.as_ref()?;
-        let conclusion = match plan.documents[mission.document].read() {
-            Ok(document) => Conclusion::of_verifying(brief, &document),
+/// Verifies each selected mission's document as it is on disk, on all cores. It calls no bot, and
+/// so needs no Y.Doc, journal or async runtime.
+pub fn check(plan: &Plan, selection: &Selection) -> Report {
+    let scenes = Scenes::new(plan);
+    let verify = |&index: &usize| {
+        let (mission, began) = (&plan.missions[index], Instant::now());
+        let conclusion = match plan.read(mission.document) {
+            Ok(document) => {
+                Conclusion::of_verifying(&mission.task.terms, &document, scenes.of(plan, mission))
+            }
             Err(error) => unreadable(plan, index, &error),
         };
-        Some(Arc::new(entry(plan, index, conclusion)))
+        Arc::new(Entry { elapsed: began.elapsed(), ..entry(plan, index, conclusion) })
     };
-    let missions = match plan.missions.len() {
+    let missions: Vec<Arc<Entry>> = match &selection.missions[..] {
         // Starting the threads takes longer than checking a file.
-        count @ 0..=2 => (0..count).filter_map(verify).collect(),
-        count => (0..count).into_par_iter().filter_map(verify).collect(),
+        few @ ([] | [_] | [_, _]) => few.iter().map(verify).collect(),
+        many => many.par_iter().map(verify).collect(),
     };
-    Report { missions, ..Report::default() }
+    Report { failures: empty_passes(plan, selection, &missions), missions, ..Report::new(plan) }
 }

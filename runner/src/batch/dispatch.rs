@@ -3,19 +3,21 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use tokio::task::{Id, JoinError, JoinSet};
 
 use super::drive::{Run, drive};
 use super::entry::{entry, unreadable};
 use super::output;
+use super::scenes::{Scenes, empty_passes};
 use super::schedule::{Ready, Schedule};
 use crate::cancel::Cancel;
 use crate::format::ReadError;
-use crate::host::Host;
+use crate::host::{Host, Snapshot};
 use crate::manifest::{MissionPlan, Plan, Selection};
 use crate::mission::Conclusion;
-use crate::protocol::{Ending, Entry, Outcome, Reason, Status};
+use crate::protocol::{Ending, Entry, Outcome, Status};
 use crate::report::Report;
 use crate::store::{Journal, Record, StoreError};
 
@@ -52,21 +54,30 @@ pub async fn run(
         .missions
         .iter()
         .for_each(|&index| documents[plan.missions[index].document].not_ended += 1);
+    let briefs = || plan.missions.iter().filter_map(|mission| mission.task.terms.brief.as_ref());
     let dispatcher = Dispatcher {
+        held_back: briefs().any(|brief| brief.reads_other_documents()).then(Vec::new),
+        report: Report::new(&plan),
         schedule: Schedule::new(&plan, &options.selection),
-        run: Arc::new(Run { plan, journal, cancel: options.cancel.clone(), entries }),
+        run: Arc::new(Run {
+            scenes: Scenes::new(&plan),
+            plan,
+            journal,
+            cancel: options.cancel.clone(),
+            entries,
+        }),
         documents,
         in_flight: JoinSet::new(),
         flying: HashMap::new(),
         saving: JoinSet::new(),
-        report: Report::default(),
+
         observe,
     };
     Ok(dispatcher.dispatch(options).await)
 }
 
 /// Loaded by the first of its missions to run.
-type SharedDocument = Arc<OnceLock<Result<Arc<Host>, ReadError>>>;
+type SharedDocument = Arc<tokio::sync::OnceCell<Result<Arc<Host>, ReadError>>>;
 
 #[derive(Default)]
 struct Progress {
@@ -76,6 +87,7 @@ struct Progress {
     not_ended: usize,
     /// Of all missions.
     not_passed: usize,
+    is_closed: bool,
 }
 
 struct Dispatcher<F> {
@@ -86,6 +98,9 @@ struct Dispatcher<F> {
     /// The mission of each task in flight.
     flying: HashMap<Id, usize>,
     saving: JoinSet<Result<PathBuf, String>>,
+    /// The outputs that wait for the last mission, where briefs look at other files and must find
+    /// them as they were when the run began.
+    held_back: Option<Vec<(usize, Snapshot)>>,
     report: Report,
     observe: F,
 }
@@ -100,21 +115,32 @@ impl<F: FnMut(Event<'_>)> Dispatcher<F> {
                 self.start(ready).await;
             }
             tokio::select! {
-                Some(joined) = self.in_flight.join_next_with_id() => self.land(joined),
-                Some(saved) = self.saving.join_next() => match saved.unwrap_or_else(|error| Err(error.to_string())) {
-                    Ok(path) => self.report.outputs.written.push(path),
-                    Err(problem) => self.report.problems.push(problem),
-                },
-                else => break,
-            }
+                            Some(joined) = self.in_flight.join_next_with_id() => self.land(joined),
+                            Some(saved) = self.saving.join_next() => match saved.unwrap_or_else(|error| Err(error.to_string())) {
+                                Ok(path) => self.report.outputs.written.push(path),
+                                Err(problem) => self.report.problems.push(problem),
+                            },
+                            else => match self.held_back.take() {
+                Some(outputs) => outputs.into_iter().for_each(|(number, read)| self.save(number, read)),
+                None => break,
+            },
+                        }
         }
-        let Self { run, mut report, .. } = self;
+        let Self { run, mut report, documents, .. } = self;
         report.missions = run.entries.iter().filter_map(OnceLock::get).cloned().collect();
+        report.failures = empty_passes(&run.plan, &options.selection, &report.missions);
+        let unused =
+            run.plan.documents.iter().zip(&documents).filter(|(_, progress)| !progress.is_closed);
+        report.outputs.withheld.extend(
+            unused
+                .filter(|_| options.selection.is_whole)
+                .filter_map(|(document, _)| document.output.clone()),
+        );
         report.interrupted = run.cancel.is_cancelled();
         report.problems.sort();
         report.outputs.written.sort();
         report.outputs.withheld.sort();
-        run.journal.add(Record::RunEnded(report.outcome()));
+        run.journal.add(Record::RunEnded);
         if let Err(error) = run.journal.close().await {
             report.problems.push(format!("cannot write the journal: {}", error.cause));
         }
@@ -150,10 +176,13 @@ impl<F: FnMut(Event<'_>)> Dispatcher<F> {
         }
         let task = self.in_flight.spawn(async move {
             let host = |read| Arc::new(Host::new(read, number, run.journal.clone()));
-            match document.get_or_init(|| run.plan.documents[number].read().map(host)) {
-                Ok(host) => drive(&run, index, host).await,
-                Err(error) => entry(&run.plan, index, unreadable(&run.plan, index, error)),
-            }
+            let began = Instant::now();
+            let entry =
+                match document.get_or_init(|| async { run.plan.read(number).map(host) }).await {
+                    Ok(host) => drive(&run, index, host).await,
+                    Err(error) => entry(&run.plan, index, unreadable(&run.plan, index, error)),
+                };
+            Entry { elapsed: began.elapsed(), ..entry }
         });
         self.flying.insert(task.id(), index);
     }
@@ -162,14 +191,8 @@ impl<F: FnMut(Event<'_>)> Dispatcher<F> {
         let id = joined.as_ref().map_or_else(JoinError::id, |(id, _)| *id);
         let Some(index) = self.flying.remove(&id) else { return };
         let entry = joined.map(|(_, entry)| entry).unwrap_or_else(|_| {
-            // What the document holds now is unknown, so it must not be written.
-            self.documents[self.run.plan.missions[index].document].not_passed += 1;
             let message = "docmuster failed on this document; please report it as a bug".to_owned();
-            entry(
-                &self.run.plan,
-                index,
-                Conclusion::without_steps(Ending::Stopped(Reason::UnreadableDocument), message),
-            )
+            entry(&self.run.plan, index, Conclusion::without_steps(Ending::Broken, message))
         });
         self.end(index, entry);
     }
@@ -190,13 +213,24 @@ impl<F: FnMut(Event<'_>)> Dispatcher<F> {
 
     /// Lets go of a document whose missions have all ended, and writes it if they all passed.
     fn close(&mut self, number: usize) {
-        let Progress { document, not_passed, .. } = std::mem::take(&mut self.documents[number]);
+        let Progress { document, not_passed, .. } = std::mem::replace(
+            &mut self.documents[number],
+            Progress { is_closed: true, ..Progress::default() },
+        );
         let Some(path) = self.run.plan.documents[number].output.clone() else { return };
         let read = document.and_then(|document| document.get()?.as_ref().ok()?.read().ok());
-        let Some(read) = read.filter(|_| not_passed == 0) else {
-            return self.report.outputs.withheld.push(path);
-        };
+        // While a baseline is written every finding is excused, so passing says nothing.
+        let is_updating = self.run.plan.baseline.as_ref().is_some_and(|baseline| baseline.update);
+        match (read.filter(|_| not_passed == 0 && !is_updating), &mut self.held_back) {
+            (None, _) => self.report.outputs.withheld.push(path),
+            (Some(read), Some(held_back)) => held_back.push((number, read)),
+            (Some(read), None) => self.save(number, read),
+        }
+    }
+
+    fn save(&mut self, number: usize, read: Snapshot) {
         let run = self.run.clone();
+        let Some(path) = run.plan.documents[number].output.clone() else { return };
         self.saving.spawn(async move {
             let name = run.plan.name_of(&path);
             let fail = |cause: &dyn std::fmt::Display| {

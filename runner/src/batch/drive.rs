@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::entry::entry;
+use super::scenes::Scenes;
 use crate::cancel::Cancel;
 use crate::format::{Document, unified_diff};
 use crate::host::{EditRequest, Host, HostError};
@@ -21,6 +22,7 @@ pub struct Run {
     pub plan: Arc<Plan>,
     pub journal: Arc<Journal>,
     pub cancel: Cancel,
+    pub scenes: Scenes,
     /// For each mission of the plan, once it has ended.
     pub entries: Vec<OnceLock<Arc<Entry>>>,
 }
@@ -45,28 +47,26 @@ impl Abort {
             | Self::Store(_)
             | Self::Cancelled => Ending::Cancelled,
             Self::Planner(_) => Ending::Stopped(Reason::PlannerFailed),
-            Self::Host(_) => Ending::Stopped(Reason::UnreadableDocument),
+            Self::Host(_) => Ending::Broken,
         }
     }
 }
 
 pub async fn drive(run: &Run, index: usize, host: &Arc<Host>) -> Entry {
     let mission = &run.plan.missions[index];
-    let driven = match (&mission.task.bot, &mission.task.terms.brief) {
-        (Some(bot), _) => {
+    let driven = match &mission.task.bot {
+        Some(bot) => {
             let participant = Embedded { host: host.clone(), profile: bot.profile.clone() };
             Driver { run, index, plan: mission, bot, participant }.drive().await
         }
-        (None, Some(brief)) => host
-            .read()
-            .map(|read| entry(&run.plan, index, Conclusion::of_verifying(brief, &read.document))),
-        (None, None) => {
-            let conclusion = Conclusion::without_steps(
-                Ending::Skipped,
-                "it has neither a bot nor a brief".to_owned(),
-            );
-            Ok(entry(&run.plan, index, conclusion))
-        }
+        None => host.read().map(|read| {
+            let scene = run.scenes.of(&run.plan, mission);
+            entry(
+                &run.plan,
+                index,
+                Conclusion::of_verifying(&mission.task.terms, &read.document, scene),
+            )
+        }),
     };
     driven.unwrap_or_else(|error| {
         let abort = Abort::from(error);
@@ -137,7 +137,10 @@ impl<P: Participant> Driver<'_, P> {
                     };
                     mission.edited(self.participant.edit(&request).await?)
                 }
-                Next::Verify => mission.verify(&self.participant.read().await?.document),
+                Next::Verify => mission.verify(
+                    &self.participant.read().await?.document,
+                    self.run.scenes.of(&self.run.plan, self.plan),
+                ),
             };
             // The host has journalled a confirmed step, together with its update.
             if let Some(turn) =

@@ -24,7 +24,8 @@ pub fn entry(plan: &Plan, mission: usize, conclusion: Conclusion) -> Entry {
         proposals: [],
         verification,
         planner_output: None,
-        file: document.file().cloned(),
+        is_file: document.file().is_some(),
+        elapsed: std::time::Duration::ZERO,
     }
 }
 

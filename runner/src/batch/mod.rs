@@ -5,6 +5,7 @@ mod dispatch;
 mod drive;
 mod entry;
 mod output;
+mod scenes;
 mod schedule;
 
 pub use check::check;

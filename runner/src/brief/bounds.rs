@@ -7,16 +7,19 @@ pub struct Bounds {
     pub max: usize,
 }
 
-/// The bound that a count missed.
+/// A count, and the bound that it missed.
 pub struct Missed {
+    pub count: usize,
     pub bound: usize,
     /// Such as "at least 2".
     pub wanted: String,
 }
 
 impl Bounds {
-    /// Reads `count`, or `min` and `max`. One of them must be there.
-    pub fn read(table: &mut Table<'_>) -> Option<Self> {
+    pub const SOME: Self = Self { min: 1, max: usize::MAX };
+
+    /// Reads `count`, or `min` and `max`. Without a default, one of them must be there.
+    pub fn read(table: &mut Table<'_>, default: Option<Self>) -> Option<Self> {
         let (count, min, max) = (table.get("count"), table.get("min"), table.get("max"));
         let number = |field: Option<Field<'_>>, default| field.map_or(Some(default), Field::count);
         match (count, min.or(max)) {
@@ -24,13 +27,18 @@ impl Bounds {
             (Some(_), Some(other)) => {
                 other.reject("`count` is given with `min` or `max`", "keep one or the other")
             }
-            (None, None) if table.has_slip_for(&["count", "min", "max"]) => None,
+            (None, None) if default.is_some() || table.has_slip_for(&["count", "min", "max"]) => {
+                default
+            }
             (None, None) => {
                 table.field().reject("the count has no bound", "add `count`, `min` or `max`")
             }
             (None, Some(field)) => match (number(min, 0), number(max, usize::MAX)) {
                 (Some(min), Some(max)) if min > max => {
                     field.reject("`min` is above `max`", "no document could pass")
+                }
+                (Some(0), Some(usize::MAX)) => {
+                    field.reject("the count has no bound", "raise `min`, or add `max`")
                 }
                 (min, max) => Some(Self { min: min?, max: max? }),
             },
@@ -44,6 +52,6 @@ impl Bounds {
             _ => return Ok(()),
         };
         let word = if self.min == self.max { "" } else { word };
-        Err(Missed { bound, wanted: format!("{word}{bound}") })
+        Err(Missed { count, bound, wanted: format!("{word}{bound}") })
     }
 }

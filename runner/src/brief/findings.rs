@@ -1,12 +1,45 @@
+//! The document under verification, and the findings of one requirement on it.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
 use serde_json::Value;
 
+use super::Scene;
+use super::bounds::Missed;
+use super::metadata::{self, Malformed, Metadata};
 use crate::format::Document;
-use crate::model::{Inline, Place, Span};
+use crate::model::{Inline, Miss, Place, Source, Span};
 use crate::protocol::{Excerpt, Finding};
 
-/// Collects one requirement's findings, and gives each its place in the input file.
+pub struct Subject<'a> {
+    pub document: &'a Document,
+    pub scene: Scene<'a>,
+    sidecar: Option<&'a str>,
+    metadata: OnceCell<Arc<Result<Metadata, Malformed>>>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(document: &'a Document, scene: Scene<'a>, sidecar: Option<&'a str>) -> Self {
+        Self { document, scene, sidecar, metadata: OnceCell::new() }
+    }
+
+    pub fn metadata(&self) -> Result<&Metadata, &Malformed> {
+        let (library, front_matter) = (self.scene.library, self.document.tree().front_matter());
+        let read = || match (self.sidecar, self.scene.file) {
+            (Some(_), Some(file)) => library.metadata(file),
+            (Some(_), None) => {
+                Arc::new(Err(Malformed::new("an inline text has no sidecar".to_owned())))
+            }
+            (None, file) => library.own_front_matter(file, front_matter),
+        };
+        self.metadata.get_or_init(read).as_ref().as_ref()
+    }
+}
+
+/// Collects findings, and gives each its place in the input file.
 pub struct Findings<'a> {
-    document: &'a Document,
+    pub subject: &'a Subject<'a>,
     found: Vec<Finding>,
 }
 
@@ -17,15 +50,83 @@ impl Added<'_> {
     pub fn compared(self, expected: impl Into<Value>, actual: impl Into<Value>) {
         (self.0.expected, self.0.actual) = (expected.into(), actual.into());
     }
+
+    /// Ends the message with words that may change while the finding stays the same.
+    pub fn detail(self, detail: &str) -> Self {
+        self.0.message.push_str(detail);
+        self
+    }
+
+    /// For a message that names a place or a number, what a baseline knows the finding by.
+    pub fn known_as(self, identity: String) -> Self {
+        self.0.identity = identity;
+        self
+    }
+
+    /// A baseline takes each step past the bound as one finding, so a count may only get better.
+    pub fn missed(self, what: &str, missed: &Missed) {
+        self.0.weight = missed.count.abs_diff(missed.bound);
+        self.known_as(format!("{what}: expected {}", missed.wanted))
+            .compared(missed.bound, missed.count);
+    }
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(document: &'a Document) -> Self {
-        Self { document, found: Vec::new() }
+    pub fn new(subject: &'a Subject<'a>) -> Self {
+        Self { subject, found: Vec::new() }
     }
 
-    pub fn into_vec(self) -> Vec<Finding> {
+    /// In the order of the file.
+    pub fn into_vec(mut self) -> Vec<Finding> {
+        self.found.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));
         self.found
+    }
+
+    /// The metadata, or else a finding that says why it cannot be read.
+    pub fn metadata(&mut self) -> Option<&'a Metadata> {
+        let Malformed { message, place } = match self.subject.metadata() {
+            Ok(metadata) => return Some(metadata),
+            Err(malformed) => malformed,
+        };
+        let place = place.as_ref().map(|(source, offset)| (source, *offset));
+        self.in_metadata(place, message.clone());
+        None
+    }
+
+    /// A finding at a byte of the metadata's source.
+    pub fn at_metadata(
+        &mut self,
+        metadata: &Metadata,
+        offset: usize,
+        message: String,
+    ) -> Added<'_> {
+        self.in_metadata(Some((&metadata.source, offset)), message)
+    }
+
+    fn in_metadata(&mut self, place: Option<(&Source, usize)>, message: String) -> Added<'_> {
+        let Subject { document, scene, sidecar, .. } = self.subject;
+        let file = sidecar
+            .filter(|_| place.is_some())
+            .map(|sidecar| metadata::sidecar_path(scene.name.as_ref(), sidecar));
+        let place = match place {
+            Some((source, _)) if source.text().is_empty() && sidecar.is_none() => {
+                Some((document.source(), 0))
+            }
+            _ => place.filter(|_| sidecar.is_some() || document.has_front_matter_as_read()),
+        };
+        let added = self.add(&[], place, message);
+        added.0.file = file.map(|file| file.to_string_lossy().into_owned());
+        added
+    }
+
+    /// A target that was not found within a place.
+    pub fn miss(&mut self, miss: &Miss, within: &Place<'_>) {
+        let added = match miss.culprit() {
+            Some(path) => self.at_block(&path, miss.to_string()),
+            None => self.at_place(within, miss.to_string()),
+        };
+        let what = if miss.is_absence() { "missing from" } else { "ambiguous in" };
+        added.known_as(format!("the target is {what} {}", within.name()));
     }
 
     /// A section's finding stands at its heading.
@@ -34,8 +135,8 @@ impl<'a> Findings<'a> {
     }
 
     pub fn at_block(&mut self, path: &[usize], message: String) -> Added<'_> {
-        let span = self.document.tree().at(path).and_then(|node| node.span);
-        self.add(path, span.map(Span::start), message)
+        let span = self.subject.document.tree().at(path).and_then(|node| node.span);
+        self.at_byte(path, span.map(Span::start), message)
     }
 
     pub fn at_text(
@@ -45,30 +146,31 @@ impl<'a> Findings<'a> {
         offset: usize,
         message: String,
     ) -> Added<'_> {
-        self.add(path, inline.map.locate(offset), message)
+        self.at_byte(path, inline.map.locate(offset), message)
     }
 
-    fn add(&mut self, path: &[usize], offset: Option<usize>, message: String) -> Added<'_> {
-        let mut finding = Finding { message, path: path.to_vec(), ..Finding::default() };
-        if let Some((position, line)) = offset.map(|offset| self.document.source().locate(offset)) {
+    pub fn at_byte(&mut self, path: &[usize], offset: Option<usize>, message: String) -> Added<'_> {
+        self.add(path, offset.map(|offset| (self.subject.document.source(), offset)), message)
+    }
+
+    fn add(
+        &mut self,
+        path: &[usize],
+        place: Option<(&Source, usize)>,
+        message: String,
+    ) -> Added<'_> {
+        let mut finding = Finding {
+            identity: message.clone(),
+            weight: 1,
+            message,
+            path: path.to_vec(),
+            ..Finding::default()
+        };
+        if let Some((source, offset)) = place {
+            let (position, before, from) = source.locate(offset);
             (finding.line, finding.column) = (Some(position.line), Some(position.column));
-            finding.excerpt = Some(excerpt(line, position.column - 1));
+            finding.excerpt = Some(Excerpt::new(before, from));
         }
         Added(self.found.push_mut(finding))
     }
-}
-
-fn excerpt(line: &str, column: usize) -> Excerpt {
-    const BEFORE: usize = 40;
-    const FROM: usize = 60;
-    let skipped = column.saturating_sub(BEFORE);
-    let mut chars = line.chars().skip(skipped);
-    let before = (skipped > 0)
-        .then_some('…')
-        .into_iter()
-        .chain(chars.by_ref().take(column - skipped))
-        .collect();
-    let mut from: String = chars.by_ref().take(FROM).collect();
-    from.extend(chars.next().map(|_| '…'));
-    Excerpt { before, from }
 }

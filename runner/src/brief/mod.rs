@@ -1,42 +1,80 @@
 //! Checkable requirements: a tree goes in, and findings come out.
 
+mod across;
+mod baseline;
 mod bounds;
+mod condition;
+mod content;
+mod derive;
 mod findings;
+mod heading_order;
+mod library;
+mod links;
+mod metadata;
 mod read;
+mod requirement;
 mod sections;
 mod structure;
+mod template;
 mod text;
 
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+
+pub use baseline::{Baseline, Known};
+pub use derive::derive;
+pub use library::Library;
+pub use read::Kind;
 
 use crate::format::Document;
-use crate::model::{Digest, Place, Target};
-use crate::protocol::{Verdict, VerdictStatus, Verification, VerificationStatus};
-use findings::Findings;
+use crate::model::{Digest, Place};
+use crate::protocol::{Verdict, Verification, VerificationStatus};
+use condition::Conditions;
+use findings::{Findings, Subject};
+use requirement::Requirement;
 
 /// A brief, compiled once and held against a schema.
 pub struct Brief {
     pub objective: Option<String>,
     requirements: Vec<Requirement>,
-    /// As the user wrote it, for planners and the journal.
+    conditions: Conditions,
+    /// The file beside each document that holds its metadata.
+    sidecar: Option<String>,
+    /// The files that it was read from.
+    files: Vec<PathBuf>,
+    /// As the user wrote it, for planners.
     written: serde_json::Value,
 }
 
-struct Requirement {
-    id: Arc<str>,
-    target: Target,
-    check: Check,
-}
-
-enum Check {
-    Rule(Box<dyn Rule>),
-    /// What a person should look for.
-    Manual(String),
+/// Where a document stands, for the requirements that look beyond its tree.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    /// What reports call it.
+    pub name: &'a str,
+    /// Its file, or for an inline text the file that it is written to.
+    pub file: Option<&'a Path>,
+    /// Where its relative links start.
+    pub folder: &'a Path,
+    pub library: &'a Library,
+    pub known: Known<'a>,
 }
 
 /// One kind of requirement.
 trait Rule: Send + Sync {
     fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>);
+
+    fn reads_other_documents(&self) -> bool {
+        false
+    }
+
+    /// The metadata key whose values it compares among all documents.
+    fn compared_key(&self) -> Option<&str> {
+        None
+    }
+
+    /// Whether it has a schema for the metadata that names this key.
+    fn declares(&self, _key: &str) -> bool {
+        false
+    }
 }
 
 impl Brief {
@@ -44,38 +82,54 @@ impl Brief {
         &self.written
     }
 
-    pub fn verify(&self, document: &Document) -> Verification {
-        let requirements: Vec<Verdict> =
-            self.requirements.iter().map(|each| each.verify(document)).collect();
-        let status = requirements.iter().map(|verdict| match verdict.status {
-            VerdictStatus::Pass => VerificationStatus::Passed,
-            VerdictStatus::Fail => VerificationStatus::Failed,
-            VerdictStatus::NotChecked => VerificationStatus::NotChecked,
-        });
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    pub fn sidecar_of(&self, document: &Path) -> Option<PathBuf> {
+        Some(metadata::sidecar_path(document, self.sidecar.as_ref()?))
+    }
+
+    pub fn reads_other_documents(&self) -> bool {
+        self.rules().any(Rule::reads_other_documents)
+    }
+
+    /// The keys of `when` and `unless` that no schema in the brief names.
+    pub fn undeclared_condition_keys(&self) -> impl Iterator<Item = &str> {
+        self.condition_keys().filter(|key| !self.rules().any(|rule| rule.declares(key)))
+    }
+
+    fn condition_keys(&self) -> impl Iterator<Item = &str> {
+        self.conditions
+            .keys()
+            .chain(self.requirements.iter().flat_map(|each| each.conditions.keys()))
+    }
+
+    fn rules(&self) -> impl Iterator<Item = &dyn Rule> {
+        self.requirements.iter().filter_map(Requirement::rule)
+    }
+
+    pub fn verify(&self, document: &Document, scene: Scene<'_>) -> Verification {
+        let subject = Subject::new(document, scene, self.sidecar.as_deref());
+        let mut known = Vec::new();
+        let verdicts = self
+            .requirements
+            .iter()
+            .map(|each| each.verify(&subject, &self.conditions, &mut known));
+        let requirements: Vec<Verdict> = verdicts.collect();
+        let is_there =
+            |key: &&str| subject.metadata().is_ok_and(|metadata| metadata.get(key).is_some());
         Verification {
-            status: status.max().unwrap_or(VerificationStatus::NotChecked),
+            status: requirements
+                .iter()
+                .map(Verdict::weight)
+                .max()
+                .unwrap_or(VerificationStatus::Skipped),
             revision: Digest::of_tree(document.tree()),
             schema: document.schema().digest(),
             requirements,
+            known,
+            condition_keys: self.condition_keys().filter(is_there).map(str::to_owned).collect(),
         }
-    }
-}
-
-impl Requirement {
-    fn verify(&self, document: &Document) -> Verdict {
-        let mut findings = Findings::new(document);
-        let mut description = None;
-        match (self.target.resolve(document.tree()), &self.check) {
-            (Err(miss), _) => drop(findings.at_block(&miss.culprit(), miss.to_string())),
-            (Ok(place), Check::Rule(rule)) => rule.check(&place, &mut findings),
-            (Ok(_), Check::Manual(text)) => description = Some(text.clone()),
-        }
-        let findings = findings.into_vec();
-        let status = match (findings.is_empty(), &description) {
-            (false, _) => VerdictStatus::Fail,
-            (true, Some(_)) => VerdictStatus::NotChecked,
-            (true, None) => VerdictStatus::Pass,
-        };
-        Verdict { id: self.id.clone(), status, description, findings }
     }
 }

@@ -1,8 +1,11 @@
-//! Requirements on the types of blocks.
+//! Requirements on the types and attributes of nodes.
 
+use serde_json::Value;
+
+use super::bounds::Bounds;
 use super::read::Setting;
 use super::{Findings, Rule};
-use crate::input::Table;
+use crate::input::{Data, Table};
 use crate::model::{NodeType, Place};
 use crate::names::{self, Named, counted};
 use crate::protocol::read_block_type;
@@ -30,7 +33,7 @@ impl Rule for HasType {
     fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>) {
         let (wanted, found) = (self.0, place.node.kind);
         if wanted != found {
-            let message = format!("expected `{wanted}` at {:?}, found `{found}`", place.path);
+            let message = format!("expected `{wanted}`, found `{found}`");
             findings.at_place(place, message).compared(wanted.name(), found.name());
         }
     }
@@ -63,7 +66,7 @@ impl Rule for ChildTypes {
         let finding = match (self.0.get(same), place.children().get(same)) {
             (None, None) => return,
             (Some(wanted), None) => {
-                let place_name = place.describe();
+                let place_name = place.name();
                 findings.at_place(
                     place,
                     format!(
@@ -74,13 +77,105 @@ impl Rule for ChildTypes {
             (wanted, Some(child)) => {
                 let wanted = wanted.map_or("no more blocks".to_owned(), |kind| format!("`{kind}`"));
                 let path = place.child_path(place.range.start + same);
-                findings.at_block(
-                    &path,
-                    format!("expected {wanted} at {path:?}, found `{}`", child.kind),
-                )
+                findings.at_block(&path, format!("expected {wanted}, found `{}`", child.kind))
             }
         };
         let wanted: Vec<&str> = self.0.iter().map(|kind| kind.name()).collect();
         finding.compared(wanted, found().map(Named::name).collect::<Vec<_>>());
+    }
+}
+
+pub struct NodeCount {
+    kind: NodeType,
+    bounds: Bounds,
+}
+
+impl NodeCount {
+    pub fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
+        let (field, bounds) = (table.need("type"), Bounds::read(table, None));
+        let countable = || {
+            setting
+                .schema
+                .node_types()
+                .filter(|&kind| kind != setting.schema.top() && kind != NodeType::Text)
+        };
+        let name = field?.text()?;
+        let kind = countable()
+            .find(|kind| kind.name() == name)
+            .or_else(|| field?.unknown("node type", countable().map(Named::name)));
+        Some(Self { kind: kind?, bounds: bounds? })
+    }
+}
+
+impl Rule for NodeCount {
+    fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>) {
+        let (mut count, mut first_surplus) = (0, None);
+        place.walk(|path, node| {
+            let own = (node.kind == self.kind && !std::ptr::eq(node, place.node))
+                .then(|| node.span.map(|span| span.start()));
+            let objects = node.inline().into_iter().flat_map(|inline| {
+                let wanted = inline
+                    .pieces()
+                    .filter(|piece| piece.object.is_some_and(|object| object.kind == self.kind));
+                wanted.map(|piece| inline.map.locate(piece.start))
+            });
+            for offset in own.into_iter().chain(objects) {
+                count += 1;
+                if count > self.bounds.max {
+                    first_surplus.get_or_insert_with(|| (path.to_vec(), offset));
+                }
+            }
+        });
+        let Err(missed) = self.bounds.check(count) else { return };
+        let message =
+            format!("{} has {count} of `{}`, expected {}", place.name(), self.kind, missed.wanted);
+        let finding = match first_surplus {
+            Some((path, offset)) => findings.at_byte(&path, offset, message),
+            None => findings.at_place(place, message),
+        };
+        finding.missed(&format!("`{}` in {}", self.kind, place.name()), &missed);
+    }
+}
+
+pub struct AttributeEquals {
+    name: String,
+    value: Value,
+}
+
+impl AttributeEquals {
+    pub fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
+        let (attribute, value) = (table.need("attribute"), table.need("value"));
+        let (attribute, name) = (attribute?, attribute?.text()?);
+        let kinds = setting
+            .aim
+            .as_ref()
+            .map_or_else(|| setting.schema.node_types().collect(), |aim| aim.types.clone());
+        let known: std::collections::BTreeSet<&str> =
+            kinds.iter().flat_map(|&kind| setting.schema.attribute_names(kind)).copied().collect();
+        if setting.aim.as_ref().is_some_and(|aim| aim.is_section) {
+            return attribute
+                .reject("a section has no attributes", "add a `path` or a `node` within it");
+        }
+        if !known.contains(name) {
+            return attribute.reject(
+                format!("the target has no attribute `{name}`"),
+                names::suggest(name, known),
+            );
+        }
+        if let Data::Table(_) = value?.value().data {
+            return value?.mismatch("text, a number, a boolean or null");
+        }
+        Some(Self { name: name.to_owned(), value: value?.value().to_json() })
+    }
+}
+
+impl Rule for AttributeEquals {
+    fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>) {
+        let (name, wanted, found) =
+            (&self.name, &self.value, place.node.attrs.get(&self.name).unwrap_or(&Value::Null));
+        if found != wanted {
+            let message = format!("{} has `{name}` {found}, expected {wanted}", place.name());
+            findings.at_place(place, message).compared(wanted.clone(), found.clone());
+        }
     }
 }

@@ -1,14 +1,19 @@
 //! Requirements on what a document says.
 
+use std::borrow::Cow;
+
 use memchr::memmem::Finder;
+use regex::{Regex, RegexBuilder};
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use super::bounds::Bounds;
 use super::read::Setting;
 use super::{Findings, Rule};
 use crate::input::{Field, Table};
-use crate::model::{Block, Content, Node, NodeType, Piece, Place};
-use crate::names::{counted, quoted};
+use crate::model::{Inline, MarkType, NodeType, OBJECT, Piece, Place, TextMatch};
+use crate::names::{Named, counted, quoted};
+use crate::protocol::read_pattern;
 
 pub struct ExactText(String);
 
@@ -34,7 +39,7 @@ impl Rule for ExactText {
             _ => (place.path.clone(), place.node),
         };
         let Some(inline) = block.inline() else {
-            let message = format!("{} is not one text block", place.describe());
+            let message = format!("{} is not one text block", place.name());
             return findings.at_place(place, message).compared(&*self.0, Value::Null);
         };
         let message = match inline.pieces().find_map(|piece| piece.object) {
@@ -56,7 +61,8 @@ pub struct Occurrences {
 
 impl Occurrences {
     pub fn read(table: &mut Table<'_>) -> Option<Self> {
-        let (text, bounds) = (table.need("text").and_then(Field::filled), Bounds::read(table));
+        let (text, bounds) =
+            (table.need("text").and_then(Field::filled), Bounds::read(table, None));
         Some(Self {
             text: text?.to_owned(),
             finder: Finder::new(text?).into_owned(),
@@ -71,53 +77,182 @@ impl Rule for Occurrences {
         let Err(missed) = self.bounds.check(matches.len()) else { return };
         let (text, times) = (quoted(&self.text), counted(matches.len(), "time"));
         let message =
-            format!("{text} occurs {times} in {}, expected {}", place.describe(), missed.wanted);
+            format!("{text} occurs {times} in {}, expected {}", place.name(), missed.wanted);
         let finding = match matches.get(self.bounds.max) {
             Some(surplus) => {
                 findings.at_text(&surplus.path, surplus.inline, surplus.range.start, message)
             }
             None => findings.at_place(place, message),
         };
-        finding.compared(missed.bound, matches.len());
+        let hint =
+            if missed.count < missed.bound { other_form_hint(place, &self.text) } else { "" };
+        finding.detail(hint).missed(&format!("{text} in {}", place.name()), &missed);
     }
 }
 
-pub struct NotEmpty;
+pub struct Matches {
+    pattern: Regex,
+    bounds: Bounds,
+    code: bool,
+}
 
-impl Rule for NotEmpty {
+/// Takes the place of each byte that is not searched, so that offsets and `^` and `$` still hold.
+const MASK: char = '\0';
+
+impl Matches {
+    pub fn read(table: &mut Table<'_>) -> Option<Self> {
+        let compile = |pattern: &str| RegexBuilder::new(pattern).multi_line(true).build();
+        let pattern = table.need("pattern").and_then(|field| read_pattern(field, compile));
+        let (code, bounds) = (table.flag("code", false), Bounds::read(table, Some(Bounds::SOME)));
+        Some(Self { pattern: pattern?, bounds: bounds?, code })
+    }
+}
+
+/// A block's text with its objects masked, and its code too unless that is wanted.
+fn searchable(inline: &Inline, code: bool) -> Cow<'_, str> {
+    let is_masked =
+        |piece: &Piece<'_>| piece.object.is_some() || !code && piece.marks.has(MarkType::Code);
+    if !inline.pieces().any(|piece| is_masked(&piece)) {
+        return inline.text().into();
+    }
+    let mut text = String::with_capacity(inline.len());
+    for piece in inline.pieces() {
+        match is_masked(&piece) {
+            true => text.extend(std::iter::repeat_n(
+                if piece.is_hard_break() { '\n' } else { MASK },
+                piece.text.len(),
+            )),
+            false => text.push_str(piece.text),
+        }
+    }
+    text.into()
+}
+
+/// Visits each text block's path, content and searchable text.
+fn each_text(place: &Place<'_>, code: bool, mut visit: impl FnMut(&[usize], &Inline, &str)) {
+    place.walk(|path, node| {
+        if let Some(inline) = node.inline().filter(|_| code || node.kind != NodeType::CodeBlock) {
+            visit(path, inline, &searchable(inline, code));
+        }
+    });
+}
+
+impl Rule for Matches {
     fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>) {
-        let filled = match place.node.content {
-            Content::Blocks(_) => place.children().iter().any(is_content),
-            _ => has_content(place.node),
-        };
-        if !filled {
-            findings
-                .at_place(place, format!("{} is empty", place.describe()))
-                .compared("content", Value::Null);
+        let (pattern, max, mut count) = (&self.pattern, self.bounds.max, 0);
+        each_text(place, self.code, |path, inline, text| {
+            for found in
+                pattern.find_iter(text).filter(|found| found.as_str().contains(|c| c != MASK))
+            {
+                count += 1;
+                if count > max {
+                    let text = inline.text()[found.range()].replace(OBJECT, "");
+                    let allowed = if max == 0 {
+                        "is not allowed".to_owned()
+                    } else {
+                        format!("may match only {}", counted(max, "time"))
+                    };
+                    let message = format!("{} matches /{pattern}/, which {allowed}", quoted(&text));
+                    findings.at_text(path, inline, found.start(), message).compared(max, text);
+                }
+            }
+        });
+        if let Err(missed) = self.bounds.check(count.min(max)) {
+            let (name, times) = (place.name(), counted(count, "time"));
+            let message =
+                format!("/{pattern}/ matches {times} in {name}, expected {}", missed.wanted);
+            findings.at_place(place, message).missed(&format!("matches in {name}"), &missed);
         }
     }
 }
 
-fn is_content(block: &Block) -> bool {
-    block.kind != NodeType::Heading && has_content(block)
+pub struct WordCount {
+    bounds: Bounds,
+    code: bool,
 }
 
-fn has_content(node: &Node) -> bool {
-    let shows = |piece: Piece<'_>| match piece.object {
-        Some(object) => !piece.is_hard_break() && has_content(object),
-        None => !piece.text.trim().is_empty(),
-    };
-    match &node.content {
-        Content::Blocks(children) => children.iter().any(is_content),
-        Content::Inline(inline) => inline.pieces().any(shows),
-        Content::Leaf => !node.attrs.text("source").is_some_and(is_only_comments),
+impl WordCount {
+    pub fn read(table: &mut Table<'_>) -> Option<Self> {
+        Some(Self { code: table.flag("code", true), bounds: Bounds::read(table, None)? })
     }
 }
 
-fn is_only_comments(html: &str) -> bool {
-    let mut rest = html.trim_start();
-    while rest.starts_with("<!--") {
-        rest = rest[2..].split_once("-->").map_or("", |(_, after)| after.trim_start());
+impl Rule for WordCount {
+    fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>) {
+        let mut count = 0;
+        each_text(place, self.code, |_, _, text| count += words(text));
+        if let Err(missed) = self.bounds.check(count) {
+            let message = format!(
+                "{} has {}, expected {}",
+                place.name(),
+                counted(count, "word"),
+                missed.wanted
+            );
+            findings
+                .at_place(place, message)
+                .missed(&format!("words in {}", place.name()), &missed);
+        }
     }
-    rest.is_empty()
+}
+
+/// Counts where words start, in a form that the compiler can vectorise.
+fn words(text: &str) -> usize {
+    if !text.is_ascii() {
+        return text
+            .split(|c: char| c <= ' ' || c.is_whitespace())
+            .filter(|word| !word.is_empty())
+            .count();
+    }
+    let bytes = text.as_bytes();
+    let later = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    let starts: u32 =
+        later.map(|(&before, &byte)| u32::from((before <= b' ') & (byte > b' '))).sum();
+    starts as usize + usize::from(bytes.first() > Some(&b' '))
+}
+
+pub struct Marked {
+    text: String,
+    finder: Finder<'static>,
+    mark: MarkType,
+}
+
+impl Marked {
+    pub fn read(table: &mut Table<'_>) -> Option<Self> {
+        let (text, mark) = (
+            table.need("text").and_then(Field::filled),
+            table.need("mark").and_then(Field::choice),
+        );
+        Some(Self { text: text?.to_owned(), finder: Finder::new(text?).into_owned(), mark: mark? })
+    }
+}
+
+impl Rule for Marked {
+    fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>) {
+        let (text, mark, matches) = (quoted(&self.text), self.mark, place.find(&self.finder));
+        if matches.is_empty() {
+            let finding =
+                findings.at_place(place, format!("{text} does not occur in {}", place.name()));
+            finding.detail(other_form_hint(place, &self.text)).compared(1, 0);
+        }
+        for TextMatch { path, inline, range } in matches {
+            if !inline.pieces_in(range.clone()).all(|piece| piece.marks.has(mark)) {
+                let message = format!("{text} does not have the mark `{mark}`");
+                findings
+                    .at_text(&path, inline, range.start, message)
+                    .compared(mark.name(), Value::Null);
+            }
+        }
+    }
+}
+
+/// Exact text that differs only in Unicode normal form looks the same, so the cause has to be named.
+fn other_form_hint(place: &Place<'_>, text: &str) -> &'static str {
+    let forms: [String; 2] = [text.nfc().collect(), text.nfd().collect()];
+    let is_there =
+        forms.iter().any(|form| form != text && !place.find(&Finder::new(form)).is_empty());
+    if is_there {
+        "; it is there with its accents encoded differently (composed or decomposed)"
+    } else {
+        ""
+    }
 }

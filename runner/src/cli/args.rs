@@ -3,8 +3,10 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use docmuster::manifest::Overrides;
 use docmuster::names::Named;
 use docmuster::protocol::ReportFormat;
+use docmuster::schemas::SchemaName;
 
 pub const DEFAULT_MANIFEST: &str = "docmuster.toml";
 
@@ -47,6 +49,15 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t = ShowFormat::Outline)]
         format: ShowFormat,
     },
+    /// Print a brief that requires a template's sections and front matter keys
+    Derive { template: PathBuf },
+    /// Print a JSON Schema, for editors and programs
+    Schema {
+        #[arg(value_parser = named::<SchemaName>())]
+        name: SchemaName,
+    },
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -65,6 +76,9 @@ pub struct RunArgs {
     /// Write the golden file, if every mission passes
     #[arg(long)]
     pub bless: bool,
+    /// Write the manifest's baseline with all current findings, and no output
+    #[arg(long, conflicts_with = "bless")]
+    pub update_baseline: bool,
     /// Where the journal is kept [default: .docmuster at the top of the git work tree]
     #[arg(long, value_name = "DIR")]
     pub state_dir: Option<PathBuf>,
@@ -80,6 +94,18 @@ pub struct CheckArgs {
     /// Files, folders or globs
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Leave out the files that match, in gitignore's syntax. Repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+    /// Known findings, which do not fail
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write the baseline with all current findings
+    #[arg(long, requires = "baseline")]
+    pub update_baseline: bool,
+    /// Check only the files that differ from where REF and HEAD part
+    #[arg(long, value_name = "REF")]
+    pub changed_since: Option<String>,
     #[command(flatten)]
     pub reporting: Reporting,
 }
@@ -92,6 +118,12 @@ pub struct Reporting {
     /// Also write a report to this file, whose extension picks the format. Repeatable
     #[arg(long, value_name = "PATH")]
     pub report: Vec<PathBuf>,
+}
+
+impl Reporting {
+    pub fn overrides(&self, update_baseline: bool) -> Overrides {
+        Overrides { reports: self.report.clone(), update_baseline }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -1,10 +1,38 @@
-use docmuster::{batch, manifest};
+use std::path::Path;
+
+use docmuster::input::{Problem, Problems};
+use docmuster::manifest::{self, Check, Selection};
+use docmuster::report::settle_baseline;
+use docmuster::{batch, brief};
 
 use super::args::CheckArgs;
 use super::exit::{Exit, Failure};
-use super::output;
+use super::{output, show};
 
-pub fn check(args: &CheckArgs) -> Result<Exit, Failure> {
-    let plan = manifest::plan_check(&args.brief, &args.paths, &args.reporting.report)?;
-    output::deliver(batch::check(&plan), &plan, args.reporting.format)
+pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
+    let check = Check {
+        brief: args.brief,
+        paths: args.paths,
+        exclude: args.exclude,
+        baseline: args.baseline,
+    };
+    let plan = manifest::plan_check(&check, &args.reporting.overrides(args.update_baseline))?;
+    let selection = match &args.changed_since {
+        Some(reference) => Selection::changed_since(&plan, reference).map_err(Problems::from)?,
+        None => Selection::whole(&plan),
+    };
+    let mut report = batch::check(&plan, &selection);
+    report.is_check = true;
+    settle_baseline(&mut report, &plan, &selection);
+    output::deliver(report, &plan, args.reporting.format)
+}
+
+pub fn derive(template: &Path) -> Result<Exit, Failure> {
+    let brief = brief::derive(show::open(template)?.tree()).map_err(|error| {
+        Problems::from(Problem::new(format!(
+            "cannot derive a brief from `{}`: {error}",
+            template.display()
+        )))
+    })?;
+    output::print_json(&brief)
 }

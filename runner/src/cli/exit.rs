@@ -31,6 +31,11 @@ impl Exit {
         match report.outcome() {
             _ if report.interrupted => Self::Interrupted,
             Outcome::Passed => Self::Passed,
+            Outcome::Failed
+                if report.baseline.as_ref().is_some_and(|baseline| baseline.written) =>
+            {
+                Self::Passed
+            }
             Outcome::Failed | Outcome::Skipped => Self::Failed,
             Outcome::Error => Self::NotDone,
         }

@@ -2,8 +2,8 @@
 
 use std::io::{self, BufWriter, ErrorKind, Write};
 
-use docmuster::files;
-use docmuster::manifest::Plan;
+use docmuster::files::{Draft, FileError};
+use docmuster::manifest::{Plan, ReportFile};
 use docmuster::protocol::ReportFormat;
 use docmuster::report::{Report, write_run_notes};
 
@@ -30,6 +30,14 @@ pub fn print_styled(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Resul
     })
 }
 
+pub fn print_json(value: &impl serde::Serialize) -> Result<Exit, Failure> {
+    print(|out| {
+        serde_json::to_writer_pretty(&mut *out, value)?;
+        writeln!(out)
+    })?;
+    Ok(Exit::Passed)
+}
+
 fn finish<W: Write>(
     mut out: W,
     write: impl FnOnce(&mut W) -> io::Result<()>,
@@ -45,17 +53,7 @@ fn finish<W: Write>(
 
 /// Writes the report to the plan's files and to standard output.
 pub fn deliver(mut report: Report, plan: &Plan, format: ReportFormat) -> Result<Exit, Failure> {
-    for file in &plan.reports {
-        let written = report
-            .to_bytes(file.format)
-            .map_err(Into::into)
-            .and_then(|bytes| files::replace(&file.path, &bytes));
-        if let Err(error) = written {
-            report
-                .problems
-                .push(format!("cannot write the report `{}`: {error}", plan.name_of(&file.path)));
-        }
-    }
+    write_files(&mut report, plan);
     if format == ReportFormat::Human {
         print_styled(|out| report.write(format, out))?;
     } else {
@@ -66,4 +64,28 @@ pub fn deliver(mut report: Report, plan: &Plan, format: ReportFormat) -> Result<
     // The process is about to end, which frees it faster.
     std::mem::forget(report);
     Ok(exit)
+}
+
+/// A file that cannot be written changes the outcome, so the others are then drafted again.
+fn write_files(report: &mut Report, plan: &Plan) {
+    let problem = |file: &ReportFile, error: FileError| {
+        format!("cannot write the report `{}`: {error}", plan.name_of(&file.path))
+    };
+    let mut files: Vec<&ReportFile> = plan.reports.iter().collect();
+    let drafts = loop {
+        let draft = |file: &ReportFile| Draft::new(&file.path, &report.to_bytes(file.format)?);
+        let drafts = files
+            .iter()
+            .enumerate()
+            .map(|(index, file)| draft(file).map_err(|error| (index, error)));
+        match drafts.collect::<Result<Vec<_>, _>>() {
+            Ok(drafts) => break drafts,
+            Err((index, error)) => report.problems.push(problem(files.remove(index), error)),
+        }
+    };
+    for (file, draft) in files.into_iter().zip(drafts) {
+        report
+            .problems
+            .extend(draft.and_then(|draft| draft.commit().err()).map(|error| problem(file, error)));
+    }
 }

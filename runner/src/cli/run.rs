@@ -7,17 +7,16 @@ use docmuster::cancel::Cancel;
 use docmuster::input::Problem;
 use docmuster::manifest::{self, Plan, Selection};
 use docmuster::names::counted;
-use docmuster::report::{Inert, Report, settle_golden};
+use docmuster::report::{Inert, Report, settle_baseline, settle_golden};
 use docmuster::store::default_state_dir;
-use tokio::signal::unix::{SignalKind, signal};
 
 use super::args::{DEFAULT_MANIFEST, RunArgs};
 use super::exit::{Exit, Failure};
-use super::output;
 use super::progress::Progress;
+use super::{output, system};
 
 pub fn validate(path: &Path) -> Result<Exit, Failure> {
-    let plan = manifest::load(path, &[])?;
+    let plan = manifest::load(path, &Default::default())?;
     let (missions, documents) =
         (counted(plan.missions.len(), "mission"), counted(plan.documents.len(), "document"));
     output::print(|out| {
@@ -27,12 +26,20 @@ pub fn validate(path: &Path) -> Result<Exit, Failure> {
 }
 
 pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
-    let plan = Arc::new(manifest::load(&args.manifest, &args.reporting.report)?);
-    if args.bless && plan.golden.is_none() {
-        let problem = Problem::new("`--bless` has no golden file to write");
-        return Err(Failure::BadInput(
-            problem.help("add `golden = \"golden.json\"` at the top of the manifest").into(),
-        ));
+    let plan =
+        Arc::new(manifest::load(&args.manifest, &args.reporting.overrides(args.update_baseline))?);
+    for (flag, key, is_lacking) in [
+        ("--bless", "golden", args.bless && plan.golden.is_none()),
+        ("--update-baseline", "baseline", args.update_baseline && plan.baseline.is_none()),
+    ] {
+        if is_lacking {
+            let problem = Problem::new(format!("`{flag}` has no {key} file to write"));
+            return Err(Failure::BadInput(
+                problem
+                    .help(format!("add `{key} = \"{key}.json\"` at the top of the manifest"))
+                    .into(),
+            ));
+        }
     }
     let selection = Selection::new(&plan, &args.filter, &args.tag)?;
     let cannot_start =
@@ -41,7 +48,7 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
         Some(folder) => std::path::absolute(folder),
         None => std::env::current_dir().map(|here| default_state_dir(&here)),
     };
-    let jobs = args.jobs.map_or(plan.jobs, Into::into);
+    let jobs = args.jobs.map_or(plan.jobs, Into::into).min(system::most_jobs());
     let options = Options {
         selection,
         jobs,
@@ -50,12 +57,13 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
     };
 
     let runtime = tokio::runtime::Runtime::new().map_err(cannot_start)?;
-    let mut report = runtime.block_on(async {
-        cancel_on_signals(&options.cancel).map_err(cannot_start)?;
-        run_with_progress(&plan, &options).await
-    })?;
+    system::cancel_on_signals(options.cancel.clone()).map_err(cannot_start)?;
+    let mut report = runtime.block_on(run_with_progress(&plan, &options))?;
+    settle_baseline(&mut report, &plan, &options.selection);
     let all_passed = report.summary().passed == report.summary().total;
-    settle_golden(&mut report, &plan, &options.selection, args.bless);
+    if !args.update_baseline {
+        settle_golden(&mut report, &plan, &options.selection, args.bless);
+    }
     if let Some(golden) = &mut report.golden {
         golden.accept = (all_passed && !args.bless).then(|| bless_command(args));
     }
@@ -67,18 +75,6 @@ async fn run_with_progress(plan: &Arc<Plan>, options: &Options) -> Result<Report
     batch::run(plan.clone(), options, |event| progress.observe(event)).await.map_err(|error| {
         Failure::NotDone(Problem::new(error.to_string()).help("choose another with `--state-dir`"))
     })
-}
-
-/// Planners have process groups of their own, so the terminal's signals do not reach them.
-fn cancel_on_signals(cancel: &Cancel) -> io::Result<()> {
-    for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
-        let (mut signals, cancel) = (signal(kind)?, cancel.clone());
-        tokio::spawn(async move {
-            signals.recv().await;
-            cancel.cancel();
-        });
-    }
-    Ok(())
 }
 
 fn bless_command(args: &RunArgs) -> String {

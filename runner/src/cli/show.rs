@@ -1,6 +1,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use docmuster::files::Fence;
 use docmuster::format::Document;
 use docmuster::input::{Problem, Problems};
 use docmuster::model::{Attrs, Node};
@@ -11,12 +12,16 @@ use super::args::ShowFormat;
 use super::exit::{Exit, Failure};
 use super::output;
 
-pub fn show(path: &Path, format: ShowFormat) -> Result<Exit, Failure> {
-    let document = Document::open(path).map_err(|error| {
+pub fn open(path: &Path) -> Result<Document, Failure> {
+    Document::open(path, &Fence::default()).map_err(|error| {
         let problem = Problem::new(format!("cannot read `{}`: {error}", path.display()));
         let is_a_document = path.is_file() && Document::schema_of(path).is_ok();
         if is_a_document { Failure::NotDone(problem) } else { Problems::from(problem).into() }
-    })?;
+    })
+}
+
+pub fn show(path: &Path, format: ShowFormat) -> Result<Exit, Failure> {
+    let document = open(path)?;
     output::print(|out| match format {
         ShowFormat::Outline => outline(&document, out),
         ShowFormat::Json => {

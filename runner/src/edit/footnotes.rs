@@ -1,18 +1,34 @@
-//! A reference to a footnote that has no definition would read back as plain text.
+//! Each footnote that is referred to needs exactly one definition.
+
+use std::collections::BTreeMap;
 
 use super::{Cause, Refusal};
 use crate::model::{Block, Node, NodeType, Splice};
 
 pub fn check(root: &Node, splices: &[Splice]) -> Result<(), Refusal> {
     let is_definition = |node: &Node| node.kind == NodeType::FootnoteDefinition;
-    if !splices.iter().flat_map(|splice| &splice.old).any(|block| block.any(&is_definition)) {
+    if !splices
+        .iter()
+        .flat_map(|splice| splice.old.iter().chain(&splice.new))
+        .any(|block| block.any(&is_definition))
+    {
         return Ok(());
     }
     let blocks = Splice::applied(splices, root.children(), 0..root.children().len());
-    let defined: std::collections::HashSet<String> =
-        labels(&blocks, NodeType::FootnoteDefinition).map(str::to_lowercase).collect();
+    let definitions = |blocks: &[Block]| {
+        let mut counts = BTreeMap::<String, usize>::new();
+        labels(blocks, NodeType::FootnoteDefinition)
+            .for_each(|label| *counts.entry(label.to_lowercase()).or_default() += 1);
+        counts
+    };
+    let (before, defined) = (definitions(root.children()), definitions(&blocks));
+    if let Some((label, _)) =
+        defined.iter().find(|&(label, &count)| count > before.get(label).copied().unwrap_or(1))
+    {
+        return Err(Refusal { edit: None, cause: Cause::FootnoteDoubled(label.clone()) });
+    }
     match labels(&blocks, NodeType::FootnoteReference)
-        .find(|label| !defined.contains(&label.to_lowercase()))
+        .find(|label| !defined.contains_key(&label.to_lowercase()))
     {
         Some(label) => Err(Refusal { edit: None, cause: Cause::FootnoteInUse(label.to_owned()) }),
         None => Ok(()),

@@ -9,21 +9,50 @@ mod text;
 pub use refusal::{Cause, Refusal};
 
 use crate::format::Document;
-use crate::model::Change;
-use crate::protocol::Edit;
+use crate::model::{Change, Target};
+use crate::protocol::{Edit, Op};
 
 /// Every target means the document as it is now, whatever the edits before it in the batch do.
 pub fn change_for(document: &Document, edits: &[Edit]) -> Result<Change, Refusal> {
-    let mut front_matter = None;
+    let numbered = || (1..).zip(edits);
+    let refuse = |edit: usize, cause: Cause| Refusal { edit: Some(edit), cause };
+    if let Some((number, text)) =
+        numbered().find_map(|(number, edit)| Some((number, replaces_everything(edit)?)))
+    {
+        return match edits.len() {
+            1 => document
+                .change_to(text)
+                .map_err(|error| refuse(number, Cause::Markdown(error.into()))),
+            _ => Err(refuse(number.max(2), Cause::Overlaps(1))),
+        };
+    }
+    let (mut additions, mut defining) = (document.additions(), Vec::new());
+    for (number, edit) in numbered() {
+        let declared = edit.op.markdown().map(|text| additions.declare(text)).transpose();
+        defining.push(declared.map_err(|error| refuse(number, error.into()))? == Some(true));
+    }
     let mut operations = Vec::with_capacity(edits.len());
-    for (index, edit) in edits.iter().enumerate() {
-        let refuse = |cause| Refusal { edit: Some(index + 1), cause };
-        let (path, action) = resolve::resolve(document, edit, &mut front_matter).map_err(refuse)?;
-        operations.push(rebuild::Operation { edit: index + 1, path, action });
+    for ((number, edit), defines_links) in numbered().zip(defining) {
+        let blocks = edit.op.markdown().map(|text| additions.blocks(text)).transpose();
+        let blocks = blocks.map_err(|error| refuse(number, error.into()))?.unwrap_or_default();
+        if blocks.is_empty()
+            && !defines_links
+            && matches!(edit.op, Op::Append { .. } | Op::Insert { .. })
+        {
+            return Err(refuse(number, Cause::NothingToAdd));
+        }
+        operations.push(
+            resolve::resolve(document, number, edit, blocks)
+                .map_err(|cause| refuse(number, cause))?,
+        );
     }
     let splices = rebuild::splices(document.tree(), operations, document.schema())?;
     footnotes::check(document.tree(), &splices)?;
-    let front_matter =
-        front_matter.filter(|new| document.tree().front_matter() != Some(new)).map(Some);
-    Ok(Change { splices, front_matter })
+    Ok(Change { splices, definitions: additions.definitions, ..Change::default() })
+}
+
+fn replaces_everything(edit: &Edit) -> Option<&str> {
+    edit.op
+        .markdown()
+        .filter(|_| matches!(edit.op, Op::Replace { .. }) && edit.target == Target::default())
 }

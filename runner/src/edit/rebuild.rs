@@ -1,5 +1,6 @@
 //! Builds the new blocks for a whole batch, sharing every block that it does not touch.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,6 +12,8 @@ pub struct Operation {
     pub edit: usize,
     pub path: Path,
     pub action: Action,
+    /// The level of the section whose body it adds to, or 0.
+    pub section_level: usize,
 }
 
 pub enum Action {
@@ -42,9 +45,12 @@ pub fn splices(
     splices_in(root, 0, &mut operations, schema)
 }
 
-/// Orders operations by place, and those at one place as the batch has them.
+/// Orders operations by place. At one place, what is added to a section stays in it by going first,
+/// and the rest keep the order of the batch.
 fn ordered(operations: &mut [Operation], depth: usize) -> Result<(), Refusal> {
-    operations.sort_by_key(|op| (op.extent(depth).start, op.extent(depth).end, op.edit));
+    operations.sort_by_key(|op| {
+        (op.extent(depth).start, op.extent(depth).end, Reverse(op.section_level), op.edit)
+    });
     for (a, b) in operations.iter().zip(&operations[1..]) {
         let both_go_deeper = a.path.len() > depth && b.path.len() > depth;
         if a.extent(depth).end > b.extent(depth).start && !both_go_deeper {

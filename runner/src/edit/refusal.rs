@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::format::{ParseError, Unwritable};
+use crate::format::{AdditionError, Unwritable};
 use crate::model::{Miss, Violation};
 use crate::names::quoted;
 
@@ -30,8 +30,8 @@ pub enum Cause {
     WhichOccurrence { find: String, place: String, count: usize },
     #[error("`markdown` holds no block")]
     NothingToAdd,
-    #[error("cannot read `markdown`: {0}")]
-    Markdown(#[from] ParseError),
+    #[error("cannot use `markdown`: {0}")]
+    Markdown(#[from] AdditionError),
     #[error(
         "it changes the same part as edit {0}; make one edit of the two, or send them in separate steps"
     )]
@@ -40,6 +40,8 @@ pub enum Cause {
         "the footnote `[^{0}]` would lose its definition; remove the blocks that refer to it too"
     )]
     FootnoteInUse(String),
+    #[error("the footnote `[^{0}]` would be defined twice; give the new one another label")]
+    FootnoteDoubled(String),
     #[error("{0}{help}", help = schema_help(.0))]
     Schema(#[from] Violation),
     #[error(transparent)]

@@ -5,18 +5,19 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 
 use super::Cause;
-use super::rebuild::Action;
+use super::rebuild::{Action, Operation};
 use crate::format::Document;
 use crate::model::{Block, Node, Path, Place, Target};
 use crate::names::{self, Named};
 use crate::protocol::{Edit, Op};
 
-/// The action, and the path of the block whose children or text it changes.
+/// `blocks` are those that the edit brings with it.
 pub fn resolve(
     document: &Document,
+    number: usize,
     edit: &Edit,
-    front_matter: &mut Option<String>,
-) -> Result<(Path, Action), Cause> {
+    blocks: Vec<Block>,
+) -> Result<Operation, Cause> {
     let (root, schema, target) = (document.tree(), document.schema(), &edit.target);
     if let Some(query) = &target.node
         && !schema.block_types().any(|kind| kind.name() == query.kind)
@@ -27,31 +28,34 @@ pub fn resolve(
     if let Some((mistake, help)) = edit.never_applies(schema) {
         return Err(Cause::NeverApplies(mistake, help));
     }
-    let addition = |markdown: &str| match document.fragment(markdown, false)?.blocks {
-        blocks if blocks.is_empty() => Err(Cause::NothingToAdd),
-        blocks => Ok(blocks),
-    };
-    let ((parent, range), blocks) = match &edit.op {
+    let mut section_level = 0;
+    let (parent, range) = match &edit.op {
         Op::ReplaceText { find, with, occurrence } => {
-            return replace_text(&target.resolve(root)?, find, with, *occurrence);
+            let (path, action) = replace_text(&target.resolve(root)?, find, with, *occurrence)?;
+            return Ok(Operation { edit: number, path, action, section_level });
         }
-        Op::Append { markdown } => (end_of(target.resolve(root)?)?, addition(markdown)?),
-        Op::Insert { markdown } => (before(root, target)?, addition(markdown)?),
-        Op::Delete => (around(target.resolve(root)?), Vec::new()),
-        Op::Replace { markdown } => {
+        Op::Insert { .. } => before(root, target)?,
+        Op::Delete => around(target.resolve(root)?),
+        Op::Append { .. } | Op::Replace { .. } => {
             let place = target.resolve(root)?;
-            let fragment =
-                document.fragment(markdown, place.path.is_empty() && place.heading.is_none())?;
-            *front_matter = fragment.front_matter.or(front_matter.take());
-            let keeps_its_shell = place.path.is_empty() || place.node.kind.is_cell();
-            (
-                if keeps_its_shell { (place.path, place.range) } else { around(place) },
-                fragment.blocks,
-            )
+            section_level =
+                place.heading.and_then(|heading| root.children()[heading].level()).unwrap_or(0);
+            match edit.op {
+                Op::Append { .. } => end_of(place)?,
+                _ if place.heading.is_some() || place.node.kind.is_cell() => {
+                    (place.path, place.range)
+                }
+                _ => around(place),
+            }
         }
     };
     let blocks = fitted(root.at(&parent).unwrap_or(root), blocks);
-    Ok((parent, Action::Splice { range, blocks }))
+    Ok(Operation {
+        edit: number,
+        path: parent,
+        action: Action::Splice { range, blocks },
+        section_level,
+    })
 }
 
 /// A range of the children of the block at a path.

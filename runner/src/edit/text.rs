@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::model::{Inline, MarkType, Marks, NodeType, Piece};
+use crate::model::{Inline, Mark, MarkType, Marks, NodeType, Piece};
 
 /// Each new text takes the marks of the first character that it replaces. The ranges are in order.
 pub fn replaced<'a>(
@@ -18,7 +18,39 @@ pub fn replaced<'a>(
         at = range.end;
     }
     new.push_part(old, at..old.len());
-    if holder == NodeType::CodeBlock { new } else { with_tight_emphasis(trimmed(new)) }
+    if holder == NodeType::CodeBlock {
+        new
+    } else {
+        with_tight_emphasis(trimmed(with_true_addresses(old, new)))
+    }
+}
+
+/// A link that showed its own address goes on doing so, if its text is still an address.
+fn with_true_addresses(old: &Inline, new: Inline) -> Inline {
+    fn href<'a>(piece: &Piece<'a>) -> Option<&'a str> {
+        piece.marks.get(MarkType::Link)?.attrs.text("href")
+    }
+    let showed_itself = |address: &str| {
+        old.pieces().any(|piece| href(&piece) == Some(address) && piece.text == address)
+    };
+    let is_address = |text: &str| text.contains("://") && !text.contains(char::is_whitespace);
+    let has_moved = |piece: &Piece<'_>| {
+        href(piece)
+            .is_some_and(|href| href != piece.text && is_address(piece.text) && showed_itself(href))
+    };
+    if !new.pieces().any(|piece| has_moved(&piece)) {
+        return new;
+    }
+    let mut result = Inline::with_capacity(new.len());
+    for piece in new.pieces() {
+        let link = piece.marks.get(MarkType::Link).filter(|_| has_moved(&piece));
+        let link =
+            link.map(|link| Mark { attrs: link.attrs.clone().with("href", piece.text), ..*link });
+        result.push_remarked(&new, piece.range(), |marks| {
+            link.clone().map_or_else(|| marks.clone(), |link| marks.with(link))
+        });
+    }
+    result
 }
 
 /// Drops the white space at the block's edges, which Markdown cannot keep.

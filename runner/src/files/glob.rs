@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{normalize, work_tree};
+use super::{resolve, work_tree};
 
 /// Folders that hold a program's own files, never documents.
 const INTERNAL_FOLDERS: [&str; 2] = [".git", ".docmuster"];
@@ -52,7 +52,13 @@ impl Glob {
         let trimmed = pattern.trim_end_matches('/');
         let fixed = &trimmed[..trimmed.find(WILDCARDS).unwrap_or(trimmed.len())];
         match fixed.rfind('/') {
-            Some(slash) => Self::below(&folder.join(&pattern[..=slash]), &pattern[slash..]),
+            Some(slash) => {
+                // In gitignore's syntax a leading slash means the folder itself, unless there is such a path.
+                let fixed = Path::new(&pattern[..=slash]);
+                let is_absolute = slash > 0 && fixed.is_dir();
+                let fixed = fixed.strip_prefix("/").ok().filter(|_| !is_absolute).unwrap_or(fixed);
+                Self::below(&resolve(folder, fixed), &pattern[slash..])
+            }
             None => Self::below(folder, pattern),
         }
     }
@@ -67,7 +73,7 @@ impl Glob {
         let escape = if rest.starts_with(['#', '!']) { "\\" } else { "" };
         let mut builder = GitignoreBuilder::new("");
         builder.add_line(None, &format!("{escape}{rest}"))?;
-        let (base, rest) = (normalize(base), rest.to_owned());
+        let (base, rest) = (base.to_owned(), rest.to_owned());
         Ok(Self { base, rest, matcher: builder.build()?, excluded: Vec::new() })
     }
 
@@ -99,7 +105,7 @@ impl Glob {
         })
     }
 
-    fn excludes(&self, path: &Path, is_folder: bool) -> bool {
+    pub fn excludes(&self, path: &Path, is_folder: bool) -> bool {
         self.excluded.iter().any(|glob| glob.covers(path, is_folder))
     }
 

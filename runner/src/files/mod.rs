@@ -1,9 +1,11 @@
 //! Reading, finding and safely replacing files.
 
+mod fence;
 mod glob;
 mod paths;
 mod text;
 
+pub use fence::Fence;
 pub use glob::{FindError, Found, Glob, Ignored, is_markdown};
-pub use paths::{RealPaths, normalize, relative, shown, work_tree};
+pub use paths::{RealPaths, names_in, normalize, relative, resolve, shown, work_tree};
 pub use text::{Draft, FileError, read_text, replace, without_bom};

@@ -15,8 +15,40 @@ pub fn normalize(path: &Path) -> PathBuf {
     normal
 }
 
+/// A path that the user gave, from the absolute `folder`. Unlike in [`normalize`], `..` after a
+/// symbolic link means what it does to the system.
+pub fn resolve(folder: &Path, path: &Path) -> PathBuf {
+    path.components().fold(folder.to_owned(), |mut resolved, component| {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if resolved.is_symlink() => {
+                resolved = RealPaths::default().of(&resolved.join(".."))
+            }
+            Component::ParentDir => drop(resolved.pop()),
+            other => resolved.push(other),
+        }
+        resolved
+    })
+}
+
+/// The names in a folder, sorted. One that cannot be read has none.
+pub fn names_in(folder: &Path) -> Vec<String> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut names: Vec<String> =
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.sort_unstable();
+    names
+}
+
 /// The way from `folder` to `path`. Both are absolute and normal.
 pub fn relative(path: &Path, folder: &Path) -> String {
+    if let Some(below) = path
+        .to_str()
+        .zip(folder.to_str())
+        .and_then(|(path, folder)| path.strip_prefix(folder)?.strip_prefix('/'))
+    {
+        return below.to_owned();
+    }
     let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     let way: PathBuf = up.chain(path.components().skip(shared)).collect();

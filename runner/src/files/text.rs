@@ -14,6 +14,8 @@ pub enum FileError {
     Io(#[from] io::Error),
     #[error("it is not a regular file")]
     NotAFile,
+    #[error("it leads outside the git work tree")]
+    Outside,
     #[error("it is read-only")]
     ReadOnly,
     #[error("it is larger than the limit of {MOST_MIB} MiB")]
@@ -85,6 +87,8 @@ impl Draft {
     }
 
     pub fn commit(self) -> Result<(), FileError> {
-        Ok(self.file.persist(self.target).map(drop).map_err(|failure| failure.error)?)
+        self.file.persist(&self.target).map_err(|failure| failure.error)?;
+        // The rename is durable only once its folder is.
+        Ok(File::open(self.target.parent().unwrap_or(&self.target))?.sync_all()?)
     }
 }

@@ -2,9 +2,10 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Additions;
 use super::markdown::{self, Context, Layout, ParseError};
-use crate::files::{self, FileError};
-use crate::model::{Block, Change, Node, Schema, Source};
+use crate::files::{self, Fence, FileError};
+use crate::model::{Change, Node, Schema, Source};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
@@ -24,13 +25,6 @@ pub struct Unwritable {
     pub block: usize,
 }
 
-/// Markdown that a bot wrote, as blocks.
-#[derive(Debug)]
-pub struct Fragment {
-    pub blocks: Vec<Block>,
-    pub front_matter: Option<String>,
-}
-
 /// A tree together with the text that spells it. The two change together or not at all.
 #[derive(Clone, Debug)]
 pub struct Document {
@@ -47,9 +41,14 @@ impl Document {
         if files::is_markdown(path) { Ok(Schema::markdown()) } else { Err(ReadError::UnknownType) }
     }
 
-    pub fn open(path: &Path) -> Result<Self, ReadError> {
+    pub fn open(path: &Path, fence: &Fence) -> Result<Self, ReadError> {
         Self::schema_of(path)?;
-        Ok(Self::from_markdown(files::read_text(path)?)?)
+        Ok(Self::from_markdown(fence.read_text(path)?)?)
+    }
+
+    /// Reads no more of a document than its front matter.
+    pub fn front_matter_of(path: &Path, fence: &Fence) -> Result<Option<String>, ReadError> {
+        Ok(markdown::split_front_matter(files::without_bom(&fence.read_text(path)?)).0)
     }
 
     pub fn from_markdown(text: String) -> Result<Self, ParseError> {
@@ -73,6 +72,12 @@ impl Document {
     /// The text that was read, which the tree's spans point into.
     pub fn source(&self) -> &Source {
         &self.source
+    }
+
+    pub fn has_front_matter_as_read(&self) -> bool {
+        self.layout.is_none()
+            || markdown::split_front_matter(files::without_bom(self.source.text())).0.as_deref()
+                == self.tree.front_matter()
     }
 
     /// The file as it is now.
@@ -111,17 +116,35 @@ impl Document {
         }
     }
 
-    /// Reads Markdown that is to become part of this document, whose links and footnotes it may
-    /// refer to. Only the `whole` of a document can have front matter.
-    pub fn fragment(&self, text: &str, whole: bool) -> Result<Fragment, ParseError> {
-        let text = files::without_bom(text);
-        let (front_matter, body) =
-            if whole { markdown::split_front_matter(text) } else { (None, 0) };
-        let blocks = markdown::parse_fragment(&text[body..], &self.context)?;
-        Ok(Fragment { blocks, front_matter })
+    pub fn additions(&self) -> Additions<'_> {
+        Additions::new(&self.context)
+    }
+
+    /// The change that makes this the file's text, with the line ends that the file has.
+    pub fn change_to(&self, text: &str) -> Result<Change, ParseError> {
+        let (old, text) = (self.source.text(), markdown::with_line_feeds(files::without_bom(text)));
+        let lacks_line_end = !text.is_empty()
+            && !text.ends_with('\n')
+            && (old.is_empty() || old.ends_with(['\n', '\r']));
+        let bom = &old[..old.len() - files::without_bom(old).len()];
+        let text = [bom, &text, if lacks_line_end { "\n" } else { "" }]
+            .concat()
+            .replace('\n', self.context.newline);
+        Ok(Change {
+            text: Some(text.clone()),
+            ..Change::between(&self.tree, &markdown::parse_replacement(&text)?)
+        })
     }
 
     pub fn apply(&mut self, change: &Change) -> Result<(), Unwritable> {
+        if let Some(text) = &change.text {
+            let new = Self::from_markdown(text.clone()).map_err(|_| Unwritable { block: 0 })?;
+            self.layout = Some(Layout::new(&new.source, &new.tree));
+            self.context =
+                Arc::new(Context { newline: self.context.newline, ..(*new.context).clone() });
+            change.apply(&mut self.tree);
+            return Ok(());
+        }
         let layout = self.layout.get_or_insert_with(|| Layout::new(&self.source, &self.tree));
         layout
             .apply(&self.tree, change, &mut self.context)

@@ -85,6 +85,16 @@ impl<'a> Field<'a> {
         self.reader.note(problem, span);
     }
 
+    /// A value inside this one.
+    pub fn part(self, value: &'a Value) -> Self {
+        Self { value, ..self }
+    }
+
+    /// Notes a mistake at a key inside this value.
+    pub fn report_key(self, entry: &Entry, problem: Problem) {
+        self.reader.note(problem, entry.key_span.clone());
+    }
+
     fn text_of_span(self) -> &'a str {
         self.reader.file.text.get(self.value.span.clone()).unwrap_or_default()
     }
@@ -115,6 +125,10 @@ impl<'a> Field<'a> {
         match &self.value.data {
             Data::Text(text) => Some(text),
             Data::Bool(_) | Data::Number(_) => self.mismatch("text, in quotes"),
+            Data::Null => self.reject(
+                format!("`{}` has no value", self.name),
+                "in YAML, put text that starts with `#` in quotes",
+            ),
             _ => self.mismatch("text"),
         }
     }
@@ -195,6 +209,19 @@ impl<'a> Field<'a> {
         if self.is_list() { self.some(read) } else { read(self).map(|item| vec![item]) }
     }
 
+    /// A table whose keys are the user's own, with something in it.
+    pub fn pairs<T>(self, mut read: impl FnMut(&'a str, Self) -> Option<T>) -> Option<Vec<T>> {
+        if self.value.entries().is_empty() {
+            return self.mismatch("a table with at least one key");
+        }
+        let fields = self.value.entries().iter().map(|entry| Self {
+            name: &entry.key,
+            value: &entry.value,
+            ..self
+        });
+        fields.map(|field| read(field.name, field)).collect::<Vec<_>>().into_iter().collect()
+    }
+
     pub fn is_list(self) -> bool {
         matches!(self.value.data, Data::List(_))
     }
@@ -238,7 +265,6 @@ impl<'a> Table<'a> {
         self.field
     }
 
-    /// A null counts as left out.
     pub fn get(&mut self, key: &'static str) -> Option<Field<'a>> {
         self.asked.push(key);
         let entry = self.given().find(|entry| entry.key == key)?;
@@ -264,7 +290,7 @@ impl<'a> Table<'a> {
         self.get(key).and_then(Field::flag).unwrap_or(default)
     }
 
-    /// Lets any key be null, as programs with one type for every answer leave their unused fields.
+    /// Takes a null for a key that is left out, as programs with one type for every answer do.
     pub fn allow_nulls(&mut self) {
         self.allows_nulls = true;
     }
@@ -275,14 +301,14 @@ impl<'a> Table<'a> {
     }
 
     fn given(&self) -> impl Iterator<Item = &'a Entry> + use<'a> {
-        self.entries.iter().filter(|entry| !matches!(entry.value.data, Data::Null))
+        let allows_nulls = self.allows_nulls;
+        self.entries
+            .iter()
+            .filter(move |entry| !(allows_nulls && matches!(entry.value.data, Data::Null)))
     }
 
     fn unasked(&self) -> impl Iterator<Item = &'a Entry> {
-        let excused = |entry: &Entry| self.allows_nulls && matches!(entry.value.data, Data::Null);
-        self.entries
-            .iter()
-            .filter(move |entry| !self.asked.contains(&entry.key.as_str()) && !excused(entry))
+        self.given().filter(|entry| !self.asked.contains(&entry.key.as_str()))
     }
 
     fn finish(self) {

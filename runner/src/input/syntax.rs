@@ -47,6 +47,21 @@ impl Syntax {
         }
     }
 
+    /// The keys of a table. A YAML template's values need not be valid data, as `{{ date }}` is not.
+    pub fn keys(self, text: &str) -> Result<Vec<String>, SyntaxError> {
+        let keys = |value: Value| value.entries().iter().map(|entry| entry.key.clone()).collect();
+        self.parse(text).map(keys).or_else(|error| {
+            let starts_entry = |line: &&str| line.starts_with(char::is_alphanumeric);
+            let bare = text
+                .lines()
+                .filter(starts_entry)
+                .map(|line| line.split_inclusive([':', '=']).next().unwrap_or_default());
+            self.parse(&bare.flat_map(|key| [key, " 0\n"]).collect::<String>())
+                .map(keys)
+                .map_err(|_| error)
+        })
+    }
+
     pub fn parse(self, text: &str) -> Result<Value, SyntaxError> {
         let parsed = match self {
             Self::Toml => parse_toml(text),
@@ -145,10 +160,32 @@ fn from_json(value: ast::Value<'_>) -> Parsed {
 fn parse_yaml(text: &str) -> Parsed {
     // As in YAML 1.2, `no` and `on` are text.
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    serde_saphyr::from_str_with_options(text, options).map(from_yaml).map_err(|error| {
-        let message = serde_saphyr::UserMessageFormatter.format_message(&error).into_owned();
-        (message, error.location().map_or(0..0, yaml_span))
-    })
+    serde_saphyr::from_str_with_options(text, options)
+        .map(|value| with_padded_integers(from_yaml(value), text))
+        .map_err(|error| {
+            let message = serde_saphyr::UserMessageFormatter.format_message(&error).into_owned();
+            (message, error.location().map_or(0..0, yaml_span))
+        })
+}
+
+/// The parser takes 0012 for a fraction, where YAML 1.2 has a whole number.
+fn with_padded_integers(mut value: Value, text: &str) -> Value {
+    fn mend(value: &mut Value, text: &str) {
+        match &mut value.data {
+            Data::Number(number) if number.is_f64() => {
+                let whole =
+                    text.get(value.span.clone()).and_then(|digits| digits.parse::<i64>().ok());
+                *number = whole.map_or_else(|| number.clone(), Into::into);
+            }
+            Data::List(items) => items.iter_mut().for_each(|item| mend(item, text)),
+            Data::Table(entries) => {
+                entries.iter_mut().for_each(|entry| mend(&mut entry.value, text))
+            }
+            _ => {}
+        }
+    }
+    mend(&mut value, text);
+    value
 }
 
 fn from_yaml(value: serde_saphyr::Spanned<Yaml>) -> Value {

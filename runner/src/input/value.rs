@@ -44,6 +44,15 @@ impl Data {
 }
 
 impl Value {
+    /// A table's entries. Other values have none.
+    pub fn entries(&self) -> &[Entry] {
+        if let Data::Table(entries) = &self.data { entries } else { &[] }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.value)
+    }
+
     pub fn to_json(&self) -> serde_json::Value {
         match &self.data {
             Data::Null => serde_json::Value::Null,

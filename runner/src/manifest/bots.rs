@@ -104,7 +104,7 @@ fn read_planner(table: &mut Table<'_>, loading: &mut Loading<'_>) -> Option<Plan
             let mut arguments = field.some(Field::string)?;
             for word in &arguments {
                 loading.paths.reads(
-                    &files::normalize(&loading.folder.join(word)),
+                    &files::resolve(loading.folder, word.as_ref()),
                     "part of a bot's command",
                 );
             }

@@ -1,93 +1,109 @@
 //! The plan of a check: one brief, and a mission without a bot for each file.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::documents::missing;
-use super::load::add_reports;
-use super::ownership::Ownership;
-use super::{DocumentPlan, DocumentSource, MissionPlan, Plan, Task};
+use super::ownership::{Claim, Ownership};
+use super::{BaselinePlan, DocumentPlan, DocumentSource, MissionPlan, Overrides, Plan, Task};
 use crate::brief::Brief;
 use crate::files::{self, Glob, Ignored};
 use crate::input::{Problem, Problems};
 use crate::mission::Terms;
 use crate::model::Schema;
+use crate::names;
 
-/// `paths` are files, folders or globs, and all paths start at the working directory.
-pub fn plan_check(brief: &Path, paths: &[PathBuf], reports: &[PathBuf]) -> Result<Plan, Problems> {
+/// What to check. All paths start at the working directory.
+#[derive(Default)]
+pub struct Check {
+    pub brief: PathBuf,
+    /// Files, folders or globs.
+    pub paths: Vec<PathBuf>,
+    pub exclude: Vec<String>,
+    pub baseline: Option<PathBuf>,
+}
+
+pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems> {
     let here = std::env::current_dir()
         .map_err(|error| Problem::new(format!("cannot read the working directory: {error}")))?;
-    let origin = files::normalize(&here.join(brief));
-    let (brief, mut problems) = match Brief::load(&origin, Schema::markdown()) {
+    let mut plan = Plan::new(files::resolve(&here, &check.brief), here);
+    let (brief, mut problems) = match Brief::load(&plan.origin, Schema::markdown()) {
         Ok(brief) => (Some(Arc::new(brief)), Vec::new()),
         Err(problems) => (None, problems.0),
     };
-    let mut by_name = BTreeMap::new();
-    for path in paths {
-        match expand(&here, path) {
-            Ok(found) => {
-                by_name.extend(found.into_iter().map(|path| (files::relative(&path, &here), path)))
-            }
+    let mut ownership = Ownership::default();
+    brief
+        .iter()
+        .flat_map(|brief| brief.files())
+        .for_each(|file| ownership.reads(file, "part of the brief"));
+
+    let mut found = BTreeSet::new();
+    for path in &check.paths {
+        match expand(&plan.folder, path, &check.exclude) {
+            Ok(paths) => found.extend(paths.into_iter().map(|path| (plan.name_of(&path), path))),
             Err(problem) => problems.push(problem),
         }
     }
-    let terms = Terms { brief, ..Terms::default() };
-    let task = Task {
-        id: "check".to_owned(),
-        bot: None,
-        script: Default::default(),
-        terms,
-        expect: vec![None],
-        tags: Vec::new(),
-    };
-    let task = Arc::new(task);
-    let (documents, missions) = (by_name.into_iter().enumerate())
-        .map(|(document, (name, path))| {
-            let mission =
-                MissionPlan { id: name.clone(), document, needs: Vec::new(), task: task.clone() };
-            (
-                DocumentPlan {
-                    name,
-                    source: DocumentSource::File(path.into()),
-                    output: None,
-                    from_glob: true,
-                },
-                mission,
-            )
-        })
-        .unzip();
+    if found.is_empty() && problems.is_empty() {
+        problems.push(Problem::new(format!(
+            "no file is left after excluding {}",
+            names::list(&check.exclude)
+        )));
+    }
+    plan.is_partial_set = check.paths.iter().all(|path| path.is_file());
+    let task = Arc::new(Task::verifying("check", Terms { brief, ..Terms::default() }));
+    for (document, (name, path)) in found.into_iter().enumerate() {
+        plan.missions.push(MissionPlan {
+            id: name.clone(),
+            document,
+            needs: Vec::new(),
+            task: task.clone(),
+        });
+        plan.documents.push(DocumentPlan {
+            name,
+            source: DocumentSource::File(path),
+            output: None,
+            from_glob: true,
+        });
+    }
 
-    let mut ownership = Ownership::default();
-    ownership.reads(&origin, "the brief");
-    let mut plan = Plan {
-        origin,
-        jobs: 1,
-        rules: Vec::new(),
-        documents,
-        missions,
-        reports: Vec::new(),
-        golden: None,
-    };
-    add_reports(&mut plan, reports, &mut ownership, &mut problems);
-    problems.extend(ownership.conflicts(&plan.documents));
+    if let Some(path) = check.baseline.as_ref().map(|path| files::resolve(&plan.folder, path)) {
+        ownership.writes(Claim::new(&path, "the baseline", None));
+        match BaselinePlan::load(path, overrides.update_baseline) {
+            Ok(baseline) => plan.baseline = Some(BaselinePlan { by_file: true, ..baseline }),
+            Err(problem) => problems.push(problem),
+        }
+    }
+    problems.extend(overrides.finish(&mut plan, ownership));
     if problems.is_empty() { Ok(plan) } else { Err(Problems(problems)) }
 }
 
-fn expand(here: &Path, given: &Path) -> Result<Vec<PathBuf>, Problem> {
-    let (path, typed) = (files::normalize(&here.join(given)), given.to_string_lossy());
-    let (glob, nothing) = match path.metadata() {
-        Ok(metadata) if metadata.is_dir() => {
-            (Glob::folder(&path), "has no .md or .markdown file below it")
-        }
-        Ok(_) => return Ok(vec![path]),
-        Err(_) if Glob::is_pattern(&typed) => (Glob::new(here, &typed), "matches no document"),
-        Err(_) => return Err(missing(&path, &typed)),
+/// The files that one argument stands for. It may be left with none only by `exclude`.
+fn expand(here: &Path, given: &Path, exclude: &[String]) -> Result<Vec<PathBuf>, Problem> {
+    let (path, typed) = (files::resolve(here, given), given.to_string_lossy());
+    let cannot_search = |error| Problem::new(format!("cannot search `{typed}`: {error}"));
+    let is_file = path.symlink_metadata().is_ok() && !path.is_dir();
+    let (glob, nothing) = match () {
+        () if is_file && exclude.is_empty() => return Ok(vec![path]),
+        () if is_file => (Glob::folder(path.parent().unwrap_or(here)), ""),
+        () if path.is_dir() => (Glob::folder(&path), "has no .md or .markdown file below it"),
+        () if Glob::is_pattern(&typed) => (Glob::new(here, &typed), "matches no document"),
+        () => return Err(missing(&path, &typed)),
     };
-    let found = glob.and_then(|glob| glob.find(Ignored::Skip));
-    match found.map_err(|error| Problem::new(format!("cannot search `{typed}`: {error}")))? {
-        found if found.is_empty() => Err(Problem::new(format!("`{typed}` {nothing}"))
-            .help("files that .gitignore lists are left out")),
-        found => Ok(found.into_iter().map(|found| found.path).collect()),
+    let whole = glob.map_err(cannot_search)?;
+    let mut glob = whole.clone();
+    for pattern in exclude {
+        glob.exclude(here, pattern)
+            .map_err(|error| Problem::new(format!("invalid `--exclude`: {error}")))?;
     }
+    if is_file {
+        return Ok(Some(path).filter(|path| !glob.excludes(path, false)).into_iter().collect());
+    }
+    let found = glob.find(Ignored::Skip).map_err(cannot_search)?;
+    if found.is_empty() && whole.find(Ignored::Skip).map_err(cannot_search)?.is_empty() {
+        return Err(Problem::new(format!("`{typed}` {nothing}"))
+            .help("files that .gitignore lists are left out"));
+    }
+    Ok(found.into_iter().map(|found| found.path).collect())
 }

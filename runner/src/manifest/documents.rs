@@ -54,7 +54,7 @@ fn sources<'a>(
     }
     match (path, glob, text) {
         (Some(path), None, None) => {
-            Some(vec![(DocumentSource::File(existing(path, loading)?.into()), None)])
+            Some(vec![(DocumentSource::File(existing(path, loading)?), None)])
         }
         (None, Some(glob), None) => matches(glob, exclude, loading),
         (None, None, Some(text)) => Some(vec![(DocumentSource::Text(text.string()?), None)]),
@@ -85,10 +85,7 @@ fn existing(field: Field<'_>, loading: &Loading<'_>) -> Option<PathBuf> {
 
 /// The problem of a path that does not exist, with the file beside it that may be meant.
 pub fn missing(path: &Path, typed: &str) -> Problem {
-    let beside =
-        path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-    let beside: Vec<String> =
-        beside.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let beside = files::names_in(path.parent().unwrap_or(path));
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let help = match names::nearest(&name, beside.iter().map(String::as_str)) {
         Some(near) if near != name => {
@@ -134,7 +131,7 @@ fn matches<'a>(
     Some(
         found
             .into_iter()
-            .map(|found| (DocumentSource::File(found.path.into()), Some(found.relative)))
+            .map(|found| (DocumentSource::File(found.path), Some(found.relative)))
             .collect(),
     )
 }

@@ -3,11 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::ownership::{Claim, Ownership};
-use super::{Plan, ReportFile, bots, briefs, documents, missions};
+use super::{BaselinePlan, Overrides, Plan, ReportFile, bots, briefs, documents, missions};
 use crate::files;
 use crate::input::{Field, Problem, Problems, Reader, Syntax, Table};
-
-const DEFAULT_JOBS: usize = 8;
 
 /// What the readers of a manifest's parts share.
 pub struct Loading<'a> {
@@ -18,12 +16,12 @@ pub struct Loading<'a> {
 
 impl Loading<'_> {
     pub fn path(&self, field: Field<'_>) -> Option<PathBuf> {
-        Some(files::normalize(&self.folder.join(field.filled()?)))
+        Some(files::resolve(self.folder, field.filled()?.as_ref()))
     }
 }
 
-/// Reads a manifest and all that it names but the documents. `reports` are written besides its own.
-pub fn load(manifest: &Path, reports: &[PathBuf]) -> Result<Plan, Problems> {
+/// Reads a manifest and all that it names but the documents.
+pub fn load(manifest: &Path, overrides: &Overrides) -> Result<Plan, Problems> {
     let name = files::shown(manifest);
     let unreadable = |cause: &dyn std::fmt::Display| {
         Problem::new(format!("cannot read the manifest `{name}`: {cause}"))
@@ -40,12 +38,11 @@ pub fn load(manifest: &Path, reports: &[PathBuf]) -> Result<Plan, Problems> {
     let reader = Reader::new(&name, &text, Syntax::Toml)?;
     let mut loading = Loading { folder: &folder, paths: Ownership::default() };
     loading.paths.reads(&origin, "the manifest");
-    let mut plan = reader.root("manifest").table(|table| read(table, origin, &mut loading));
-    let mut problems = Vec::new();
-    if let Some(plan) = &mut plan {
-        add_reports(plan, reports, &mut loading.paths, &mut problems);
-        problems.extend(loading.paths.conflicts(&plan.documents));
-    }
+    let mut plan = reader
+        .root("manifest")
+        .table(|table| read(table, Plan::new(origin, folder.clone()), overrides, &mut loading));
+    let problems =
+        plan.as_mut().map(|plan| overrides.finish(plan, loading.paths)).unwrap_or_default();
     match reader.finish(plan) {
         Ok(plan) if problems.is_empty() => Ok(plan),
         result => Err(Problems(
@@ -54,30 +51,15 @@ pub fn load(manifest: &Path, reports: &[PathBuf]) -> Result<Plan, Problems> {
     }
 }
 
-/// Adds the reports that the command line asks for.
-pub fn add_reports(
-    plan: &mut Plan,
-    reports: &[PathBuf],
-    paths: &mut Ownership<'_>,
-    problems: &mut Vec<Problem>,
-) {
-    for path in reports {
-        let path = files::normalize(&std::path::absolute(path).unwrap_or_default());
-        match ReportFile::new(path) {
-            Ok(report) if plan.reports.iter().any(|known| known.path == report.path) => {}
-            Ok(report) => {
-                paths.writes(Claim::new(&report.path, "a report", None));
-                plan.reports.push(report);
-            }
-            Err(problem) => problems.push(problem),
-        }
-    }
-}
-
-fn read<'a>(table: &mut Table<'a>, origin: PathBuf, loading: &mut Loading<'a>) -> Option<Plan> {
+fn read<'a>(
+    table: &mut Table<'a>,
+    defaults: Plan,
+    overrides: &Overrides,
+    loading: &mut Loading<'a>,
+) -> Option<Plan> {
     table.need("version").and_then(|version| version.number(1, 1));
     let jobs =
-        table.get("jobs").and_then(|jobs| jobs.number(1, usize::MAX)).unwrap_or(DEFAULT_JOBS);
+        table.get("jobs").and_then(|jobs| jobs.number(1, usize::MAX)).unwrap_or(defaults.jobs);
     let rules = table.get("rules").and_then(|rules| rules.list(Field::string)).unwrap_or_default();
     let report = |field: Field<'a>| {
         let report =
@@ -92,6 +74,12 @@ fn read<'a>(table: &mut Table<'a>, origin: PathBuf, loading: &mut Loading<'a>) -
             .inspect(|path| loading.paths.writes(Claim::new(path, "the golden file", Some(field))))
     });
 
+    let baseline = table.get("baseline").and_then(|field| {
+        let path = loading.path(field)?;
+        loading.paths.writes(Claim::new(&path, "the baseline", Some(field)));
+        field.adopt(BaselinePlan::load(path, overrides.update_baseline).map_err(Into::into))
+    });
+
     let profiles = bots::read_profiles(table.get("profiles"), loading);
     let bots = bots::read_bots(table.get("bots"), &profiles, loading);
     let (entries, documents) = documents::read(table.get("documents"), loading);
@@ -99,5 +87,5 @@ fn read<'a>(table: &mut Table<'a>, origin: PathBuf, loading: &mut Loading<'a>) -
     let known = missions::Known { bots: &bots, documents: &entries, briefs: &briefs };
     let missions =
         table.need("missions").map(|list| missions::read(list, &known)).unwrap_or_default();
-    Some(Plan { origin, jobs, rules, documents, missions, reports, golden })
+    Some(Plan { jobs, rules, documents, missions, reports, golden, baseline, ..defaults })
 }

@@ -3,15 +3,20 @@
 mod bots;
 mod briefs;
 mod catalog;
+mod changed;
 mod check;
 mod documents;
 mod load;
 mod missions;
+mod overrides;
 mod ownership;
 mod plan;
 mod select;
 
-pub use check::plan_check;
+pub use check::{Check, plan_check};
 pub use load::load;
-pub use plan::{Bot, DocumentPlan, DocumentSource, MissionPlan, Plan, Planner, ReportFile, Task};
+pub use overrides::Overrides;
+pub use plan::{
+    BaselinePlan, Bot, DocumentPlan, DocumentSource, MissionPlan, Plan, Planner, ReportFile, Task,
+};
 pub use select::Selection;

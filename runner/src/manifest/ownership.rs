@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::DocumentPlan;
+use super::Plan;
 use crate::files::{self, Glob, RealPaths};
 use crate::input::{Field, Problem};
 
@@ -48,17 +48,33 @@ impl<'a> Ownership<'a> {
     }
 
     /// Notes each conflict at its field, and gives those that have none.
-    pub fn conflicts(&self, documents: &[DocumentPlan]) -> Vec<Problem> {
+    pub fn conflicts(&self, plan: &Plan) -> Vec<Problem> {
         let mut real = RealPaths::default();
         let written: Vec<PathBuf> = self.claims.iter().map(|claim| real.of(&claim.path)).collect();
         // Only a file that exists can be an input, which spares most runs a look at every document.
         let mut readers: HashMap<PathBuf, Vec<(Option<usize>, &str)>> = HashMap::new();
         if written.iter().any(|path| path.exists()) {
             let others = self.inputs.iter().map(|(path, role)| (&**path, (None, *role)));
-            let documents = documents.iter().enumerate();
-            let documents = documents
-                .filter_map(|(index, plan)| Some((&**plan.file()?, (Some(index), "a document"))));
-            for (path, reader) in others.chain(documents) {
+            let documents = plan.documents.iter().enumerate();
+            let documents = documents.filter_map(|(index, document)| {
+                Some((document.file()?, (Some(index), "a document")))
+            });
+            let sidecars: Vec<PathBuf> = plan
+                .missions
+                .iter()
+                .filter_map(|mission| {
+                    mission
+                        .task
+                        .terms
+                        .brief
+                        .as_ref()?
+                        .sidecar_of(plan.documents[mission.document].file()?)
+                })
+                .collect();
+            for (path, reader) in others
+                .chain(documents)
+                .chain(sidecars.iter().map(|path| (&**path, (None, "a sidecar"))))
+            {
                 readers.entry(real.of(path)).or_default().push(reader);
             }
         }

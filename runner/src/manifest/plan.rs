@@ -2,16 +2,23 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::brief::Baseline;
+use crate::files::{self, Fence};
 use crate::format::{Document, ReadError};
 use crate::input::Problem;
 use crate::mission::Terms;
-use crate::planner::Command;
+use crate::planner::{Command, Script};
 use crate::protocol::{Profile, Reason, ReportFormat};
 
 /// Everything that a run will do. All paths are absolute.
 pub struct Plan {
     /// The manifest, or for a check the brief.
     pub origin: PathBuf,
+    /// Where the names in reports start: the manifest's folder, or for a check the working directory.
+    pub folder: PathBuf,
+    pub fence: Fence,
+    /// Its files were named one by one, so they may be just a part of a set.
+    pub is_partial_set: bool,
     /// Most missions in flight.
     pub jobs: usize,
     pub rules: Vec<String>,
@@ -21,6 +28,16 @@ pub struct Plan {
     pub missions: Vec<MissionPlan>,
     pub reports: Vec<ReportFile>,
     pub golden: Option<PathBuf>,
+    pub baseline: Option<BaselinePlan>,
+}
+
+pub struct BaselinePlan {
+    pub path: PathBuf,
+    pub known: Baseline,
+    /// Every finding counts as known, and the file is to be written.
+    pub update: bool,
+    /// Its entries are by file, so that it holds from any working directory.
+    pub by_file: bool,
 }
 
 pub struct DocumentPlan {
@@ -32,7 +49,7 @@ pub struct DocumentPlan {
 }
 
 pub enum DocumentSource {
-    File(Arc<Path>),
+    File(PathBuf),
     Text(String),
 }
 
@@ -50,7 +67,7 @@ pub struct Task {
     pub id: String,
     /// Without one, the mission only verifies.
     pub bot: Option<Arc<Bot>>,
-    pub script: crate::planner::Script,
+    pub script: Script,
     pub terms: Terms,
     /// The reasons that pass, with `None` for completing.
     pub expect: Vec<Option<Reason>>,
@@ -75,26 +92,69 @@ pub struct ReportFile {
 }
 
 impl Plan {
-    /// A path as a report names it, which is the same wherever the run was started.
+    pub(super) fn new(origin: PathBuf, folder: PathBuf) -> Self {
+        Self {
+            origin,
+            fence: Fence::around(&folder),
+            folder,
+            is_partial_set: false,
+            jobs: 8,
+            rules: Vec::new(),
+            documents: Vec::new(),
+            missions: Vec::new(),
+            reports: Vec::new(),
+            golden: None,
+            baseline: None,
+        }
+    }
+
+    /// A path as a report names it.
     pub fn name_of(&self, path: &Path) -> String {
-        crate::files::relative(path, self.origin.parent().unwrap_or(&self.origin))
-    }
-}
-
-impl DocumentPlan {
-    pub fn file(&self) -> Option<&Arc<Path>> {
-        if let DocumentSource::File(path) = &self.source { Some(path) } else { None }
+        files::relative(path, &self.folder)
     }
 
-    pub fn read(&self) -> Result<Document, ReadError> {
-        match &self.source {
-            DocumentSource::File(path) => Document::open(path),
+    pub fn read(&self, document: usize) -> Result<Document, ReadError> {
+        match &self.documents[document].source {
+            DocumentSource::File(path) => Document::open(path, &self.fence.for_named(path)),
             DocumentSource::Text(text) => Ok(Document::from_markdown(text.clone())?),
         }
     }
 }
 
+impl BaselinePlan {
+    pub(super) fn load(path: PathBuf, update: bool) -> Result<Self, Problem> {
+        let is_new = update && path.metadata().map_or(true, |metadata| metadata.len() == 0);
+        let known = if is_new { Baseline::default() } else { Baseline::load(&path)? };
+        Ok(Self { path, known, update, by_file: false })
+    }
+
+    /// What the file lists a mission's findings under.
+    pub fn key(&self, plan: &Plan, mission: &MissionPlan) -> String {
+        match (plan.documents[mission.document].file(), self.path.parent()) {
+            (Some(file), Some(folder)) if self.by_file => files::relative(file, folder),
+            _ => mission.id.clone(),
+        }
+    }
+}
+
+impl DocumentPlan {
+    pub fn file(&self) -> Option<&Path> {
+        if let DocumentSource::File(path) = &self.source { Some(path) } else { None }
+    }
+}
+
 impl Task {
+    pub(super) fn verifying(id: &str, terms: Terms) -> Self {
+        Self {
+            id: id.to_owned(),
+            bot: None,
+            script: Script::default(),
+            terms,
+            expect: vec![None],
+            tags: Vec::new(),
+        }
+    }
+
     pub fn may_edit(&self) -> bool {
         self.bot.as_ref().is_some_and(|bot| bot.profile.role.may_edit())
     }
@@ -106,7 +166,7 @@ impl ReportFile {
             let extensions = ReportFormat::EXTENSIONS.map(|(extension, _)| format!(".{extension}"));
             Problem::new(format!(
                 "the name of the report `{}` does not tell its format",
-                crate::files::shown(&path)
+                files::shown(&path)
             ))
             .help(format!("end it in one of {}", crate::names::list(extensions)))
         })?;

@@ -10,6 +10,10 @@ pub struct Change {
     pub splices: Vec<Splice>,
     /// The front matter from now on, if it changes.
     pub front_matter: Option<Option<String>>,
+    /// Link definitions for the file, which are no part of the tree.
+    pub definitions: Vec<String>,
+    /// The whole of the new file, if it was given.
+    pub text: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -43,7 +47,7 @@ impl Change {
         let splice = Splice { at: 0, old: old.children().to_vec(), new: new.children().to_vec() };
         let front_matter = (old.front_matter() != new.front_matter())
             .then(|| new.front_matter().map(str::to_owned));
-        Self { splices: vec![splice], front_matter }
+        Self { splices: vec![splice], front_matter, ..Self::default() }
     }
 
     pub fn apply(&self, root: &mut Node) {

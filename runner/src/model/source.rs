@@ -47,6 +47,8 @@ pub struct SourceMap {
     /// All of the inline content, the markup at its edges included.
     pub extent: Option<Span>,
     pub segments: SmallVec<[Segment; 1]>,
+    /// For a bot's text, the Markdown that it typed, with its line breaks and escapes.
+    pub typed: Option<Box<str>>,
 }
 
 impl SourceMap {
@@ -121,8 +123,8 @@ impl Source {
         &self.text
     }
 
-    /// The position of a byte, and the line that it is on.
-    pub fn locate(&self, offset: usize) -> (Position, &str) {
+    /// The position of a byte, and its line up to it and from it on.
+    pub fn locate(&self, offset: usize) -> (Position, &str, &str) {
         let starts = self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();
             let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
@@ -133,7 +135,8 @@ impl Source {
         let line = starts.partition_point(|&start| start as usize <= offset).max(1);
         let start = starts[line - 1] as usize;
         let end = starts.get(line).map_or(self.text.len(), |&next| next as usize);
-        let column = self.text.get(start..offset).map_or(0, |before| before.chars().count()) + 1;
-        (Position { line, column }, self.text[start..end].trim_end_matches(['\r', '\n']))
+        let text = self.text[start..end].trim_end_matches(['\r', '\n']);
+        let (before, from) = text.split_at(text.floor_char_boundary(offset.saturating_sub(start)));
+        (Position { line, column: before.chars().count() + 1 }, before, from)
     }
 }

@@ -62,20 +62,33 @@ pub enum Miss {
 }
 
 impl Miss {
-    /// The block that a person should look at, or the root.
-    pub fn culprit(&self) -> Path {
+    /// The block that a person should look at.
+    pub fn culprit(&self) -> Option<Path> {
         match self {
-            Self::NoSection { near: Some((index, _)), .. } => vec![*index],
-            Self::ManySections { headings, .. } => vec![headings[1]],
-            Self::ManyNodes { paths, .. } => paths[1].clone(),
-            _ => Vec::new(),
+            Self::NoSection { near, .. } => near.as_ref().map(|&(index, _)| vec![index]),
+            Self::ManySections { headings, .. } => Some(vec![headings[1]]),
+            Self::ManyNodes { paths, .. } => Some(paths[1].clone()),
+            Self::NoBlock { .. } | Self::NoNode(_) => None,
         }
+    }
+
+    pub fn is_absence(&self) -> bool {
+        !matches!(self, Self::ManySections { .. } | Self::ManyNodes { .. })
     }
 }
 
 impl Target {
     pub fn resolve<'a>(&self, root: &'a Node) -> Result<Place<'a>, Miss> {
-        let within = self.section.iter().try_fold(Place::of(root, Vec::new()), Place::section)?;
+        self.resolve_in(self.section_in(root)?)
+    }
+
+    /// The section, or the root if the target names none.
+    pub fn section_in<'a>(&self, root: &'a Node) -> Result<Place<'a>, Miss> {
+        self.section.iter().try_fold(Place::of(root, Vec::new()), Place::section)
+    }
+
+    /// The path or the node, within a section.
+    pub fn resolve_in<'a>(&self, within: Place<'a>) -> Result<Place<'a>, Miss> {
         match &self.node {
             Some(query) => within.query(query),
             None => within.descend(&self.path),
@@ -111,8 +124,17 @@ impl<'a> Place<'a> {
             .map(|(index, block)| (index, &**block))
     }
 
-    /// Such as `the section "Risks"`.
+    /// Such as `the paragraph at [2]`.
     pub fn describe(&self) -> String {
+        if self.path.is_empty() {
+            self.name()
+        } else {
+            format!("{} at {:?}", self.name(), self.path)
+        }
+    }
+
+    /// Such as `the section "Risks"` or `the paragraph`, which stay true when blocks move.
+    pub fn name(&self) -> String {
         match self.heading {
             Some(index) => {
                 format!(
@@ -121,7 +143,7 @@ impl<'a> Place<'a> {
                 )
             }
             None if self.path.is_empty() => "the document".to_owned(),
-            None => format!("the {} at {:?}", self.node.kind, self.path),
+            None => format!("the {}", self.node.kind),
         }
     }
 

@@ -36,11 +36,36 @@ impl Command {
         };
         let mut command = tokio::process::Command::new(program);
         command.args(&self.arguments).current_dir(&self.folder);
-        let output = process::run(command, &input, self.timeout, cancel).await?;
+        let output =
+            process::run(command, input, self.timeout, cancel.clone()).await.map_err(|error| {
+                match error.cause {
+                    Cause::NotStarted(_) => {
+                        PlannerError { output: self.why_not_started(), ..error }
+                    }
+                    _ => error,
+                }
+            })?;
         read_decision(&output.stdout).map_err(|cause| PlannerError {
             cause: Cause::NotADecision(cause),
             output: [tail(&output.stdout), output.stderr].join("\n").trim().to_owned(),
         })
+    }
+
+    fn why_not_started(&self) -> String {
+        let program = &self.program;
+        match (self.folder.join(program).is_file(), program.contains('/')) {
+            (true, true) => format!(
+                "`{program}` must be executable, and its #! line must name a program and not end in CRLF"
+            ),
+            (true, false) => format!(
+                "`{program}` is not on the PATH; for the file beside the manifest, write `./{program}`"
+            ),
+            _ if program.contains(' ') => {
+                format!("`{program}` was taken for one name; give each word as an item of its own")
+            }
+            (false, true) => format!("there is no `{program}` from the manifest's folder"),
+            (false, false) => format!("there is no `{program}` on the PATH"),
+        }
     }
 }
 

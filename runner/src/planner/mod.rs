@@ -7,6 +7,7 @@ mod script;
 use std::time::Duration;
 
 pub use command::Command;
+pub use process::GRACE;
 pub use script::Script;
 
 /// Why a planner gave no decision. The message has nothing that varies between machines.

@@ -1,12 +1,16 @@
 //! Runs a program that may misbehave in any way, and leaves none of its processes behind.
 
+use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitStatus, Stdio};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
+use tokio::runtime::{Builder, Runtime};
+use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::{Cause, PlannerError};
@@ -15,7 +19,7 @@ use crate::cancel::Cancel;
 pub const MOST_OUTPUT: usize = 32 << 20;
 const TAIL: usize = 2048;
 /// How long a program has between SIGTERM and SIGKILL, and its pipes have to close after its end.
-const GRACE: Duration = Duration::from_secs(1);
+pub const GRACE: Duration = Duration::from_secs(1);
 
 pub struct Output {
     pub stdout: Vec<u8>,
@@ -44,7 +48,32 @@ impl Drop for Group {
     }
 }
 
+/// Runs on a thread that does nothing else, so that busy missions cannot starve a program of its
+/// input and make it time out.
 pub async fn run(
+    command: Command,
+    input: Vec<u8>,
+    limit: Duration,
+    cancel: Cancel,
+) -> Result<Output, PlannerError> {
+    static PIPES: LazyLock<io::Result<Runtime>> = LazyLock::new(|| {
+        Builder::new_multi_thread().worker_threads(1).thread_name("planners").enable_all().build()
+    });
+    let failed = |error: &dyn std::error::Error| PlannerError {
+        cause: io::Error::other(error.to_string()).into(),
+        output: String::new(),
+    };
+    // A set ends its tasks when it is dropped.
+    let mut task = JoinSet::new();
+    let pipes = PIPES.as_ref().map_err(|error| failed(error))?.handle();
+    task.spawn_on(async move { supervise(command, &input, limit, &cancel).await }, pipes);
+    task.join_next()
+        .await
+        .ok_or_else(|| failed(&io::Error::other("no task")))?
+        .map_err(|error| failed(&error))?
+}
+
+async fn supervise(
     mut command: Command,
     input: &[u8],
     limit: Duration,
@@ -57,6 +86,7 @@ pub async fn run(
     let mut group = Group(child.id().and_then(|id| Pid::from_raw(id as i32)));
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
     let ended = tokio::select! {
+        biased;
         status = converse(&mut child, &mut group, input, &mut stdout, &mut stderr) => status,
         () = sleep(limit) => Err(Cause::TimedOut(limit)),
         () = cancel.cancelled() => Err(Cause::Cancelled),
@@ -88,7 +118,7 @@ async fn converse(
     let (Some(mut to_child), Some(out), Some(err)) =
         (child.stdin.take(), child.stdout.take(), child.stderr.take())
     else {
-        return Err(std::io::Error::from(std::io::ErrorKind::BrokenPipe).into());
+        return Err(io::Error::from(io::ErrorKind::BrokenPipe).into());
     };
     let feed = async move {
         // A program is free not to read its input.

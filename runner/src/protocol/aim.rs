@@ -41,6 +41,7 @@ pub fn read_target(table: &mut Table<'_>, schema: Option<&Schema>) -> Option<Tar
 
 fn read_query(field: Field<'_>, schema: Option<&Schema>) -> Option<NodeQuery> {
     field.table(|table| {
+        table.allow_nulls();
         let containing = table.get("containing").and_then(Field::filled).map(str::to_owned);
         let kind = table.need("type")?;
         if let Some(schema) = schema {

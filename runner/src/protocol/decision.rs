@@ -68,7 +68,7 @@ pub enum Op {
 }
 
 named! {
-    enum OpName {
+    pub enum OpName {
         Append = "append",
         Insert = "insert",
         Replace = "replace",
@@ -153,6 +153,15 @@ impl Edit {
 }
 
 impl Op {
+    pub fn markdown(&self) -> Option<&str> {
+        match self {
+            Self::Append { markdown } | Self::Insert { markdown } | Self::Replace { markdown } => {
+                Some(markdown)
+            }
+            Self::Delete | Self::ReplaceText { .. } => None,
+        }
+    }
+
     fn read(name: OpName, table: &mut Table<'_>) -> Option<Self> {
         Some(match name {
             OpName::Append => Self::Append { markdown: table.need("markdown")?.string()? },

@@ -8,12 +8,13 @@ mod request;
 mod verification;
 
 pub use aim::{Aim, read_block_type, read_heading, read_pattern, read_target};
-pub use decision::{Action, Decision, Edit, Op};
+pub use decision::{Action, Decision, Edit, Op, OpName};
 pub use outcome::{
     Completion, Ending, Entry, Origin, Outcome, Reason, ReportFormat, Status, Step, StepResult,
 };
 pub use profile::{Character, Personality, Profile, Role};
 pub use request::{BlockView, DocumentView, Feedback, MissionView, NeedView, Request, Turn};
 pub use verification::{
-    Excerpt, Finding, Verdict, VerdictStatus, Verification, VerificationStatus,
+    Excerpt, Finding, KnownFinding, Severity, Verdict, VerdictStatus, Verification,
+    VerificationStatus,
 };

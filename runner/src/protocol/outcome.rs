@@ -75,13 +75,26 @@ named! {
     pub enum ReportFormat {
         Human = "human",
         Json = "json",
+        Github = "github",
+        Junit = "junit",
+        Sarif = "sarif",
+        Markdown = "markdown",
     }
 }
 
 impl ReportFormat {
-    pub const EXTENSIONS: [(&str, Self); 2] = [("json", Self::Json), ("txt", Self::Human)];
+    pub const EXTENSIONS: [(&str, Self); 5] = [
+        ("json", Self::Json),
+        ("xml", Self::Junit),
+        ("sarif", Self::Sarif),
+        ("md", Self::Markdown),
+        ("txt", Self::Human),
+    ];
 
     pub fn of(path: &Path) -> Option<Self> {
+        if path.to_string_lossy().ends_with(".sarif.json") {
+            return Some(Self::Sarif);
+        }
         let extension = path.extension()?;
         let known =
             Self::EXTENSIONS.into_iter().find(|(name, _)| extension.eq_ignore_ascii_case(name));
@@ -95,6 +108,8 @@ pub enum Ending {
     Stopped(Reason),
     Cancelled,
     Skipped,
+    /// docmuster itself failed, which no mission can expect.
+    Broken,
 }
 
 impl Ending {
@@ -102,6 +117,7 @@ impl Ending {
     pub fn outcome(self, expected: &[Option<Reason>]) -> Outcome {
         match self {
             Self::Cancelled | Self::Skipped => Outcome::Skipped,
+            Self::Broken => Outcome::Error,
             _ if expected.contains(&self.reason()) => Outcome::Passed,
             Self::Stopped(Reason::PlannerFailed | Reason::UnreadableDocument) => Outcome::Error,
             _ => Outcome::Failed,
@@ -111,7 +127,7 @@ impl Ending {
     pub fn status(self) -> Status {
         match self {
             Self::Completed(_) => Status::Completed,
-            Self::Stopped(_) => Status::NeedsAttention,
+            Self::Stopped(_) | Self::Broken => Status::NeedsAttention,
             Self::Cancelled => Status::Cancelled,
             Self::Skipped => Status::Skipped,
         }
@@ -158,7 +174,9 @@ pub struct Entry {
     /// The end of a failed planner's output, which may hold paths, times or secrets.
     #[serde(skip)]
     pub planner_output: Option<String>,
-    /// The document's file, to name it from wherever the report is read.
+    /// The document is a file, not an inline text.
     #[serde(skip)]
-    pub file: Option<std::sync::Arc<Path>>,
+    pub is_file: bool,
+    #[serde(skip)]
+    pub elapsed: std::time::Duration,
 }

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::model::{Digest, Path};
@@ -9,6 +9,7 @@ use crate::names::named;
 named! {
     /// In rising order of precedence.
     pub enum VerificationStatus {
+        Skipped = "skipped",
         Passed = "passed",
         NotChecked = "not_checked",
         Failed = "failed",
@@ -20,6 +21,15 @@ named! {
         Pass = "pass",
         Fail = "fail",
         NotChecked = "not_checked",
+        Skipped = "skipped",
+    }
+}
+
+named! {
+    pub enum Severity {
+        Error = "error",
+        /// Is reported, and fails nothing.
+        Warning = "warning",
     }
 }
 
@@ -30,6 +40,12 @@ pub struct Verification {
     pub revision: Digest,
     pub schema: Digest,
     pub requirements: Vec<Verdict>,
+    /// The findings that the baseline excused.
+    #[serde(skip)]
+    pub known: Vec<KnownFinding>,
+    /// The keys of `when` and `unless` that the document has.
+    #[serde(skip)]
+    pub condition_keys: Vec<String>,
 }
 
 /// How one requirement fared.
@@ -37,15 +53,26 @@ pub struct Verification {
 pub struct Verdict {
     pub id: Arc<str>,
     pub status: VerdictStatus,
+    #[serde(skip_serializing_if = "Severity::is_error")]
+    pub severity: Severity,
+    /// The brief's own words for a requirement that is not met.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<Arc<str>>,
     /// For a manual requirement, what a person should check.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     pub findings: Vec<Finding>,
+    /// How many more findings the baseline knows.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub baselined: usize,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Finding {
     pub message: String,
+    /// The sidecar, if the finding is there and not in the document.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     pub path: Path,
     /// In the input file, so absent for text that a bot wrote.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,12 +83,72 @@ pub struct Finding {
     pub actual: Value,
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
+    /// What a baseline knows it by. It says nothing of where the finding is.
+    #[serde(skip)]
+    pub identity: String,
+    /// How many identical findings it counts as.
+    #[serde(skip)]
+    pub weight: usize,
+}
+
+/// Identical findings, as a baseline lists them.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct KnownFinding {
+    pub requirement: String,
+    pub finding: String,
+    pub count: usize,
+    /// The text of their lines, to tell them from a new one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lines: Vec<String>,
 }
 
 /// The source around a finding, for people to read.
 #[derive(Clone, Debug)]
 pub struct Excerpt {
-    /// The line up to the finding, and from it on. Both are cut if they are long.
     pub before: String,
     pub from: String,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+impl Severity {
+    fn is_error(&self) -> bool {
+        *self == Self::Error
+    }
+}
+
+impl VerificationStatus {
+    pub fn passes(self) -> bool {
+        self <= Self::Passed
+    }
+}
+
+impl Verdict {
+    /// What it makes of a verification, if no other requirement fares worse.
+    pub fn weight(&self) -> VerificationStatus {
+        match (self.status, self.severity) {
+            (VerdictStatus::Skipped, _) => VerificationStatus::Skipped,
+            (VerdictStatus::Pass, _) | (_, Severity::Warning) => VerificationStatus::Passed,
+            (VerdictStatus::NotChecked, _) => VerificationStatus::NotChecked,
+            (VerdictStatus::Fail, _) => VerificationStatus::Failed,
+        }
+    }
+}
+
+impl Excerpt {
+    /// Takes a line up to the finding and from it on, and cuts each if it is long.
+    pub fn new(before: &str, from: &str) -> Self {
+        let before = match before.char_indices().nth_back(40) {
+            Some((at, cut)) => format!("…{}", &before[at + cut.len_utf8()..]),
+            None => before.to_owned(),
+        };
+        let from = from
+            .char_indices()
+            .nth(60)
+            .map_or_else(|| from.to_owned(), |(at, _)| format!("{}…", &from[..at]));
+        Self { before, from }
+    }
 }

@@ -2,6 +2,7 @@
 //! they did not hold the old tree.
 
 use std::collections::HashMap;
+use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -28,22 +29,33 @@ pub fn children(
     new: &[Block],
 ) -> Option<()> {
     (at + old.len() <= parent.len(txn) as usize).then_some(())?;
+    let pairings = align(old, new);
+    // Each access by index walks the children, so those that change are looked up in one pass.
+    let mut elements = parent.children(txn).skip(at);
+    let mut changed = Vec::new();
+    let mut next = 0;
+    for &pairing in &pairings {
+        if let Pairing::Both { old: from, new: to } = pairing
+            && old[from] != new[to]
+        {
+            changed.push((elements.nth(from - next)?.into_xml_element()?, &old[from], &new[to]));
+            next = from + 1;
+        }
+    }
+    changed.into_iter().try_for_each(|(element, old, new)| update(txn, &element, old, new))?;
     // Backwards, so that indexes hold, and so that filling a parent never walks its children.
     let mut end = (at + old.len()) as u32;
-    for pairing in align(old, new).into_iter().rev() {
-        match pairing {
-            Pairing::Added { new: index } => insert(txn, parent, end, &new[index]),
+    for run in pairings.chunk_by(|a, b| discriminant(a) == discriminant(b)).rev() {
+        match run[0] {
+            Pairing::Added { new: first } => new[first..first + run.len()]
+                .iter()
+                .rev()
+                .for_each(|block| insert(txn, parent, end, block)),
             Pairing::Removed { .. } => {
-                end -= 1;
-                parent.remove(txn, end);
+                end -= run.len() as u32;
+                parent.remove_range(txn, end, run.len() as u32);
             }
-            Pairing::Both { old: from, new: to } => {
-                end -= 1;
-                if old[from] != new[to] {
-                    let element = parent.get(txn, end)?.into_xml_element()?;
-                    update(txn, &element, &old[from], &new[to])?;
-                }
-            }
+            Pairing::Both { .. } => end -= run.len() as u32,
         }
     }
     Some(())

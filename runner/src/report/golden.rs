@@ -66,8 +66,13 @@ pub fn settle_golden(report: &mut Report, plan: &Plan, selection: &Selection, bl
         (_, true) if report.outcome() != Outcome::Passed => GoldenState::NotBlessed,
         (Ok(entries), false) => compare(report, &entries, selection),
         (Err(state), false) => state,
-        // Writing over what cannot be read would lose the entries that were not selected.
-        (Err(state @ GoldenState::Unreadable { .. }), true) if !selection.is_whole => state,
+        // Writing over what cannot be read would lose the entries that were not selected, or a file
+        // that is something else.
+        (Err(state @ GoldenState::Unreadable { .. }), true)
+            if !selection.is_whole || !is_damaged_report(path) =>
+        {
+            state
+        }
         (old, true) => {
             let kept = old.ok().filter(|_| !selection.is_whole).unwrap_or_default();
             if let Err(error) = write(path, merged(report, plan, kept)) {
@@ -81,6 +86,12 @@ pub fn settle_golden(report: &mut Report, plan: &Plan, selection: &Selection, bl
         }
     };
     report.golden = Some(Golden { path: path.clone(), state, accept: None });
+}
+
+fn is_damaged_report(path: &Path) -> bool {
+    files::read_text(path).is_ok_and(|text| {
+        text.trim().is_empty() || text.contains("\"missions\"") || text.contains("<<<<<<<")
+    })
 }
 
 fn id_of(entry: &Value) -> &str {

@@ -6,12 +6,11 @@ use std::io::{Result, Write};
 use anstyle::{AnsiColor, Style};
 
 use super::golden::Difference;
-use super::{Golden, GoldenState, Inert, Report};
+use super::notice::unmet;
+use super::{BaselineUse, Golden, GoldenState, Inert, Report, wording};
 use crate::files::shown;
 use crate::names::counted;
-use crate::protocol::{
-    Completion, Entry, Finding, Outcome, Reason, Status, Verdict, VerdictStatus,
-};
+use crate::protocol::{Entry, Finding, Outcome, Severity, Status, Verdict};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default();
@@ -37,13 +36,15 @@ fn outcome_label(outcome: Outcome) -> impl Display {
 pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
     let summary = report.summary();
     let is_listed = |entry: &Entry| match entry.outcome {
-        Outcome::Passed => summary.passed <= MOST_LISTED,
+        Outcome::Passed => {
+            !report.is_check && summary.passed <= MOST_LISTED || unmet(entry).next().is_some()
+        }
         Outcome::Skipped => summary.skipped <= MOST_LISTED,
         Outcome::Failed | Outcome::Error => true,
     };
     let mut listed = report.missions.iter().filter(|entry| is_listed(entry)).peekable();
     let any_listed = listed.peek().is_some();
-    listed.try_for_each(|entry| write_entry(entry, out))?;
+    listed.try_for_each(|entry| write_entry(report, entry, out))?;
     if any_listed {
         writeln!(out)?;
     }
@@ -62,50 +63,80 @@ pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
             count => writeln!(out, "{verb} {count} outputs{why}")?,
         }
     }
+    write_tally(report, out)?;
     write_run_notes(report, out)?;
-    let counts = [
-        (summary.passed, format!("{} passed", summary.passed)),
-        (summary.failed, format!("{} failed", summary.failed)),
-        (summary.errors, counted(summary.errors, "error")),
-        (summary.skipped, format!("{} skipped", summary.skipped)),
-    ];
-    let counts: Vec<String> =
-        counts.into_iter().filter(|&(count, _)| count > 0).map(|(_, text)| text).collect();
-    let (style, verdict) = match report.outcome() {
-        _ if report.interrupted => (NOTE.bold(), "Interrupted"),
-        Outcome::Passed => (GOOD.bold(), "Passed"),
-        Outcome::Error => (BAD.bold(), "Error"),
-        _ => (BAD.bold(), "Failed"),
-    };
-    writeln!(
-        out,
-        "{style}{verdict}{style:#} ({}: {})",
-        counted(summary.total, "mission"),
-        counts.join(", ")
-    )
+    let (verdict, details) = wording::summary(report);
+    let style = if report.outcome() == Outcome::Passed { GOOD } else { BAD }.bold();
+    writeln!(out, "{style}{verdict}{style:#} ({details})")
 }
 
-/// What concerns the run as a whole: its problems and its golden file.
+/// Counts by requirement, once there are too many findings to take in.
+fn write_tally(report: &Report, out: &mut impl Write) -> Result<()> {
+    let tally = wording::tally(report);
+    if tally.iter().map(|row| row.findings).sum::<usize>() < 10 {
+        return Ok(());
+    }
+    writeln!(
+        out,
+        "{BOLD}Findings  {:>8}  Requirement{BOLD:#}",
+        if report.is_check { "Files" } else { "Missions" }
+    )?;
+    for row in tally {
+        let note = if row.severity == Severity::Warning { " (warning)" } else { "" };
+        writeln!(
+            out,
+            "{:>8}  {:>8}  {}{note}",
+            row.findings,
+            row.missions,
+            Inert(row.requirement)
+        )?;
+    }
+    writeln!(out)
+}
+
+/// What concerns the run as a whole.
 pub fn write_run_notes(report: &Report, out: &mut impl Write) -> Result<()> {
-    for problem in &report.problems {
+    report.baseline.iter().try_for_each(|baseline| write_baseline(baseline, out))?;
+    for problem in report.problems.iter().chain(&report.failures) {
         writeln!(out, "{BAD}Error:{BAD:#} {}", Inert(problem))?;
     }
     report.golden.iter().try_for_each(|golden| write_golden(golden, out))
 }
 
-fn write_entry(entry: &Entry, out: &mut impl Write) -> Result<()> {
-    let ending = match (entry.status, entry.completion, entry.reason) {
-        (_, _, Some(reason)) if entry.outcome == Outcome::Passed => {
-            format!("{reason}, as expected")
+fn write_baseline(baseline: &BaselineUse, out: &mut impl Write) -> Result<()> {
+    let (name, known) = (shown(&baseline.path), counted(baseline.known, "finding"));
+    match baseline.written {
+        true => writeln!(out, "Wrote the baseline {} with {known}", Inert(&name))?,
+        false if baseline.known > 0 => {
+            writeln!(out, "The baseline {} excused {known}", Inert(&name))?
         }
-        (_, _, Some(reason)) => reason.to_string(),
-        (_, Some(_), _) if entry.outcome != Outcome::Passed => {
-            "completed, which `expect` does not allow".to_owned()
-        }
-        (_, Some(Completion::Verified), _) => "verified".to_owned(),
-        (_, Some(Completion::ModelReported), _) => "finished, with no brief to verify".to_owned(),
-        (status, ..) => status.to_string(),
-    };
+        false => {}
+    }
+    if !baseline.stale.is_empty() {
+        writeln!(out, "{NOTE}{}{NOTE:#}", Inert(&wording::stale(baseline)))?;
+    }
+    for stale in baseline.stale.iter().take(MOST_LISTED) {
+        writeln!(
+            out,
+            "  {}: [{}] {}",
+            Inert(&stale.mission),
+            Inert(&stale.requirement),
+            Inert(&stale.finding)
+        )?;
+    }
+    write_more(baseline.stale.len().saturating_sub(MOST_LISTED), out)
+}
+
+fn write_more(more: usize, out: &mut impl Write) -> Result<()> {
+    if more > 0 {
+        writeln!(out, "  {FAINT}… and {more} more in the JSON report{FAINT:#}")
+    } else {
+        Ok(())
+    }
+}
+
+fn write_entry(report: &Report, entry: &Entry, out: &mut impl Write) -> Result<()> {
+    let ending = wording::ending(entry);
     let work = match &entry.bot {
         Some(bot) if entry.status != Status::Skipped => {
             format!("; {}, {}", Inert(bot), counted(entry.steps.len(), "step"))
@@ -114,8 +145,13 @@ fn write_entry(entry: &Entry, out: &mut impl Write) -> Result<()> {
     };
     let (label, id) = (outcome_label(entry.outcome), Inert(&entry.id));
     writeln!(out, "{label} {BOLD}{id}{BOLD:#} {FAINT}({ending}{work}){FAINT:#}")?;
+    let file = |finding: Option<&Finding>| {
+        report.file_of(entry, finding).map_or_else(|| entry.document.clone(), |path| shown(&path))
+    };
+    let verdicts =
+        |out: &mut _| unmet(entry).try_for_each(|verdict| write_verdict(verdict, &file, out));
     if entry.outcome == Outcome::Passed {
-        return Ok(());
+        return verdicts(out);
     }
     for line in entry.message.iter().flat_map(|message| message.lines()).take(MOST_DIFF_LINES) {
         writeln!(out, "  {}", Inert(line))?;
@@ -123,33 +159,31 @@ fn write_entry(entry: &Entry, out: &mut impl Write) -> Result<()> {
     for line in entry.planner_output.iter().flat_map(|output| output.lines()) {
         writeln!(out, "  {FAINT}|{FAINT:#} {}", Inert(line))?;
     }
-    let file = entry.file.as_deref().map_or_else(|| entry.document.clone(), shown);
-    for verdict in entry.verification.iter().flat_map(|verification| &verification.requirements) {
-        write_verdict(verdict, &file, out)?;
-    }
+    verdicts(out)?;
     if !entry.diff.is_empty() {
-        let waits = entry.reason == Some(Reason::ManualReview);
-        writeln!(
-            out,
-            "  {} to {}:",
-            if waits { "Its changes" } else { "The changes that it tried" },
-            Inert(&file)
-        )?;
+        writeln!(out, "  Its edits of {}:", Inert(&file(None)))?;
         write_diff(&entry.diff, out)?;
     }
     Ok(())
 }
 
-fn write_verdict(verdict: &Verdict, file: &str, out: &mut impl Write) -> Result<()> {
-    let id = Inert(&verdict.id);
-    if let (VerdictStatus::NotChecked, Some(description)) = (verdict.status, &verdict.description) {
-        writeln!(out, "  {NOTE}[{id}]{NOTE:#} for a person to check: {}", Inert(description))?;
+fn write_verdict(
+    verdict: &Verdict,
+    file: &impl Fn(Option<&Finding>) -> String,
+    out: &mut impl Write,
+) -> Result<()> {
+    let label = match verdict.severity {
+        Severity::Error => format!("{BAD}[{}]{BAD:#}", Inert(&verdict.id)),
+        Severity::Warning => format!("{NOTE}warning [{}]{NOTE:#}", Inert(&verdict.id)),
+    };
+    if let Some(description) = &verdict.description {
+        writeln!(out, "  {label} for a person to check: {}", Inert(description))?;
     }
     for finding in &verdict.findings {
         writeln!(
             out,
-            "  {}{}: {BAD}[{id}]{BAD:#} {}",
-            Inert(file),
+            "  {}{}: {label} {}",
+            Inert(&file(Some(finding))),
             place(finding),
             Inert(&finding.message)
         )?;
@@ -161,7 +195,8 @@ fn write_verdict(verdict: &Verdict, file: &str, out: &mut impl Write) -> Result<
             writeln!(out, "  {FAINT}{:>5} |{FAINT:#} {:indent$}{BAD}^{BAD:#}", "", "")?;
         }
     }
-    Ok(())
+    let mut advice = verdict.message.iter().flat_map(|message| message.lines());
+    advice.try_for_each(|line| writeln!(out, "    {NOTE}help:{NOTE:#} {}", Inert(line)))
 }
 
 fn place(finding: &Finding) -> String {
@@ -182,49 +217,18 @@ fn write_diff(diff: &str, out: &mut impl Write) -> Result<()> {
         };
         writeln!(out, "    {style}{}{style:#}", Inert(line))?;
     }
-    match lines.count() {
-        0 => Ok(()),
-        more => writeln!(
-            out,
-            "    {FAINT}… and {} in the JSON report{FAINT:#}",
-            counted(more, "more line")
-        ),
-    }
+    write_more(lines.count(), out)
 }
 
 fn write_golden(golden: &Golden, out: &mut impl Write) -> Result<()> {
-    let name = shown(&golden.path);
-    let name = Inert(&name);
-    match &golden.state {
-        GoldenState::Matches => return writeln!(out, "Matches the golden file {name}"),
-        GoldenState::Blessed => return writeln!(out, "Wrote the golden file {name}"),
-        GoldenState::NotBlessed => {
-            return writeln!(
-                out,
-                "{BAD}Did not write the golden file{BAD:#} {name}: every mission has to pass first"
-            );
-        }
-        GoldenState::Missing => writeln!(out, "{BAD}The golden file {name} is missing{BAD:#}")?,
-        GoldenState::Unreadable { cause } => {
-            writeln!(out, "{BAD}Cannot read the golden file {name}{BAD:#}: {}", Inert(cause))?;
-        }
-        GoldenState::Differs { differences } => {
-            writeln!(
-                out,
-                "{BAD}Differs from the golden file {name}{BAD:#} (- golden, + this run)"
-            )?;
-            differences
-                .iter()
-                .take(MOST_LISTED)
-                .try_for_each(|difference| write_difference(difference, out))?;
-            if differences.len() > MOST_LISTED {
-                writeln!(
-                    out,
-                    "  … and {} in the JSON report",
-                    counted(differences.len() - MOST_LISTED, "more mission")
-                )?;
-            }
-        }
+    let style = if golden.fails() { BAD } else { Style::new() };
+    writeln!(out, "{style}{}{style:#}", Inert(&wording::golden(golden)))?;
+    if let GoldenState::Differs { differences } = &golden.state {
+        differences
+            .iter()
+            .take(MOST_LISTED)
+            .try_for_each(|difference| write_difference(difference, out))?;
+        write_more(differences.len().saturating_sub(MOST_LISTED), out)?;
     }
     golden.accept.iter().try_for_each(|command| {
         writeln!(out, "To accept this run: {BOLD}{}{BOLD:#}", Inert(command))
@@ -237,7 +241,9 @@ fn write_difference(difference: &Difference, out: &mut impl Write) -> Result<()>
         Difference::Removed { mission } => {
             (mission, "is in the golden file, but not in the manifest", "")
         }
-        Difference::Changed { mission, diff } => (mission, "has changed:", &**diff),
+        Difference::Changed { mission, diff } => {
+            (mission, "has changed (- golden, + this run):", &**diff)
+        }
     };
     writeln!(out, "  {BOLD}{}{BOLD:#} {what}", Inert(mission))?;
     // The line numbers are those of an outline that nobody sees.

@@ -1,19 +1,29 @@
 //! The results of a run, their renderings, and the comparison with a golden file.
 
+mod baseline;
+mod github;
 mod golden;
 mod human;
+mod junit;
+mod markdown;
+mod notice;
+mod sarif;
 mod terminal;
+mod wording;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+pub use baseline::{BaselineUse, Stale, settle_baseline};
 pub use golden::{Golden, GoldenState, settle_golden};
 pub use human::write_run_notes;
 pub use terminal::{Inert, inert_source};
 
-use crate::protocol::{Entry, Outcome, ReportFormat};
+use crate::manifest::Plan;
+use crate::protocol::{Entry, Finding, Outcome, ReportFormat};
 
 /// The format of JSON reports, and so of golden files.
 const VERSION: u64 = 1;
@@ -24,7 +34,14 @@ pub struct Report {
     pub missions: Vec<Arc<Entry>>,
     /// What could not be done outside any mission, such as writing an output.
     pub problems: Vec<String>,
+    /// Why the run fails although its missions may have passed.
+    pub failures: Vec<String>,
     pub interrupted: bool,
+    pub baseline: Option<BaselineUse>,
+    /// Where the documents' names start.
+    pub folder: PathBuf,
+    /// Its missions are files, and are called that.
+    pub is_check: bool,
     pub golden: Option<Golden>,
     /// What became of the outputs. It depends on the selection, so the JSON leaves it out.
     pub outputs: Outputs,
@@ -32,9 +49,9 @@ pub struct Report {
 
 #[derive(Debug, Default)]
 pub struct Outputs {
-    pub written: Vec<std::path::PathBuf>,
+    pub written: Vec<PathBuf>,
     /// Those whose missions did not all run and pass.
-    pub withheld: Vec<std::path::PathBuf>,
+    pub withheld: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
@@ -63,6 +80,16 @@ impl FromIterator<Outcome> for Summary {
 }
 
 impl Report {
+    pub fn new(plan: &Plan) -> Self {
+        Self { folder: plan.folder.clone(), ..Self::default() }
+    }
+
+    /// The file that a mission, or one of its findings, is about.
+    fn file_of(&self, entry: &Entry, finding: Option<&Finding>) -> Option<PathBuf> {
+        let name = finding.and_then(|finding| finding.file.as_ref()).unwrap_or(&entry.document);
+        entry.is_file.then(|| crate::files::normalize(&self.folder.join(name)))
+    }
+
     pub fn summary(&self) -> Summary {
         self.missions.iter().map(|entry| entry.outcome).collect()
     }
@@ -73,6 +100,7 @@ impl Report {
             Outcome::Error
         } else if summary.passed < summary.total
             || self.interrupted
+            || !self.failures.is_empty()
             || self.golden.as_ref().is_some_and(Golden::fails)
         {
             Outcome::Failed
@@ -86,6 +114,10 @@ impl Report {
         match format {
             ReportFormat::Human => human::write(self, out),
             ReportFormat::Json => write_json(self, out),
+            ReportFormat::Github => github::write(self, out),
+            ReportFormat::Junit => junit::write(self, out),
+            ReportFormat::Sarif => sarif::write(self, out),
+            ReportFormat::Markdown => markdown::write(self, out),
         }
     }
 
@@ -124,9 +156,16 @@ impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         serialize_fields(&mut map, self.outcome(), self.summary(), &self.missions)?;
-        // A run that passes has none of these, so its report is its golden file byte for byte.
+        // A clean run has none of these, so its report is its golden file byte for byte.
         if !self.problems.is_empty() {
             map.serialize_entry("problems", &self.problems)?;
+        }
+        if !self.failures.is_empty() {
+            map.serialize_entry("failures", &self.failures)?;
+        }
+        if let Some(baseline) = self.baseline.as_ref().filter(|baseline| !baseline.stale.is_empty())
+        {
+            map.serialize_entry("baseline", baseline)?;
         }
         if self.interrupted {
             map.serialize_entry("interrupted", &true)?;

@@ -86,9 +86,9 @@ impl Database {
                             json(entry)?
                         ])?;
                     }
-                    Record::RunEnded(outcome) => {
-                        let sql = "UPDATE runs SET ended = ?, outcome = ? WHERE id = ?";
-                        transaction.execute(sql, params![now, outcome.name(), run])?;
+                    Record::RunEnded => {
+                        transaction
+                            .execute("UPDATE runs SET ended = ? WHERE id = ?", params![now, run])?;
                     }
                 }
             }
@@ -117,9 +117,13 @@ fn json(value: &impl serde::Serialize) -> Result<String, Cause> {
 fn prepare(folder: &Path) -> Result<(), Cause> {
     folder.parent().map(fs::create_dir_all).transpose()?;
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    // A folder that has other files is the user's, who would not want git to ignore them.
-    if fs::read_dir(folder)?.next().is_none() {
-        fs::write(folder.join(".gitignore"), "*\n")?;
+    if !folder.join(".gitignore").exists() {
+        // A folder that has other files is the user's, who would not want git to ignore them.
+        let is_ours = fs::read_dir(folder)?.next().is_none();
+        fs::write(
+            folder.join(".gitignore"),
+            if is_ours { "*\n".to_owned() } else { format!("/.gitignore\n/{FILE}*\n") },
+        )?;
     }
     let file = folder.join(FILE);
     if file.is_symlink() {

@@ -4,9 +4,8 @@ CREATE TABLE runs (
     id INTEGER PRIMARY KEY,
     manifest TEXT NOT NULL,
     started INTEGER NOT NULL,
-    -- Both are null until the run ends.
-    ended INTEGER,
-    outcome TEXT
+    -- Null until the run ends.
+    ended INTEGER
 ) STRICT;
 
 -- A document's Yjs updates, in order. Revision 0 is the document as it was loaded.

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::protocol::{Decision, Entry, Origin, Outcome, Profile, StepResult};
+use crate::protocol::{Decision, Entry, Origin, Profile, StepResult};
 
 /// What the journal keeps. Each record is committed whole or not at all.
 pub enum Record {
@@ -13,7 +13,7 @@ pub enum Record {
         document: usize,
         entry: Arc<Entry>,
     },
-    RunEnded(Outcome),
+    RunEnded,
 }
 
 pub struct UpdateRecord {

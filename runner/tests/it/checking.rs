@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::project::{Project, assert_says};
+use crate::support::project::{Project, assert_says, each};
 
 const CHECK: &str = "check --brief brief.json";
 
@@ -69,4 +69,282 @@ fn an_unreadable_document_costs_one_mission() {
         &project.run(&format!("{CHECK} ."), 3).stdout,
         &["`a.md`: line 2 is not UTF-8", "nest more than", "NUL"],
     );
+}
+
+fn findings(project: &Project, arguments: &str, exit: i32) -> Vec<String> {
+    let said = project.run(&format!("{CHECK} {arguments} --format github"), exit).stdout;
+    said.lines()
+        .filter_map(|line| Some(line.strip_prefix("::")?.split_once("::")?.1.to_owned()))
+        .collect()
+}
+
+fn git(project: &Project, arguments: &str) {
+    let mut command = std::process::Command::new("git");
+    command
+        .args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
+        .args(arguments.split(' '));
+    let command = command
+        .env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap())
+        .current_dir(project.path(""));
+    assert!(command.output().unwrap().status.success(), "git {arguments}");
+}
+
+#[test]
+fn each_named_file_is_the_one_that_the_system_means() {
+    use std::os::unix::ffi::OsStrExt;
+    let project = project();
+    project.write("a.md", "Fine.").write("real/a.md", "TODO").write("real/sub/b.md", "Fine.");
+    std::os::unix::fs::symlink("real/sub", project.path("link")).unwrap();
+    assert_eq!(project.column(&format!("{CHECK} link/../a.md"), 1, "id"), json!(["real/a.md"]));
+    // Some file systems refuse such names.
+    let odd = |name: &[u8]| project.path("real/sub").join(std::ffi::OsStr::from_bytes(name));
+    if std::fs::write(odd(b"\xe8.md"), "TODO").and(std::fs::write(odd(b"\xe9.md"), "Fine.")).is_ok()
+    {
+        assert_eq!(
+            project.column(&format!("{CHECK} real/sub"), 1, "outcome"),
+            json!(["passed", "failed", "passed"])
+        );
+    }
+}
+
+#[test]
+fn exclude_applies_to_folders_and_to_named_files() {
+    let project = project();
+    project.write("d/a.md", "Fine.").write("d/old/b.md", "TODO").write("d/template.md", "TODO");
+    for excludes in
+        ["--exclude old --exclude template.md", "--exclude 'd/old/**' --exclude '/d/t*'"]
+    {
+        assert_eq!(
+            project.column(&format!("{CHECK} d d/template.md {excludes}"), 0, "id"),
+            json!(["d/a.md"])
+        );
+    }
+    assert_says(
+        &project.run(&format!("{CHECK} d --exclude '*.md'"), 2).stderr,
+        &["no file is left"],
+    );
+}
+
+#[test]
+fn conditions_and_warnings() {
+    let project = Project::new();
+    let absent = |id: &str, key: &str, tests| json!({ "id": id, "kind": "text_occurrences", "text": "x", "min": 1, key: tests });
+    project.write("d/a.md", "---\nstatus: Draft\nn: 007\ntags: [a, b]\n---\n").brief(json!([
+        absent("both", "when", json!({ "status": "Draft", "n": 8 })),
+        absent("exempt", "unless", json!({ "tags": "b", "n": [7] })),
+        absent("mild", "severity", json!("warning")),
+    ]));
+    let verification = &project.column(&format!("{CHECK} d"), 0, "verification")[0];
+    assert_eq!(
+        (&verification["status"], each(&verification["requirements"], "status")),
+        (&json!("passed"), json!(["skipped", "skipped", "fail"]))
+    );
+    assert_says(&project.run(&format!("{CHECK} d"), 0).stdout, &["warning [mild]", "1 warning"]);
+    assert_says(&findings(project.write("d/a.md", "---\n[\n---\n"), "d", 1)[0], &["invalid YAML"]);
+}
+
+#[test]
+fn a_whole_set_cannot_pass_unchecked() {
+    let project = Project::new();
+    let when = |key: &str| json!({ "id": "r", "kind": "not_empty", "when": { key: "Final" } });
+    project.write("d/a.md", "---\nstatus: Draft\n---\nText.").brief(json!([when("status")]));
+    assert_says(&findings(&project, "d", 1)[0], &["every requirement was skipped"]);
+    project.run(&format!("{CHECK} d/a.md"), 0);
+    project.brief(json!([when("staus"), { "id": "m", "kind": "metadata" }]));
+    assert_says(&findings(&project, "d", 1)[0], &["names `staus`"]);
+    project.brief(json!([when("stage"), { "id": "m", "kind": "metadata", "schema": { "properties": { "stage": {} } } }]));
+    project.run(&format!("{CHECK} d"), 0);
+}
+
+#[test]
+fn links_reach_across_files() {
+    let project = Project::new();
+    let links = "[a](../b%20c.md#there) [b](<../b c.md#nowhere>) [c](..) ![d](img.png?raw=1) [e](other) [f](/b%20c.md) [g](/gone.md)";
+    project
+        .write("b c.md", "# There")
+        .write("d/img.png", "")
+        .write("d/other.md", "")
+        .write("d/a.md", links);
+    let found =
+        findings(project.brief(json!([{ "id": "r", "kind": "links", "root": "." }])), "d/a.md", 1);
+    assert_says(
+        &found.join("\n"),
+        &["d/a.md:1:24: the link to `../b c.md#nowhere`", "did you mean `other.md`?", "`/gone.md`"],
+    );
+    assert_eq!(found.len(), 3);
+}
+
+#[test]
+fn sidecars_names_and_references() {
+    let project = Project::new();
+    let brief = json!({ "version": 1, "sidecar": "meta.yaml", "requirements": [
+        { "id": "name", "kind": "file_name", "template": "{n:03}-*/README.md" },
+        { "id": "unique", "kind": "unique", "key": "n" },
+        { "id": "needs", "kind": "references", "key": "needs", "split": ",", "template": "../{value:03}-*/README.md", "schema": "final.toml" },
+    ] });
+    project
+        .write("brief.json", brief.to_string())
+        .write("final.toml", "properties.status.const = 'final'");
+    for (folder, metadata) in [
+        ("001-a", "n: 1\nstatus: final"),
+        ("002-b", "n: 002\nneeds: 1, 9, 3"),
+        ("003-c", "n: '1'\nstatus: draft\nneeds: [1]"),
+    ] {
+        project
+            .write(&format!("p/{folder}/README.md"), "")
+            .write(&format!("p/{folder}/meta.yaml"), metadata);
+    }
+    let expected = [
+        "p/001-a/meta.yaml:1:4: `n` is \"1\", which is not unique: it is also in `p/003-c/README.md`",
+        "p/002-b/meta.yaml:2:11: `needs` points to \"9\", but `../009-*/README.md` does not exist",
+        "p/002-b/meta.yaml:2:14: `needs` points to \"3\", but in `../003-c/README.md`, `status`: \"final\" was expected",
+        "p/003-c/meta.yaml:1:4: the file is named `003-c/README.md`, expected `001-*/README.md`",
+        "p/003-c/meta.yaml:1:4: `n` is \"1\", which is not unique: it is also in `p/001-a/README.md`",
+    ];
+    assert_eq!(findings(&project, "p", 1), expected);
+    assert_says(
+        &findings(project.write("q/README.md", ""), "q", 1)[0],
+        &["cannot read the metadata in `meta.yaml`"],
+    );
+}
+
+#[test]
+fn nothing_outside_the_work_tree_is_quoted() {
+    let project = Project::new();
+    project
+        .write("secret.md", "---\nkey: hunter2\n---\n# hunter2 TODO")
+        .write("repo/.git/HEAD", "");
+    project.write("repo/a.md", "---\nsee: ../secret.md\n---\n[a](../secret.md#hunter)").brief(json!([
+        { "id": "open", "kind": "matches", "pattern": "TODO", "max": 0 },
+        { "id": "links", "kind": "links" },
+        { "id": "see", "kind": "references", "key": "see", "schema": { "properties": { "key": { "enum": [1] } } } },
+    ]));
+    std::os::unix::fs::symlink("../secret.md", project.path("repo/link.md")).unwrap();
+    let output = project
+        .command("check --brief ../brief.json .")
+        .current_dir(project.path("repo"))
+        .output()
+        .unwrap();
+    let said = String::from_utf8(output.stdout).unwrap();
+    assert_says(&said, &["`link.md`: it leads outside the git work tree"]);
+    assert!(!said.contains("hunter2"), "{said}");
+}
+
+#[test]
+fn a_baseline_lets_only_new_findings_fail() {
+    let project = Project::new();
+    project.brief(json!([
+        { "id": "open", "kind": "matches", "pattern": "TODO", "max": 0 },
+        { "id": "short", "kind": "word_count", "section": "Long", "if_present": true, "max": 1 },
+    ]));
+    project
+        .write("d/a.md", "Old TODO\n\n# Long\na b c")
+        .write("d/b.md", "TODO")
+        .write("d/c.md", "TODO");
+    assert_says(
+        &project.run(&format!("{CHECK} d --baseline k.json"), 2).stderr,
+        &["--update-baseline"],
+    );
+    project.run(&format!("{CHECK} d --baseline k.json --update-baseline"), 0);
+    let found =
+        |text: &str, exit| findings(project.write("d/a.md", text), "d --baseline k.json", exit);
+    assert!(found("Moved.\n\nOld TODO\n\n# Long\na b c", 0).is_empty());
+    assert_says(&found("New TODO\n\nOld TODO\n\n# Long\na b c", 1).concat(), &["d/a.md:1:5"]);
+    assert_says(&found("Old TODO\n\n# Long\na b c d", 1)[0], &["has 4 words"]);
+    assert_says(
+        &found("Old TODO\n\n# Long\na b", 0)[0],
+        &["1 entry of the baseline k.json no longer applies"],
+    );
+
+    std::fs::remove_file(project.path("d/c.md")).unwrap();
+    let mut from_below =
+        project.command("check --brief ../brief.json a.md --baseline ../k.json --update-baseline");
+    assert!(
+        from_below
+            .current_dir(project.write("d/a.md", "").path("d"))
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    let baseline: serde_json::Value = serde_json::from_str(&project.read("k.json")).unwrap();
+    assert_eq!(baseline["missions"].as_object().unwrap().keys().collect::<Vec<_>>(), ["d/b.md"]);
+    project.run(&format!("{CHECK} d --baseline brief.json --update-baseline"), 2);
+}
+
+#[test]
+fn a_manifest_has_a_baseline_too() {
+    let project = Project::new();
+    project
+        .manifest(json!({ "baseline": "k.json", "missions": [{ "brief": "done" }] }))
+        .run("run --update-baseline", 0);
+    assert!(!project.has("out.md"));
+    assert_eq!(project.column("run", 0, "verification")[0]["requirements"][0]["baselined"], 1);
+    assert!(project.has("out.md"));
+}
+
+#[test]
+fn a_run_sees_other_files_as_they_were_when_it_began() {
+    let project = Project::new();
+    let rename = json!({ "action": "edit", "edits": [{ "op": "replace_text", "find": "Old", "with": "New" }] });
+    project.write("doc.md", "# Old\n").write("b.md", "[a](doc.md#old)").manifest(json!({
+        "bots": [crate::support::project::shell_bot("slow", "sleep 0.3; finish")],
+        "documents": [{ "id": "doc", "path": "doc.md", "output": "doc.md" }, { "id": "b", "path": "b.md" }],
+        "briefs": [{ "id": "links", "requirements": [{ "id": "r", "kind": "links" }] }],
+        "missions": [{ "id": "a", "steps": [rename] }, { "document": "b", "bot": "slow", "brief": "links" }],
+    }));
+    project.run("run -j 1", 0);
+    assert_eq!(project.read("doc.md"), "# New\n");
+}
+
+#[test]
+fn changed_since_selects_from_the_merge_base_and_still_sees_the_whole_set() {
+    let project = Project::new();
+    project.brief(json!([{ "id": "r", "kind": "unique", "key": "n" }]));
+    let note = |name: &str, n: u8| {
+        project.write(&format!("d/{name}.md"), format!("---\nn: {n}\n---\n"));
+    };
+    (1..5).for_each(|n| note(&n.to_string(), n));
+    ["init -b trunk", "add .", "commit -m a", "branch work"]
+        .iter()
+        .for_each(|arguments| git(&project, arguments));
+    note("4", 40);
+    ["commit -am b", "checkout work"].iter().for_each(|arguments| git(&project, arguments));
+    let since = format!("{CHECK} d --changed-since trunk");
+    assert_eq!(project.column(&since, 0, "id"), json!([]));
+    note("2", 20);
+    git(&project, "commit -am c");
+    note("3", 30);
+    note("né w", 1);
+    assert_eq!(project.column(&since, 1, "id"), json!(["d/2.md", "d/3.md", "d/né w.md"]));
+    project.write("brief.json", project.read("brief.json") + "\n");
+    assert_eq!(project.report(&since, 1)["summary"]["total"], 5);
+    assert_says(
+        &project.run(&format!("{CHECK} d --changed-since=--all"), 2).stderr,
+        &["fetch-depth"],
+    );
+}
+
+#[test]
+fn a_derived_brief_minds_optional_and_placeholder_headings() {
+    let project = Project::new();
+    let template = "---\ndate: {{ today }}\nstatus: {a | b}\n---\n# {Title}\n## Context\n## Notes (optional)\n### Sources\n## Options\n### Option {1}\n### Option {2}";
+    project.write("t.md", template).write("brief.json", project.run("derive t.md", 0).stdout);
+    let good = "---\ndate: 1\nstatus: a\n---\n# Mine\n## Context\n## Extra\n## Options\n### Option A\n### Option B\n### Option C\n";
+    project
+        .write("a.md", good)
+        .write("b.md", good.replace("## Extra", "## Notes\n### Sources"))
+        .run(&format!("{CHECK} a.md b.md"), 0);
+    for (from, to, finding) in [
+        ("date", "day", "`date`"),
+        ("Extra", "Notes (Optional)", "Sources"),
+        ("### Option", "### Idea", "/^Option .+$/"),
+    ] {
+        assert_says(
+            &findings(project.write("a.md", good.replace(from, to)), "a.md", 1).concat(),
+            &[finding],
+        );
+    }
+    project.write("t.md", "Only text.").run("derive t.md", 2);
 }

@@ -40,12 +40,21 @@ fn show_has_three_formats() {
 }
 
 #[test]
+fn completions_know_the_flags() {
+    assert_says(&Project::new().run("completions bash", 0).stdout, &["--changed-since"]);
+}
+
+#[test]
 fn a_closed_pipe_does_not_change_the_exit_code() {
     let project = Project::new();
     project.manifest(json!({ "missions": [{ "brief": "done" }] }));
-    for (arguments, exit) in
-        [("run", 1), ("run --format json", 1), ("show doc.md", 0), ("run absent.toml", 2)]
-    {
+    for (arguments, exit) in [
+        ("run", 1),
+        ("run --format json", 1),
+        ("show doc.md", 0),
+        ("completions zsh", 0),
+        ("run absent.toml", 2),
+    ] {
         let (_, writer) = std::io::pipe().unwrap();
         let status = project
             .command(arguments)

@@ -88,6 +88,7 @@ fn replacing_text_minds_marks_and_edges() {
         ("a|b\n-|-\nold|z\n", swap("old", "p|q"), "a|b\n-|-\np\\|q|z\n"),
         ("old\n", swap("old", "1. *a* <b>"), "1\\. \\*a\\* \\<b>\n"),
         ("old\n", swap("old", "snake_case [1] 2 * 3"), "snake_case [1] 2 * 3\n"),
+        ("<https://old.x>\n", swap("old", "new"), "<https://new.x>\n"),
         ("a `old`\n", swap("old", "x`y"), "a ``x`y``\n"),
         ("```\nold\n```\n", swap("old", "a\n```"), "````\na\n```\n````\n"),
     ]);
@@ -134,7 +135,14 @@ fn new_blocks_follow_the_files_style() {
         ("x[^n]\n\n[^n]: a\n", at("append", &[1], "b"), "x[^n]\n\n[^n]: a\n\n    b\n"),
         ("_a_ __b__\n", at("append", &[], "*c* **d**"), "_a_ __b__\n\n_c_ __d__\n"),
         ("a\n", at("append", &[], "+ _c_ __d__"), "a\n\n- *c* **d**\n"),
-        ("a\n", at("append", &[], "> [!NOTE]\n> {{ a_b }}"), "a\n\n> [!NOTE] {{ a_b }}\n"),
+        ("a\n", at("append", &[], "> [!NOTE]\n> {{ a_b }}"), "a\n\n> [!NOTE]\n> {{ a_b }}\n"),
+        (
+            "- a\n",
+            at("append", &[0, 0], ":::note\nFrom \\$5, &lt;b>\n:::"),
+            "- a\n\n  :::note\n  From \\$5, &lt;b>\n  :::\n",
+        ),
+        ("a\n", at("append", &[], "$$\na_{1} + b}_2 \\\\\n$$"), "a\n\n$$\na_{1} + b}_2 \\\\\n$$\n"),
+        ("> a b\n", at("replace", &[0], "> [!TIP]\n> a b"), "> [!TIP]\n> a b\n"),
         (
             "a\n\n[r]: /u\n",
             at("append", &[], "[b][r] <https://c.example>"),
@@ -160,11 +168,11 @@ fn the_edges_of_a_file_stay_as_they_are() {
         ("a\n", at("insert", &[1], "b"), "a\n\nb\n"),
         ("a\n", delete(&[0]), ""),
         ("a\n\n---\n\nb\n\n---\n", delete(&[0]), "\n---\n\nb\n\n---\n"),
-        ("---\na: 1\n---\nx\n", at("replace", &[], "y"), "---\na: 1\n---\ny\n"),
+        ("---\na: 1\n---\nx\n", at("replace", &[], "y"), "y\n"),
         (
             "---\na: 1\n---\n__x__\n",
-            at("replace", &[], "---\na: 2\n---\n**x**"),
-            "---\na: 2\n---\n__x__\n",
+            at("replace", &[], "---\na: 2\n---\n[x]\n\n[x]: /u"),
+            "---\na: 2\n---\n[x]\n\n[x]: /u\n",
         ),
     ]);
 }
@@ -225,6 +233,16 @@ fn a_batch_means_the_document_as_it_was_read() {
             "B\n\nX\n\nC\n\nY\n",
         ),
         (
+            "# A\n\n# B\n",
+            json!([at("insert", &[1], "# New"), { "op": "append", "section": "A", "markdown": "a" }]),
+            "# A\n\na\n\n# New\n\n# B\n",
+        ),
+        (
+            "a\n",
+            json!([at("replace", &[0], "a[^1]"), at("append", &[], "[^1]: b")]),
+            "a[^1]\n\n[^1]: b\n",
+        ),
+        (
             "A\n",
             json!([at("append", &[], "1"), at("append", &[], "2"), swap("A", "B")]),
             "B\n\n1\n\n2\n",
@@ -272,10 +290,32 @@ fn a_refusal_names_the_edit_and_the_way_out() {
             "did you mean `paragraph`?",
         ),
         ("a[^n]\n\nb\n\nc\n\n[^n]: x\n", delete(&[3]), "`[^n]` would lose its definition"),
+        ("a[^n]\n\n[^n]: x\n", at("append", &[], "[^N]: y"), "would be defined twice"),
+        ("[r]: /u\n", at("append", &[], "a\n\n[r]: /other"), "`[r]` is defined already"),
+        ("a\n", at("append", &[], "a|b\n-|-\n`x|y`|z"), "more cells than the header"),
         ("<!-- open\n", at("append", &[], "b"), "would read back differently"),
     ];
     for (source, edit, expected) in cases {
         let said = refusal(source, edit);
         assert!(said.contains(expected), "{said}");
     }
+}
+
+#[test]
+fn link_definitions_are_kept_and_added() {
+    let log = "* fix\n\n[b]: /b\n[a]: /a\n";
+    check([
+        (log, delete(&[0]), "[b]: /b\n[a]: /a\n"),
+        (log, swap("fix", "new"), &log.replace("fix", "new")),
+        (log, at("append", &[0], "- [b]"), "* fix\n* [b]\n\n[b]: /b\n[a]: /a\n"),
+        (
+            log,
+            at("insert", &[0], "## [c]\n\n[c]: /c 'C'\n[a]: /a"),
+            &format!("## [c]\n\n{log}[c]: /c 'C'\n"),
+        ),
+        ("a\n", at("append", &[], "[//]: # (note)"), "a\n\n[//]: # (note)\n"),
+        ("- a\n\n  [r]: /u\n\n[r]\n", at("append", &[0], "- b"), "- a\n\n  [r]: /u\n- b\n\n[r]\n"),
+        ("> - a\n>\n> [r]: /u\n", delete(&[0, 0]), "> [r]: /u\n"),
+        ("[^n]: a\n\n[r]: /u\n", delete(&[0]), "[r]: /u\n"),
+    ]);
 }

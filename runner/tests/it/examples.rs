@@ -59,3 +59,35 @@ fn a_windows_checkout_matches_the_same_golden_files() {
     }
     assert!(!project.read("reports/quickstart/launch.md").replace("\r\n", "").contains('\n'));
 }
+
+#[test]
+fn each_ready_brief_has_a_passing_and_a_failing_example() {
+    let (project, _) = copy(|_, text| text);
+    let failing = [
+        ("madr", &["sections", "placeholders", "metadata"][..]),
+        ("changelog", &["newest-first", "kinds-of-change"]),
+        ("rfc", &["file-name", "requires", "sections", "nothing-open"]),
+        ("readme", &["sections", "nothing-open", "links"]),
+    ];
+    for (name, expected) in failing {
+        let check = format!("check --brief briefs/{name}.yaml briefs/examples/{name}");
+        assert!(!project.run(&format!("{check}/passing"), 0).stdout.contains("warning"));
+        let verification = project.column(&format!("{check}/failing"), 1, "verification");
+        let verdicts = verification[0]["requirements"].as_array().unwrap().iter();
+        let failed: Vec<_> = verdicts
+            .filter(|verdict| verdict["status"] == "fail")
+            .map(|verdict| &verdict["id"])
+            .collect();
+        assert_eq!(failed, expected);
+    }
+}
+
+#[test]
+fn the_manual_has_no_broken_link() {
+    let project = Project::new();
+    project.brief(serde_json::json!([{ "id": "links", "kind": "links" }]));
+    let mut command = project.command("check --brief brief.json");
+    let output =
+        command.args(["README.md", "docs"].map(|name| repository().join(name))).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+}

@@ -79,7 +79,7 @@ fn a_failure_is_never_blessed() {
 fn a_damaged_file_fails_and_only_a_full_run_replaces_it() {
     let project = Project::new();
     declare(&project, &[("a", "A."), ("b", "B.")]);
-    for damaged in ["<<<<<<< HEAD", "[]", "{\"version\": 1, \"missions\": [7]}"] {
+    for damaged in ["<<<<<<< HEAD", "{\"version\": 1, \"missions\": [7]}"] {
         project.write("golden/g.json", damaged);
         assert_says(&project.run("run", 1).stdout, &["Cannot read the golden file"]);
         project.run("run --bless --filter a", 1);
@@ -87,4 +87,12 @@ fn a_damaged_file_fails_and_only_a_full_run_replaces_it() {
     }
     project.run("run --bless", 0);
     project.run("run", 0);
+}
+
+#[test]
+fn a_file_that_is_no_report_is_never_blessed_over() {
+    let project = Project::new();
+    declare(&project, &[("a", "A.")]);
+    project.write("golden/g.json", "{\"name\": \"mine\"}").run("run --bless", 1);
+    assert_says(&project.read("golden/g.json"), &["mine"]);
 }

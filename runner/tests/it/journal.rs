@@ -54,7 +54,10 @@ fn the_journal_replays_to_the_output() {
         rows::<String>(&project, "SELECT result FROM steps"),
         ["confirmed", "unverified", "unverified", "confirmed", "reported"]
     );
-    assert_eq!(rows::<String>(&project, "SELECT outcome FROM runs"), ["passed"]);
+    assert_eq!(
+        rows::<String>(&project, "SELECT status FROM missions"),
+        ["needs_attention", "completed"]
+    );
     assert_eq!(project.path(".docmuster").metadata().unwrap().permissions().mode() & 0o077, 0);
     assert_eq!(project.read(".docmuster/.gitignore"), "*\n");
 }

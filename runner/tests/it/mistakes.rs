@@ -130,7 +130,7 @@ fn a_written_path_has_one_owner_and_is_no_input() {
     project.write("a.md", "A").brief(json!([{ "id": "r", "kind": "not_empty" }]));
     assert_says(
         &project.run("check --brief brief.json a.md --report brief.json", 2).stderr,
-        &["is also the brief"],
+        &["is also part of the brief"],
     );
 }
 

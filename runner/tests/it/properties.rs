@@ -31,6 +31,7 @@ fn a_batch_reads_back_or_changes_nothing() {
             let result = live.edit(&json!(edits));
             let saved = live.saved().unwrap_or_else(|error| panic!("{case}: {error}"));
             tried += 1;
+            assert_eq!(saved.contains("[r]: /ref"), source.contains("[r]: /ref"), "{case}");
             if let Err(refusal) = result {
                 assert_eq!(saved, before, "{case}");
                 refused.extend(matches!(refusal.cause, Cause::Unwritable(_)).then_some(case));

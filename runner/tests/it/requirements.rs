@@ -1,6 +1,6 @@
 //! Each kind of requirement, on documents that pass and fail it.
 
-use docmuster::brief::Brief;
+use docmuster::brief::{Brief, Known, Library, Scene};
 use docmuster::input::{Problems, Reader, Syntax};
 use docmuster::model::Schema;
 use serde_json::{Value, json};
@@ -11,7 +11,9 @@ fn compile(mut requirement: Value) -> Result<Brief, Problems> {
     requirement["id"] = "r".into();
     let reader =
         Reader::new("brief", &json!({ "requirements": [requirement] }).to_string(), Syntax::Json)?;
-    reader.finish(reader.root("brief").table(|table| Brief::read(table, Schema::markdown())))
+    reader.finish(
+        reader.root("brief").table(|table| Brief::read(table, Schema::markdown(), "/".as_ref())),
+    )
 }
 
 /// Each case is a document and its findings, as "LINE:COLUMN message" or a part of that.
@@ -19,7 +21,15 @@ fn compile(mut requirement: Value) -> Result<Brief, Problems> {
 pub fn check(requirement: Value, cases: &[(&str, &[&str])]) {
     let brief = compile(requirement).unwrap();
     for (source, expected) in cases {
-        let verification = brief.verify(&document(source));
+        let library = Library::default();
+        let scene = Scene {
+            name: "doc",
+            file: None,
+            folder: "/".as_ref(),
+            library: &library,
+            known: Known::These(&[]),
+        };
+        let verification = brief.verify(&document(source), scene);
         let found: Vec<String> = (verification.requirements[0].findings.iter())
             .map(|finding| {
                 format!(
@@ -81,10 +91,7 @@ fn exact_text() {
 fn node_and_child_types() {
     check(
         json!({ "kind": "node_type", "path": [0, 1, 0], "type": "tableCell" }),
-        &[
-            ("a|b\n-|-\nc|d", &[]),
-            ("- a\n- b", &["2:3 expected `tableCell` at [0, 1, 0], found `paragraph`"]),
-        ],
+        &[("a|b\n-|-\nc|d", &[]), ("- a\n- b", &["2:3 expected `tableCell`, found `paragraph`"])],
     );
     check(
         json!({ "kind": "child_types", "types": ["heading", "htmlBlock"] }),
@@ -103,6 +110,7 @@ fn not_empty() {
         &[
             ("# S\n```\nx\n```", &[]),
             ("# S\n![](x)", &[]),
+            ("```\na\n``` \t\n# S\nx", &[]),
             ("# S\na|b\n-|-", &[]),
             ("# S\n## Sub\nx", &[]),
             ("# S\n<!-- a --> b", &[]),
@@ -166,7 +174,7 @@ fn sections_give_one_finding_for_each_fault() {
             ("# Beta\n## A", &[]),
             (
                 "# A\n# Other\n# Betta",
-                &["did you mean Beta?", "2:1 the heading \"Other\" is not one of those allowed"],
+                &["2:1 the heading \"Other\" is not one of those allowed", "did you mean Beta?"],
             ),
         ],
     );
@@ -210,6 +218,24 @@ fn what_the_schema_can_never_allow_is_a_mistake() {
             "can never be",
         ),
         (json!({ "kind": "text_occurrences", "text": "a" }), "no bound"),
+        (json!({ "kind": "word_count", "min": 0 }), "no bound"),
+        (json!({ "kind": "not_empty", "section": null }), "`section` has no value"),
+        (json!({ "kind": "node_count", "type": "imag", "min": 1 }), "unknown node type"),
+        (json!({ "kind": "marked", "text": "a", "mark": "strong" }), "unknown mark"),
+        (
+            json!({ "kind": "attribute_equals", "node": { "type": "heading" }, "attribute": "start", "value": 1 }),
+            "no attribute `start`",
+        ),
+        (json!({ "kind": "metadata", "schema": { "requried": ["a"] } }), "keyword `requried`"),
+        (json!({ "kind": "metadata", "schema": { "type": "text" } }), "invalid JSON Schema"),
+        (json!({ "kind": "metadata", "schema": { "format": "dat" } }), "invalid JSON Schema"),
+        (
+            json!({ "kind": "metadata", "schema": { "$ref": "elsewhere.json" } }),
+            "invalid JSON Schema",
+        ),
+        (json!({ "kind": "unique", "key": "a", "section": "A" }), "unknown key `section`"),
+        (json!({ "kind": "file_name", "template": "{a.md" }), "malformed placeholder"),
+        (json!({ "kind": "references", "key": "a", "template": "{a}.md" }), "needs `{value}`"),
         (json!({ "kind": "text_occurrences", "text": "a", "min": 2, "max": 1 }), "above `max`"),
         (json!({ "kind": "text_occurrences", "text": "", "count": 1 }), "`text` is empty"),
     ];
@@ -217,4 +243,227 @@ fn what_the_schema_can_never_allow_is_a_mistake() {
         let said = compile(requirement).err().unwrap().to_string();
         assert!(said.contains(expected), "{said}");
     }
+}
+
+#[test]
+fn matches() {
+    check(
+        json!({ "kind": "matches", "pattern": r"\bTODO\b|^Note$", "max": 0 }),
+        &[
+            ("`TODO` <!-- TODO --> ![TODO](x) TODOS\n\n    TODO", &[]),
+            ("`a`Note", &[]),
+            ("a\n> é TO**DO** and `x` TODO", &["2:5 \"TODO\" matches", "2:22"]),
+        ],
+    );
+    check(
+        json!({ "kind": "matches", "pattern": "^b", "max": 1, "code": true }),
+        &[("> ```\r\n> b\r\n> b\r\n", &["3:3"])],
+    );
+    check(
+        json!({ "kind": "matches", "pattern": r"v\d" }),
+        &[("v1", &[]), ("`v1`", &["matches 0 times in the document, expected at least 1"])],
+    );
+    check(
+        json!({ "kind": "matches", "pattern": r"[^\x01-\x7f]", "max": 0 }),
+        &[("![](x) `é`", &[])],
+    );
+}
+
+#[test]
+fn counts() {
+    check(
+        json!({ "kind": "word_count", "count": 3 }),
+        &[
+            ("# One\n\nt*w*o\nthree", &[]),
+            ("é![alt text](x)two\u{a0}`three` <!-- no -->", &[]),
+            ("---\na: b\n---\nOne two", &["has 2 words, expected 3"]),
+        ],
+    );
+    check(
+        json!({ "kind": "node_count", "type": "image", "max": 1 }),
+        &[("![](a)", &[]), ("- ![](a) ![](b)", &["1:10"])],
+    );
+    check(
+        json!({ "kind": "node_count", "type": "blockquote", "path": [0], "max": 0 }),
+        &[("> a", &[]), ("> > a", &["1:3"])],
+    );
+}
+
+#[test]
+fn attributes_and_marks() {
+    check(
+        json!({ "kind": "attribute_equals", "path": [0], "attribute": "language", "value": "sh" }),
+        &[("```sh x\n```", &[]), ("```\n```", &["has `language` null, expected \"sh\""])],
+    );
+    check(
+        json!({ "kind": "marked", "text": "MÜST", "mark": "bold" }),
+        &[
+            ("__MÜST__ ***MÜST***", &[]),
+            ("**MÜ**ST and MÜST", &["1:3", "1:14"]),
+            (
+                "**MU\u{308}ST**",
+                &[
+                    "does not occur in the document; it is there with its accents encoded differently",
+                ],
+            ),
+        ],
+    );
+}
+
+#[test]
+fn checklists_and_tables() {
+    check(
+        json!({ "kind": "checklist", "pattern": r"^\(R\)" }),
+        &[
+            ("- [X] (R) a\n- [ ] b", &[]),
+            ("- [x] (R) a\n\n  1. [ ] (R) b", &["3:3 the box \"(R) b\" is not ticked"]),
+            ("- (R) a", &["has no check box matching"]),
+        ],
+    );
+    check(
+        json!({ "kind": "table", "columns": ["Risk", "Owner"], "min_rows": 1 }),
+        &[
+            ("a|b\n-|-\n\n**risk**|Due|Owner\n-|-|-\n1|2|3", &[]),
+            (
+                "a|b\n-|-\n\nRisk|Onwer\n-|-\n1|2",
+                &["4:1 the table has no column \"Owner\"; the nearest is \"Onwer\""],
+            ),
+            ("Owner|Risk\n-|-", &["not in the order", "0 rows"]),
+            ("Risk, Owner", &["has no table"]),
+        ],
+    );
+}
+
+#[test]
+fn heading_order() {
+    check(
+        json!({ "kind": "heading_order", "pattern": r"^\[?(v?\d[^\] ]*)", "by": "version", "descending": true }),
+        &[
+            (
+                "# Log\n## Unreleased\n## [1.10.0] - x\n## v1.9\n## 1.9.0-rc.10\n## 1.9.0-rc.9+b\n## 1.9.0-alpha",
+                &[],
+            ),
+            (
+                "## 1.0.0-rc.1\n## 1.0.0",
+                &["2:1 \"1.0.0\" is out of descending order: it belongs before \"1.0.0-rc.1\""],
+            ),
+            ("## 1.x", &["is not a version"]),
+        ],
+    );
+    check(
+        json!({ "kind": "heading_order", "by": "date" }),
+        &[("# 1968-02-29\n# 2026-01-01", &[]), ("# 2026-02-29", &["is not a date"])],
+    );
+    check(
+        json!({ "kind": "heading_order", "level": 2 }),
+        &[("# Z\n## apple\n## Berry", &[]), ("## b\n## A", &["2:1"])],
+    );
+}
+
+#[test]
+fn metadata() {
+    let schema = json!({
+        "required": ["title"],
+        "additionalProperties": false,
+        "properties": { "title": { "type": "string" }, "status": { "enum": ["Draft", "no"] }, "on": { "type": "array", "items": { "format": "date" } } },
+    });
+    check(
+        json!({ "kind": "metadata", "schema": schema, "key_order": true }),
+        &[
+            ("\u{feff}---\r\ntitle: 2026-01-01\r\nstatus: no\r\n---", &[]),
+            ("+++\ntitle = 'a'\non = [2026-03-01]\n+++\n", &[]),
+            ("Text.", &["1:1 the metadata has no `title`"]),
+            ("---\n# nothing\n---\n", &["1:1 the metadata has no `title`"]),
+            ("\n---\ntitle: a\n---\n", &["has no `title`"]),
+            (
+                "---\ntitel: é\n---\n",
+                &[
+                    "2:1 the metadata has no `title`; is `titel` a slip",
+                    "2:1 the key `titel` is not allowed",
+                ],
+            ),
+            (
+                "---\ntitle: é\nstatus: Drafty\n---\n",
+                &["3:9 `status` is \"Drafty\"; did you mean \"Draft\"?"],
+            ),
+            (
+                "---\ntitle: a\non:\n  - 2026-02-30\n---\n",
+                &["4:5 `on[0]`: \"2026-02-30\" is not a \"date\""],
+            ),
+            (
+                "---\non: []\ntitle: a\nstatus: Draft\n---\n",
+                &["2:1 the key `on` is out of order: it belongs after `status`"],
+            ),
+            ("---\ntitle: a\ntitle: b\n---\n", &["3:1 the front matter is invalid YAML"]),
+            ("---\n- a\n---\n", &["the front matter is a list"]),
+        ],
+    );
+}
+
+#[test]
+fn anchors_are_githubs() {
+    let headings = "\n\n# Café / `tea`?\n> ## Note\n\nNote\n---\n## 🎉 A_b\n<h3 align=center>In <b>HTML</b></h3>\n\nx <a\nname='Here'></a> <!-- <a id=gone> -->";
+    let fine = format!(
+        "[a](#caf%C3%A9--tea) [b](#note-1) [c](#-a_b) [d](#in-html) [e](#Here) [f](#) [g](#top) [h](#cafe\u{301}--tea){headings}"
+    );
+    check(
+        json!({ "kind": "links" }),
+        &[
+            (&fine, &[]),
+            (
+                &format!("[**a** b](#note-2) <a href=\"#gone\">x</a>{headings}"),
+                &["1:1 the link to `#note-2` is broken", "1:29 the link to `#gone`"],
+            ),
+            ("[a][r] `[b](#x)`\n\n[r]: #motivaton\n# Motivation", &["did you mean `#motivation`?"]),
+        ],
+    );
+}
+
+#[test]
+fn addresses_meet_the_lists() {
+    check(
+        json!({ "kind": "links", "allow": ["^https?://a\\.example/"], "deny": ["^http:"] }),
+        &[
+            (
+                "[a](https://a.example/x) `http://b.example` [b](/from/the/root) [c]({{site}}/x)",
+                &[],
+            ),
+            (
+                "See http://a.example/x. ![](//b.example) <me@c.example>",
+                &[
+                    "1:5 the link to `http://a.example/x` is denied",
+                    "none of the allowed",
+                    "mailto:",
+                ],
+            ),
+        ],
+    );
+}
+
+#[test]
+fn each_and_if_present() {
+    let each = json!({ "level": 2, "pattern": "^v" });
+    check(
+        json!({ "kind": "node_type", "each": each, "path": [0], "type": "bulletList" }),
+        &[
+            ("## v2\n- a\n## Other\nb", &[]),
+            (
+                "## v2\na\n## v1",
+                &["2:1 expected `bulletList`", "3:1 there is no block at path [0]"],
+            ),
+            ("## Other", &["there is no section of level 2 matching /^v/"]),
+        ],
+    );
+    check(
+        json!({ "kind": "not_empty", "section": "A", "if_present": true }),
+        &[("# B", &[]), ("# A\nx\n# A\nx", &["there are 2 sections"])],
+    );
+}
+
+#[test]
+fn a_pattern_for_any_heading_does_not_claim_the_extra_ones() {
+    check(
+        json!({ "kind": "sections", "headings": [{ "pattern": ".+" }, "Context"] }),
+        &[("# Title\n## Context\n## More", &[]), ("## Context", &["is missing"])],
+    );
 }

@@ -22,6 +22,8 @@ struct Entry {
     matchers: Vec<HeadingMatcher>,
     optional: bool,
     repeat: bool,
+    /// Its pattern matches any heading, so a match says nothing about where a heading belongs.
+    catch_all: bool,
 }
 
 struct Heading {
@@ -57,7 +59,12 @@ impl Entry {
     fn read(field: Field<'_>) -> Option<Self> {
         let title = |field: Field<'_>| field.filled().map(HeadingMatcher::title);
         if !field.is_table() {
-            return Some(Self { matchers: vec![title(field)?], optional: false, repeat: false });
+            return Some(Self {
+                matchers: vec![title(field)?],
+                optional: false,
+                repeat: false,
+                catch_all: false,
+            });
         }
         field.table(|table| {
             let (optional, repeat) = (table.flag("optional", false), table.flag("repeat", false));
@@ -72,7 +79,10 @@ impl Entry {
                     );
                 }
             };
-            Some(Self { matchers, optional, repeat })
+            let catch_all = ["\u{e000}", "\u{e000} 0 a"]
+                .iter()
+                .all(|text| matchers[0].matches(&HeadingText::new(text)));
+            Some(Self { matchers, optional, repeat, catch_all })
         })
     }
 
@@ -137,7 +147,12 @@ impl Review<'_> {
         for (heading, _) in
             self.headings.iter().zip(self.assigned).filter(|(_, entry)| entry.is_none())
         {
-            let Some(&first) = heading.fits.first() else {
+            let claims = |&entry: &usize| {
+                !entries[entry].catch_all
+                    || !seen[entry] && !entries[entry].optional
+                    || !self.rule.extra && entries[entry].repeat
+            };
+            let Some(first) = heading.fits.iter().copied().find(claims) else {
                 strangers.push(heading);
                 continue;
             };
@@ -145,10 +160,7 @@ impl Review<'_> {
             let free =
                 heading.fits.iter().copied().find(|&entry| !seen[entry] || entries[entry].repeat);
             let message = match free {
-                Some(entry) => format!(
-                    "the heading {title} is out of place: it belongs {}",
-                    self.position_of(entry)
-                ),
+                Some(_) => format!("the heading {title} is out of place"),
                 None if entries[first].is_titled() => {
                     format!("the heading {title} is there more than once")
                 }
@@ -159,7 +171,9 @@ impl Review<'_> {
             };
             let entry = free.unwrap_or(first);
             seen[entry] = true;
+            let detail = free.map(|entry| format!(": it belongs {}", self.position_of(entry)));
             self.at(heading, message, findings)
+                .detail(&detail.unwrap_or_default())
                 .compared(entries[entry].expected(), &*heading.text.plain);
         }
         for entry in (0..entries.len()).filter(|&entry| !seen[entry] && !entries[entry].optional) {
@@ -215,7 +229,9 @@ impl Review<'_> {
                     .position(|&other| other > Some(index))
                     .filter(|_| self.rule.ordered);
                 let finding = match next {
-                    Some(next) => self.at(&self.headings[next], message, findings),
+                    Some(next) => self
+                        .at(&self.headings[next], message, findings)
+                        .detail("; it belongs above this one"),
                     None => findings.at_place(self.place, message),
                 };
                 return finding.compared(entry.expected(), Value::Null);

@@ -33,6 +33,8 @@ pub struct LinkDefinition {
     pub href: String,
     /// Empty if there is none.
     pub title: String,
+    /// In the text that it was read from.
+    pub span: std::ops::Range<usize>,
 }
 
 impl Definitions {
@@ -42,6 +44,13 @@ impl Definitions {
 
     pub fn link(&self, label: &str) -> Option<&LinkDefinition> {
         self.links.get(&fold(label))
+    }
+
+    /// In the order of the text.
+    pub fn links(&self) -> Vec<&LinkDefinition> {
+        let mut links: Vec<&LinkDefinition> = self.links.values().collect();
+        links.sort_by_key(|link| link.span.start);
+        links
     }
 
     pub fn label_for(&self, href: &str, title: &str) -> Option<&str> {

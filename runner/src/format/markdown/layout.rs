@@ -3,12 +3,13 @@
 //! A change rewrites a window of blocks, which has an untouched neighbour on each side, and parses
 //! it again. That proves that the change reads back, at a cost that does not grow with the file.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::context::{Context, Definitions};
 use super::front_matter::split_front_matter;
-use super::lines::{LINE_ENDS, line_end, line_start};
+use super::lines::{LINE_ENDS, is_blank, line_end, line_start};
 use super::read::{Parsed, body_start, parse_part};
 use super::write::{Effort, Spelt, Writer};
 use crate::model::{Block, Change, Node, NodeType, Source, Span, Splice};
@@ -121,14 +122,22 @@ impl Layout {
     ) -> Result<(), usize> {
         let mut windows = windows(tree.children(), &change.splices);
         // A definition reaches every part of the file, so all of it has to be read again.
-        let everywhere = windows.iter().any(|(range, splices)| self.may_redefine(range, splices));
+        let everywhere = !change.definitions.is_empty()
+            || windows.iter().any(|(range, splices)| self.may_redefine(range, splices));
         if everywhere {
             windows = vec![(0..self.blocks.len(), &change.splices)];
         }
         let mut patches = Vec::with_capacity(windows.len());
         for (range, splices) in windows {
             patches.push(
-                self.rewrite(tree, range, splices, context, everywhere).ok_or(splices[0].at)?,
+                self.rewrite(
+                    tree,
+                    range,
+                    splices,
+                    context,
+                    everywhere.then_some(&change.definitions),
+                )
+                .ok_or(splices.first().map_or(0, |splice| splice.at))?,
             );
         }
         for Patch { range, blocks, gaps, definitions } in patches.into_iter().rev() {
@@ -138,10 +147,7 @@ impl Layout {
                 Arc::make_mut(context).definitions = definitions;
             }
         }
-        if let Some(front_matter) = &change.front_matter {
-            self.front_matter =
-                front_matter.as_deref().unwrap_or_default().replace('\n', self.newline).into();
-        }
+
         Ok(())
     }
 
@@ -152,13 +158,14 @@ impl Layout {
             || splices.iter().flat_map(|splice| &splice.new).any(|block| block.any(&is_footnote))
     }
 
+    /// `new_definitions` is given if the window is the whole file.
     fn rewrite(
         &self,
         tree: &Node,
         range: Range<usize>,
         splices: &[Splice],
         context: &Context,
-        everywhere: bool,
+        new_definitions: Option<&Vec<String>>,
     ) -> Option<Patch> {
         let old = &tree.children()[range.clone()];
         let new = Splice::applied(splices, tree.children(), range.clone());
@@ -177,9 +184,22 @@ impl Layout {
             gaps[range.len()] = self.newline;
         }
         let no_definitions = Definitions::default();
-        let known = if everywhere { &no_definitions } else { &context.definitions };
+        let known = if new_definitions.is_some() { &no_definitions } else { &context.definitions };
+        let added = new_definitions.map(|definitions| definitions.join("\n")).unwrap_or_default();
+        let mut context = Cow::Borrowed(context);
+        for link in Some(&added)
+            .filter(|added| !added.is_empty())
+            .and_then(|added| parse_part(added, known).ok())
+            .iter()
+            .flat_map(|parsed| parsed.context.definitions.links())
+        {
+            context.to_mut().definitions.add_link(link.clone());
+        }
         let (text, parsed) = Effort::ALL.into_iter().find_map(|effort| {
-            let text = Writer { context, effort }.root(old, &spelt, &gaps, &new)?;
+            let text = self.with_definitions(
+                Writer { context: &context, effort }.root(old, &spelt, &gaps, &new)?,
+                &added,
+            );
             let parsed = parse_part(&text, known).ok()?;
             (parsed.blocks == new).then_some((text, parsed))
         })?;
@@ -193,6 +213,23 @@ impl Layout {
             gaps[blocks.len()] = self.gaps[range.end].clone();
         }
         Some(Patch { range, blocks, gaps, definitions })
+    }
+
+    /// New link definitions go to the end of the file, below any that are there.
+    fn with_definitions(&self, text: String, definitions: &str) -> String {
+        if definitions.is_empty() {
+            return text;
+        }
+        let (content, end) = text.split_at(text.trim_end_matches(LINE_ENDS).len());
+        let ends_in_one = self.gaps.last().is_some_and(|gap| !is_blank(gap.as_str()));
+        let between = self.newline.repeat(if content.is_empty() {
+            0
+        } else if ends_in_one {
+            1
+        } else {
+            2
+        });
+        [content, &between, &definitions.replace('\n', self.newline), end].concat()
     }
 }
 

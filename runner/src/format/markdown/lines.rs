@@ -1,6 +1,7 @@
 //! Lines, which end in LF, CRLF or a lone CR.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 pub const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
@@ -55,4 +56,19 @@ pub const BLANK: [char; 5] = [' ', '\t', '>', '\n', '\r'];
 
 pub fn is_blank(text: &str) -> bool {
     text.trim_start_matches(BLANK).is_empty()
+}
+
+/// Text for a range of a buffer.
+pub type Replacement = (Range<usize>, String);
+
+/// The text of `range`, with replacements that lie inside it and are in order.
+pub fn replaced(buffer: &str, range: Range<usize>, replacements: &[Replacement]) -> Option<String> {
+    let mut text = String::with_capacity(range.len() + 16);
+    let mut at = range.start;
+    for (range, with) in replacements {
+        text.extend([buffer.get(at..range.start)?, with]);
+        at = range.end;
+    }
+    text.push_str(buffer.get(at..range.end)?);
+    Some(text)
 }

@@ -12,4 +12,4 @@ pub(super) use front_matter::split_front_matter;
 pub(super) use layout::Layout;
 pub(super) use lines::{lines, with_line_feeds};
 pub use read::ParseError;
-pub(super) use read::{parse_document, parse_fragment};
+pub(super) use read::{parse_document, parse_fragment, parse_replacement};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, Tag, TagEnd};
 
 use super::super::context::Context;
-use super::super::lines::{BLANK, line_end, without_line_end};
+use super::super::lines::{BLANK, line_end, line_start, without_line_end};
 use super::inlines::InlineBuilder;
 use super::{MOST_DEPTH, ParseError, Parsed, Places};
 use crate::model::{Attrs, Block, Content, Inline, Node, NodeType, Span};
@@ -22,6 +22,7 @@ pub struct Builder<'a> {
     html: String,
     columns: Vec<Alignment>,
     cell_kind: NodeType,
+    last_cell_end: usize,
     pub context: Context,
 }
 
@@ -44,6 +45,7 @@ impl<'a> Builder<'a> {
             html: String::new(),
             columns: Vec::new(),
             cell_kind: NodeType::TableCell,
+            last_cell_end: 0,
             context: Context::default(),
         }
     }
@@ -55,6 +57,16 @@ impl<'a> Builder<'a> {
     pub fn event(&mut self, event: Event<'_>, range: Range<usize>) -> Result<(), ParseError> {
         match event {
             Event::Start(tag) if is_block(tag.to_end()) => self.start(&tag, range)?,
+            Event::End(TagEnd::TableCell) => {
+                self.last_cell_end = range.end;
+                self.end();
+            }
+            // The parser drops them, which for a bot's text would be a silent loss.
+            Event::End(TagEnd::TableRow)
+                if self.places == Places::Drop && self.has_surplus_cells(range.end) =>
+            {
+                return Err(ParseError::SurplusCell);
+            }
             Event::End(tag) if is_block(tag) => self.end(),
             Event::Rule => {
                 self.end_bare_paragraph();
@@ -77,6 +89,12 @@ impl<'a> Builder<'a> {
             event => self.inline.event(event, range, &mut self.context.style),
         }
         Ok(())
+    }
+
+    fn has_surplus_cells(&self, row_end: usize) -> bool {
+        self.text
+            .get(self.last_cell_end..row_end)
+            .is_some_and(|rest| rest.contains(|c: char| c != '|' && !c.is_whitespace()))
     }
 
     fn is_in(&self, kind: NodeType) -> bool {
@@ -212,8 +230,29 @@ impl<'a> Builder<'a> {
         };
         let start = range.end - from_start.len();
         let last_child = node.children().last().and_then(|child| child.span);
-        let end = (range.start + to_end.len()).max(last_child.map_or(start, Span::end));
+        let (sure, claimed) = (last_child.map_or(start, Span::end), range.start + to_end.len());
+        let is_indented = node.kind.is_list()
+            || matches!(node.kind, NodeType::ListItem | NodeType::FootnoteDefinition);
+        let end =
+            if is_indented { self.indented_end(start, sure, claimed) } else { claimed.max(sure) };
         (start..line_end(self.text, end)).into()
+    }
+
+    /// How far the lines past `sure` are indented under `start`. The parser also claims a link
+    /// definition that merely follows the block.
+    fn indented_end(&self, start: usize, sure: usize, claimed: usize) -> usize {
+        let (mut end, mut at) = (sure, line_end(self.text, sure));
+        while at < claimed {
+            let line = &self.text[at + 1..line_end(self.text, at + 1)];
+            let indent = &line[..line.len() - line.trim_start_matches(BLANK).len()];
+            at += 1 + line.len();
+            match indent.len() + 3 * indent.matches('\t').count() {
+                _ if indent == line => {}
+                width if width > start - line_start(self.text, start) + 1 => end = at,
+                _ => break,
+            }
+        }
+        end
     }
 
     fn note_style(&mut self, kind: NodeType, start: usize) {

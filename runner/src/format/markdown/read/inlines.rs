@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
 use super::super::context::Style;
-use super::super::lines::{BLANK, LINE_ENDS};
+use super::super::lines::{BLANK, LINE_ENDS, line_start, replaced, with_line_feeds};
 use super::Places;
 use crate::model::{Attrs, Content, Inline, Mark, MarkType, Marks, Node, NodeType, Segment};
 
@@ -21,6 +21,8 @@ pub struct InlineBuilder<'a> {
     /// Where the source that has been accounted for ends.
     consumed: usize,
     after_break: bool,
+    /// What has to change in a bot's Markdown for it to fit the file: prefixes and emphasis marks.
+    touch_ups: Vec<(Range<usize>, String)>,
 }
 
 struct OpenImage {
@@ -42,6 +44,7 @@ impl<'a> InlineBuilder<'a> {
             image: None,
             consumed: 0,
             after_break: false,
+            touch_ups: Vec::new(),
         }
     }
 
@@ -56,10 +59,37 @@ impl<'a> InlineBuilder<'a> {
 
     pub fn take(&mut self) -> Inline {
         let mut inline = std::mem::take(&mut self.inline);
-        inline.map.extent =
-            self.extent.take().filter(|_| self.places == Places::Keep).map(Into::into);
+        match (self.places, self.extent.take()) {
+            (Places::Keep, extent) => inline.map.extent = extent.map(Into::into),
+            (Places::Drop, extent) => {
+                inline.map.typed = extent.and_then(|extent| self.typed(extent))
+            }
+        }
         self.after_break = false;
         inline
+    }
+
+    fn typed(&mut self, extent: Range<usize>) -> Option<Box<str>> {
+        let mut touch_ups = std::mem::take(&mut self.touch_ups);
+        // Between dollar signs, what looks like emphasis may be mathematics.
+        let has_math = self.text.get(extent.clone())?.contains('$');
+        touch_ups.retain(|(_, with)| with.is_empty() || !has_math);
+        touch_ups.sort_by_key(|(range, _)| range.start);
+        Some(with_line_feeds(&replaced(self.text, extent, &touch_ups)?).into())
+    }
+
+    /// Notes how emphasis is spelt, and gives a bot's the spelling of the file.
+    fn emphasis(&mut self, range: Range<usize>, width: usize, usual: &mut Option<char>) {
+        let own = self.text[range.start..].chars().next();
+        let in_word = self.text[..range.start].ends_with(char::is_alphanumeric)
+            || self.text[range.end..].starts_with(char::is_alphanumeric);
+        match *usual {
+            Some(sign) if self.places == Places::Drop && !in_word => {
+                let ends = [range.start..range.start + width, range.end - width..range.end];
+                self.touch_ups.extend(ends.map(|end| (end, sign.to_string().repeat(width))));
+            }
+            _ => *usual = usual.or(own),
+        }
     }
 
     /// Adds a part of a code block.
@@ -83,7 +113,7 @@ impl<'a> InlineBuilder<'a> {
         self.begin(range.start - usize::from(escaped)..range.end);
         let marks = self.marks.clone();
         match event {
-            Event::Start(tag) => self.start(tag, range.start, style),
+            Event::Start(tag) => self.start(tag, range, style),
             Event::Text(text) if escaped && text.is_char_boundary(1) => {
                 self.push_text(&text[..1], range.start - 1..range.start + 1, &marks);
                 self.push_text(&text[1..], range.start + 1..range.end, &marks);
@@ -119,26 +149,31 @@ impl<'a> InlineBuilder<'a> {
     }
 
     fn begin(&mut self, range: Range<usize>) {
-        if std::mem::take(&mut self.after_break)
-            && let Some(last) = self.inline.map.segments.last_mut()
-        {
-            last.source = (last.source.start()..range.start.max(last.source.end())).into();
+        if std::mem::take(&mut self.after_break) {
+            match self.inline.map.segments.last_mut() {
+                Some(last) => {
+                    last.source = (last.source.start()..range.start.max(last.source.end())).into()
+                }
+                None => self
+                    .touch_ups
+                    .push((line_start(self.text, range.start)..range.start, String::new())),
+            }
         }
         let extent = self.extent.get_or_insert(range.clone());
         extent.end = extent.end.max(range.end);
     }
 
-    fn start(&mut self, tag: Tag<'_>, at: usize, style: &mut Style) {
-        let spelling = self.text[at..].chars().next();
+    fn start(&mut self, tag: Tag<'_>, range: Range<usize>, style: &mut Style) {
+        let at = range.start;
         let titled =
             |title: &str| Attrs::default().with("title", (!title.is_empty()).then_some(title));
         let mark = match tag {
             Tag::Emphasis => {
-                style.italic = style.italic.or(spelling);
+                self.emphasis(range, 1, &mut style.italic);
                 MarkType::Italic.into()
             }
             Tag::Strong => {
-                style.bold = style.bold.or(spelling);
+                self.emphasis(range, 2, &mut style.bold);
                 MarkType::Bold.into()
             }
             Tag::Link { link_type, dest_url, title, .. } => {

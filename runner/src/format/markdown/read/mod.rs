@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use pulldown_cmark::{BrokenLink, Options, Parser};
 
-use super::context::{Context, Definitions, LinkDefinition};
+use super::context::{Context, Definitions, LinkDefinition, Style};
 use super::front_matter::split_front_matter;
 use super::lines::newline_of;
 use crate::model::{Attrs, Block, Content, Node, NodeType};
@@ -26,6 +26,10 @@ pub enum ParseError {
     ParserFailed,
     #[error("it holds a NUL byte, so it is not text; save the file as UTF-8")]
     NotText,
+    #[error(
+        "a row of its table has more cells than the header; write a pipe inside a cell as `\\|`"
+    )]
+    SurplusCell,
 }
 
 pub struct Parsed {
@@ -42,9 +46,19 @@ enum Places {
 }
 
 pub fn parse_document(text: &str) -> Result<(Node, Context), ParseError> {
+    parse_whole(text, Places::Keep)
+}
+
+/// Reads a whole document that has no place in the input file.
+pub fn parse_replacement(text: &str) -> Result<Node, ParseError> {
+    Ok(parse_whole(text, Places::Drop)?.0)
+}
+
+fn parse_whole(text: &str, places: Places) -> Result<(Node, Context), ParseError> {
     let body = body_start(text);
     let (front_matter, _) = split_front_matter(crate::files::without_bom(text));
-    let Parsed { blocks, context } = parse(text, body, &Definitions::default(), Places::Keep)?;
+    let Parsed { blocks, context } =
+        parse(text, body, &Definitions::default(), places, Style::default())?;
     let attrs = Attrs::default().with(Attrs::FRONT_MATTER, front_matter);
     let root = Node::new(NodeType::Doc, attrs, Content::Blocks(blocks));
     Ok((root, Context { newline: newline_of(text), ..context }))
@@ -57,13 +71,19 @@ pub fn body_start(text: &str) -> usize {
 }
 
 /// Reads text that has no place in the input file.
-pub fn parse_fragment(text: &str, context: &Context) -> Result<Vec<Block>, ParseError> {
-    Ok(parse(text, 0, &context.definitions, Places::Drop)?.blocks)
+pub fn parse_fragment(text: &str, context: &Context) -> Result<Parsed, ParseError> {
+    let or_star = |sign: Option<char>| sign.or(Some('*'));
+    let style = Style {
+        italic: or_star(context.style.italic),
+        bold: or_star(context.style.bold),
+        ..Style::default()
+    };
+    parse(text, 0, &context.definitions, Places::Drop, style)
 }
 
 /// Reads some blocks of a document, which may refer to `definitions` elsewhere in it.
 pub fn parse_part(text: &str, definitions: &Definitions) -> Result<Parsed, ParseError> {
-    parse(text, 0, definitions, Places::Keep)
+    parse(text, 0, definitions, Places::Keep, Style::default())
 }
 
 fn parse(
@@ -71,6 +91,7 @@ fn parse(
     from: usize,
     known: &Definitions,
     places: Places,
+    style: Style,
 ) -> Result<Parsed, ParseError> {
     // UTF-16 without a byte-order mark is valid UTF-8, and would read as nonsense.
     if memchr::memchr(0, text.as_bytes()).is_some() {
@@ -89,9 +110,11 @@ fn parse(
     let parsed = catch_unwind(AssertUnwindSafe(|| {
         let parser = Parser::new_with_broken_link_callback(&input.text, options, Some(resolve));
         let mut builder = Builder::new(text, places);
+        builder.context.style = style.clone();
         for (label, link) in parser.reference_definitions().iter() {
             builder.context.definitions.add_link(LinkDefinition {
                 label: label.to_owned(),
+                span: input.in_file(link.span.clone()).unwrap_or_default(),
                 href: link.dest.to_string(),
                 title: link.title.as_deref().unwrap_or_default().to_owned(),
             });

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::super::lines::with_line_feeds;
+use super::super::lines::{BLANK, line_end, line_start, with_line_feeds};
 
 /// The parser reads some things differently with CRLF, a lone CR or no final line end, so it only
 /// ever sees lines that end in a line feed.
@@ -28,6 +28,9 @@ impl<'a> Prepared<'a> {
                 original.match_indices("\r\n").zip(0..).map(|((at, _), nth)| at - nth).collect()
             }
         };
+        for range in tabs_after_fences(&text) {
+            text.to_mut().replace_range(range.clone(), &" ".repeat(range.len()));
+        }
         if !text.ends_with('\n') {
             text.to_mut().push('\n');
         }
@@ -49,4 +52,18 @@ impl<'a> Prepared<'a> {
         };
         Some(offset(range.start)?..offset(range.end)?)
     }
+}
+
+/// The parser does not let a fence close if a tab follows it, as CommonMark and GitHub do.
+fn tabs_after_fences(text: &str) -> Vec<Range<usize>> {
+    let (mut found, mut at) = (Vec::new(), 0);
+    while let Some(tab) = memchr::memchr(b'\t', &text.as_bytes()[at..]).map(|tab| at + tab) {
+        at = line_end(text, tab);
+        let line = &text[line_start(text, tab)..at];
+        let (fence, tail) = (line.trim_matches(BLANK), &line[line.trim_end().len()..]);
+        let is_fence =
+            fence.len() >= 3 && ['`', '~'].iter().any(|&sign| fence.trim_matches(sign).is_empty());
+        found.extend((is_fence && tail.contains('\t')).then_some(at - tail.len()..at));
+    }
+    found
 }

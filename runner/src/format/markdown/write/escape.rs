@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::model::{NodeType, OBJECT};
+use crate::model::{Inline, NodeType};
 
 /// Where a piece of text stands, which decides what in it could be taken for markup.
 pub struct Position {
@@ -14,11 +14,10 @@ pub struct Position {
 }
 
 impl Position {
-    pub fn within(text: &str, range: &Range<usize>, holder: NodeType) -> Self {
-        // An object may be a hard break.
-        let (before, after) = (&text[..range.start], &text[range.end..]);
-        let starts_line = before.is_empty() || before.ends_with(OBJECT);
-        Self { holder, starts_line, ends_line: after.is_empty(), after_emphasis: false }
+    pub fn within(inline: &Inline, range: &Range<usize>, holder: NodeType) -> Self {
+        let before = range.start.checked_sub(1).and_then(|offset| inline.run_at(offset));
+        let starts_line = before.is_none_or(|piece| piece.is_hard_break());
+        Self { holder, starts_line, ends_line: range.end == inline.len(), after_emphasis: false }
     }
 
     pub fn inside(holder: NodeType) -> Self {

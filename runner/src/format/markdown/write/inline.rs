@@ -8,21 +8,30 @@ use super::{Effort, Writer};
 use crate::model::{Attrs, Inline, Mark, MarkType, Node, NodeType, Piece};
 
 impl Writer<'_> {
-    /// All of a block's content. Text is escaped only if it would read differently without, so
-    /// that `[!NOTE]`, `a_b` and `{{ x }}` reach other tools as they were typed.
+    /// All of a block's content: as the bot typed it if that reads back, and else escaped only if it
+    /// has to be.
     pub(super) fn whole_inline(&self, inline: &Inline, holder: NodeType) -> String {
         let write = |escape| self.inline(inline, 0..inline.len(), holder, escape);
         if self.effort >= Effort::Neighbours {
             return write(true);
         }
-        let text = write(false);
-        let reads_back = || {
+        let reads_back = |text: &str| {
             let before = if holder == NodeType::Paragraph { "" } else { "# " };
-            let blocks =
-                parse_fragment(&[before, &text].concat(), self.context).unwrap_or_default();
-            matches!(&blocks[..], [only] if only.inline() == Some(inline) && only.kind != NodeType::CodeBlock)
+            let parsed = parse_fragment(&[before, text].concat(), self.context);
+            parsed.is_ok_and(|parsed| matches!(&parsed.blocks[..], [only] if only.inline() == Some(inline) && only.kind != NodeType::CodeBlock))
         };
-        if is_ordinary(&text) || reads_back() { text } else { write(true) }
+        let will_do =
+            |text: &String| text == inline.text() && is_ordinary(text) || reads_back(text);
+        let typed = inline.map.typed.as_deref().map(str::to_owned);
+        // In a table an escaped pipe reads differently than it would here.
+        let typed = typed.filter(|typed| {
+            if holder.is_cell() {
+                !typed.replace("\\|", "").contains(['|', '\n'])
+            } else {
+                will_do(typed)
+            }
+        });
+        typed.or_else(|| Some(write(false)).filter(will_do)).unwrap_or_else(|| write(true))
     }
 
     /// A range of a block's content that no markup crosses into.
@@ -44,7 +53,7 @@ impl Writer<'_> {
                 out.text.push_str(&autolink);
                 continue;
             }
-            let position = Position::within(inline.text(), &piece.range(), holder);
+            let position = Position::within(inline, &piece.range(), holder);
             let content = out.content(piece, position, closed_emphasis);
             // The mark that lasts longest goes outermost.
             let lasts = |mark: &Mark| {

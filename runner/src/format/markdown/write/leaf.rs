@@ -2,32 +2,13 @@
 
 use std::ops::Range;
 
-use super::super::lines::{first_line, lines};
+use super::super::lines::{Replacement, first_line, lines, replaced};
 use super::escape::{Position, escaped_pipes};
 use super::gaps::indented;
 use super::{Effort, Spelt, Writer};
 use crate::model::{Hunk, Inline, MarkType, Node, NodeType, differences, text_hunks};
 
-/// Text for a range of the buffer.
-pub type Replacement = (Range<usize>, String);
-
 impl Spelt<'_> {
-    /// The text of `range`, with replacements that lie inside it and are in order.
-    pub(super) fn replaced(
-        &self,
-        range: Range<usize>,
-        replacements: &[Replacement],
-    ) -> Option<String> {
-        let mut text = String::with_capacity(range.len() + 16);
-        let mut at = range.start;
-        for (range, with) in replacements {
-            text.extend([self.buffer.get(at..range.start)?, with]);
-            at = range.end;
-        }
-        text.push_str(self.buffer.get(at..range.end)?);
-        Some(text)
-    }
-
     /// The run of backticks or tildes that opens this code block, unless it is indented code.
     fn fence(&self) -> Option<&str> {
         let body = self.body();
@@ -55,9 +36,20 @@ impl Spelt<'_> {
 
 impl Writer<'_> {
     pub(super) fn respell_text(&self, spelt: &Spelt<'_>, new: &Node) -> Option<String> {
-        let replacements =
-            self.replacements(spelt.twin.inline()?, new.inline()?, new.kind, &spelt.lead)?;
-        spelt.replaced(spelt.range.clone(), &replacements)
+        let (old, inline) = (spelt.twin.inline()?, new.inline()?);
+        // A bot that replaces a block means its own line breaks and escapes.
+        let replacements = match inline.map.typed.as_deref() {
+            Some(typed) if typed.contains(['\n', '\\', '&']) => {
+                let text = indented(
+                    self.whole_inline(inline, new.kind),
+                    &spelt.lead,
+                    self.context.newline,
+                );
+                vec![(old.map.extent?.range(), text)]
+            }
+            _ => self.replacements(old, inline, new.kind, &spelt.lead)?,
+        };
+        replaced(spelt.buffer, spelt.range.clone(), &replacements)
     }
 
     /// What turns the source of `old`, in a block of type `holder`, into source for `new`.
@@ -81,7 +73,7 @@ impl Writer<'_> {
             None => around_marks(old, hunk.old.clone()),
         });
         let replacement = |hunk: &Hunk| {
-            let position = Position::within(new.text(), &hunk.new, holder);
+            let position = Position::within(new, &hunk.new, holder);
             if let Some(source) = plain(hunk) {
                 let text = &new.text()[hunk.new.clone()];
                 let in_code =
@@ -115,7 +107,7 @@ impl Writer<'_> {
             (!from.contains('\n') && !to.contains('\n')).then(|| (source, to.to_owned()))
         };
         match text_hunks(old_code, new_code).iter().map(within_a_line).collect::<Option<Vec<_>>>() {
-            Some(replacements) => spelt.replaced(spelt.range.clone(), &replacements),
+            Some(replacements) => replaced(spelt.buffer, spelt.range.clone(), &replacements),
             None => self.respell_code_lines(spelt, new),
         }
     }

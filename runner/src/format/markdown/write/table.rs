@@ -1,6 +1,6 @@
 //! Writes tables. A row is one line, and the line of dashes follows the first.
 
-use super::super::lines::first_line;
+use super::super::lines::{first_line, replaced};
 use super::{Effort, Spelt, Writer};
 use crate::model::{Inline, Node, NodeType, Pairing, align};
 
@@ -91,6 +91,6 @@ impl Writer<'_> {
                 }
             }
         }
-        table.replaced(table.lines_of(twin)?, &replacements)
+        replaced(table.buffer, table.lines_of(twin)?, &replacements)
     }
 }

@@ -1,0 +1,57 @@
+//! `when` and `unless`.
+
+use super::Findings;
+use super::metadata::{Metadata, scalar_text};
+use crate::input::{Field, Table};
+
+#[derive(Default)]
+pub struct Conditions {
+    when: Vec<Test>,
+    unless: Vec<Test>,
+}
+
+/// A metadata key has one of some values.
+struct Test {
+    key: String,
+    values: Vec<String>,
+}
+
+impl Conditions {
+    pub fn read(table: &mut Table<'_>) -> Self {
+        let mut tests =
+            |key| table.get(key).and_then(|field| field.pairs(Test::read)).unwrap_or_default();
+        Self { when: tests("when"), unless: tests("unless") }
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.when.iter().chain(&self.unless).map(|test| &*test.key)
+    }
+
+    /// Metadata that cannot be read is a finding, and the conditions do not hold.
+    pub fn hold(&self, findings: &mut Findings<'_>) -> bool {
+        let all_pass = |tests: &[Test], metadata| tests.iter().all(|test| test.passes(metadata));
+        self.keys().next().is_none()
+            || findings.metadata().is_some_and(|metadata| {
+                all_pass(&self.when, metadata)
+                    && (self.unless.is_empty() || !all_pass(&self.unless, metadata))
+            })
+    }
+}
+
+impl Test {
+    fn read(key: &str, field: Field<'_>) -> Option<Self> {
+        let value = |item: Field<'_>| {
+            scalar_text(item.value()).or_else(|| item.mismatch("a value or a list of values"))
+        };
+        Some(Self { key: key.to_owned(), values: field.one_or_more(value)? })
+    }
+
+    /// A list passes if any of its items does.
+    fn passes(&self, metadata: &Metadata) -> bool {
+        metadata
+            .items(&self.key)
+            .iter()
+            .filter_map(scalar_text)
+            .any(|value| self.values.contains(&value))
+    }
+}

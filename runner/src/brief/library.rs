@@ -1,0 +1,144 @@
+//! The files around the documents that one brief checks. Each is read once, when it is first needed.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use rayon::prelude::*;
+
+use super::Brief;
+use super::links::Anchors;
+use super::metadata::{Malformed, Metadata, scalar_text, sidecar_path};
+use crate::files::{self, Fence};
+use crate::format::{Document, ReadError};
+use crate::input::Syntax;
+
+type SharedMetadata = Arc<Result<Metadata, Malformed>>;
+
+#[derive(Default)]
+pub struct Library {
+    sidecar: Option<String>,
+    fence: Fence,
+    exists: Cache<bool>,
+    listings: Cache<Arc<[String]>>,
+    anchors: Cache<Option<Arc<Anchors>>>,
+    metadata: Cache<SharedMetadata>,
+    /// For each compared key and each of its values, the names of the documents that have it, sorted.
+    holders: HashMap<String, HashMap<String, Vec<String>>>,
+}
+
+/// By absolute, normal path.
+struct Cache<T>(RwLock<HashMap<OsString, T>>);
+
+impl<T> Default for Cache<T> {
+    fn default() -> Self {
+        Self(RwLock::default())
+    }
+}
+
+impl<T: Clone> Cache<T> {
+    fn peek(&self, path: &Path) -> Option<T> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).get(path.as_os_str()).cloned()
+    }
+
+    /// No lock is held while `make` runs, so two threads may both make the same value.
+    fn get(&self, path: &Path, make: impl FnOnce() -> T) -> T {
+        self.peek(path).unwrap_or_else(|| {
+            let value = make();
+            self.0
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(path.into(), value.clone());
+            value
+        })
+    }
+}
+
+impl Library {
+    /// `documents` is the whole set, each with its name. Nothing outside `fence` is read.
+    pub fn new(brief: &Brief, documents: &[(&str, &Path)], fence: Fence) -> Self {
+        let mut library = Self { sidecar: brief.sidecar.clone(), fence, ..Self::default() };
+        for key in brief.rules().filter_map(super::Rule::compared_key) {
+            let values_of = |&(name, path): &(&str, &Path)| {
+                let metadata = library.metadata(path);
+                let items = (*metadata).as_ref().map_or(&[][..], |metadata| metadata.items(key));
+                items
+                    .iter()
+                    .filter_map(scalar_text)
+                    .map(|value| (value, name.to_owned()))
+                    .collect::<Vec<_>>()
+            };
+            let mut pairs: Vec<(String, String)> =
+                documents.par_iter().flat_map_iter(values_of).collect();
+            pairs.sort_unstable();
+            pairs.dedup();
+            let mut holders: HashMap<String, Vec<String>> = HashMap::new();
+            pairs
+                .into_iter()
+                .for_each(|(value, name)| holders.entry(value).or_default().push(name));
+            library.holders.insert(key.to_owned(), holders);
+        }
+        library
+    }
+
+    pub(super) fn holders(&self, key: &str, value: &str) -> &[String] {
+        self.holders.get(key).and_then(|values| values.get(value)).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn exists(&self, path: &Path) -> bool {
+        self.exists.get(path, || path.exists())
+    }
+
+    /// The names in a folder, sorted.
+    pub(super) fn listing(&self, folder: &Path) -> Arc<[String]> {
+        self.listings.get(folder, || {
+            if self.fence.allows(folder) { files::names_in(folder).into() } else { [].into() }
+        })
+    }
+
+    /// None for a file that cannot be read.
+    pub(super) fn anchors(&self, path: &Path) -> Option<Arc<Anchors>> {
+        let read = || {
+            Document::open(path, &self.fence)
+                .ok()
+                .map(|document| Arc::new(Anchors::of(document.tree())))
+        };
+        self.anchors.get(path, read)
+    }
+
+    /// The metadata of the document at `path`, as it is on disk.
+    pub(super) fn metadata(&self, path: &Path) -> SharedMetadata {
+        let unreadable = |path: &Path, error: ReadError| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            Malformed::new(format!("cannot read the metadata in `{name}`: {error}"))
+        };
+        let read = || match &self.sidecar {
+            Some(sidecar) => {
+                let path = sidecar_path(path, sidecar);
+                let text =
+                    self.fence.read_text(&path).map_err(|error| unreadable(&path, error.into()))?;
+                Metadata::of_sidecar(&text, Syntax::of(&path).unwrap_or(Syntax::Yaml))
+            }
+            None => {
+                let front_matter = Document::front_matter_of(path, &self.fence)
+                    .map_err(|error| unreadable(path, error))?;
+                Metadata::of_front_matter(front_matter.as_deref())
+            }
+        };
+        self.metadata.get(path, || Arc::new(read()))
+    }
+
+    /// The front matter of a document that is open, which a bot may have changed.
+    pub(super) fn own_front_matter(
+        &self,
+        file: Option<&Path>,
+        front_matter: Option<&str>,
+    ) -> SharedMetadata {
+        let is_same = |cached: &SharedMetadata| {
+            (**cached).as_ref().is_ok_and(|cached| Some(cached.source.text()) == front_matter)
+        };
+        let cached = file.and_then(|file| self.metadata.peek(file)).filter(is_same);
+        cached.unwrap_or_else(|| Arc::new(Metadata::of_front_matter(front_matter)))
+    }
+}

@@ -1,0 +1,238 @@
+//! The `links` requirement. Nothing is fetched.
+
+mod anchors;
+mod html;
+
+use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::path::{Path, PathBuf};
+
+pub use anchors::Anchors;
+use percent_encoding::percent_decode_str;
+use regex::Regex;
+use serde_json::Value;
+
+use super::read::Setting;
+use super::{Findings, Rule, Scene};
+use crate::files;
+use crate::input::Table;
+use crate::model::{Inline, MarkType, Node, Place};
+use crate::names;
+use crate::protocol::read_pattern;
+
+pub struct Links {
+    allow: Option<Vec<Regex>>,
+    deny: Vec<Regex>,
+    /// Where links that start with a slash start. Without it they are not checked.
+    root: Option<PathBuf>,
+}
+
+/// What is wrong with a link, and a hint that may change while that stays.
+struct Fault(String, String);
+
+impl Links {
+    pub fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
+        let mut patterns = |key| {
+            table.get(key).and_then(|field| field.list(|item| read_pattern(item, Regex::new)))
+        };
+        let (allow, deny) = (patterns("allow"), patterns("deny").unwrap_or_default());
+        let root = table.get("root").and_then(|field| {
+            match files::normalize(&setting.folder.join(field.text()?)) {
+                root if root.is_dir() => Some(root),
+                _ => {
+                    field.reject("`root` is not a folder", "its path starts at the brief's folder")
+                }
+            }
+        });
+        Some(Self { allow, deny, root })
+    }
+
+    fn check_url(&self, url: &str) -> Option<Fault> {
+        let message = match self.deny.iter().find(|pattern| pattern.is_match(url)) {
+            Some(pattern) => format!("the link to `{url}` is denied by /{pattern}/"),
+            None if self.allow.as_ref()?.iter().any(|pattern| pattern.is_match(url)) => {
+                return None;
+            }
+            None => format!("the link to `{url}` matches none of the allowed patterns"),
+        };
+        Some(Fault(message, String::new()))
+    }
+
+    fn check_link<'a>(
+        &self,
+        href: &str,
+        scene: Scene<'_>,
+        own: impl FnOnce() -> &'a Anchors,
+    ) -> Option<Fault> {
+        if is_url(href) {
+            return self.check_url(href);
+        }
+        // A site generator fills these in.
+        if href.contains("{{") || href.contains("{%") {
+            return None;
+        }
+        let (address, anchor) = href.split_once('#').unwrap_or((href, ""));
+        let address = decoded(address.split('?').next().unwrap_or_default());
+        let path = match address.strip_prefix('/') {
+            _ if address.is_empty() => None,
+            Some(rest) => Some(files::normalize(&self.root.as_ref()?.join(rest))),
+            None => Some(files::normalize(&scene.folder.join(&*address))),
+        };
+        let other;
+        let (anchors, name) = match path.filter(|path| Some(&**path) != scene.file) {
+            Some(path) if !scene.library.exists(&path) => {
+                return Some(missing_file(href, &address, &path, scene));
+            }
+            _ if anchor.is_empty() => return None,
+            Some(path) => {
+                other = scene.library.anchors(&path)?;
+                (&*other, format!("`{address}`"))
+            }
+            None => (own(), "this document".to_owned()),
+        };
+        let anchor = decoded(anchor);
+        (!anchors.has(&anchor)).then(|| {
+            let hint = anchors.nearest(&anchor).map(|near| format!("; did you mean `#{near}`?"));
+            Fault(
+                format!("the link to `{href}` is broken: {name} has no such anchor"),
+                hint.unwrap_or_default(),
+            )
+        })
+    }
+
+    /// Visits each address in a block, with the byte of the input file that it stands at.
+    fn addresses(
+        &self,
+        block: &Node,
+        source: &str,
+        visit: &mut impl FnMut(&str, &dyn Fn() -> Option<usize>),
+    ) {
+        let Some(inline) = block.inline() else {
+            return html_addresses(block, &|| Some(block.span?.start()), source, visit);
+        };
+        let mut open_link = None;
+        for piece in inline.pieces() {
+            let at = || inline.map.locate(piece.start);
+            let link = piece.marks.get(MarkType::Link);
+            if let Some(href) =
+                link.filter(|_| link != open_link).and_then(|link| link.attrs.text("href"))
+            {
+                // The finding stands at the bracket.
+                visit(href, &|| {
+                    at().map(|at| {
+                        source[..at]
+                            .trim_end_matches(['`', '*', '_', '~'])
+                            .strip_suffix(['[', '<'])
+                            .map_or(at, str::len)
+                    })
+                });
+            }
+            open_link = link;
+            match piece.object {
+                Some(object) => {
+                    object.attrs.text("src").inspect(|src| visit(src, &at));
+                    html_addresses(object, &at, source, visit);
+                }
+                None if piece.marks.has(MarkType::Code)
+                    || link.is_some()
+                    || block.kind == crate::model::NodeType::CodeBlock => {}
+                None if self.allow.is_some() || !self.deny.is_empty() => {
+                    bare_urls(inline, piece.range(), visit)
+                }
+                None => {}
+            }
+        }
+    }
+}
+
+impl Rule for Links {
+    fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>) {
+        let (document, scene) = (findings.subject.document, findings.subject.scene);
+        let own = LazyCell::new(|| Anchors::of(document.tree()));
+        place.walk(|path, block| {
+            self.addresses(block, document.source().text(), &mut |href, at| {
+                if let Some(Fault(message, hint)) = self.check_link(href.trim(), scene, || &own) {
+                    findings.at_byte(path, at(), message).detail(&hint).compared(Value::Null, href);
+                }
+            });
+        });
+    }
+
+    fn reads_other_documents(&self) -> bool {
+        true
+    }
+}
+
+fn html_addresses(
+    node: &Node,
+    start: &dyn Fn() -> Option<usize>,
+    source: &str,
+    visit: &mut impl FnMut(&str, &dyn Fn() -> Option<usize>),
+) {
+    let Some(html) = node.attrs.text("source") else { return };
+    for (_, value) in html::attributes(html)
+        .filter(|(name, _)| name.eq_ignore_ascii_case("href") || name.eq_ignore_ascii_case("src"))
+    {
+        let at = || start().map(|start| start + source[start..].find(value).unwrap_or(0));
+        visit(&value.replace("&amp;", "&"), &at);
+    }
+}
+
+/// GitHub makes links of these, so they are held against the lists too.
+fn bare_urls(
+    inline: &Inline,
+    range: std::ops::Range<usize>,
+    visit: &mut impl FnMut(&str, &dyn Fn() -> Option<usize>),
+) {
+    let (text, mut done) = (&inline.text()[range.clone()], 0);
+    for colon in
+        memchr::memchr_iter(b':', text.as_bytes()).filter(|&colon| text[colon..].starts_with("://"))
+    {
+        let Some(scheme) = ["https", "http"]
+            .into_iter()
+            .find(|scheme| colon >= done && text[..colon].ends_with(scheme))
+        else {
+            continue;
+        };
+        let start = colon - scheme.len();
+        done = text[start..]
+            .find(|c: char| c.is_whitespace() || c == '<')
+            .map_or(text.len(), |length| start + length);
+        let url =
+            text[start..done].trim_end_matches(['.', ',', ':', ';', '!', '?', ')', '"', '\'']);
+        visit(url, &|| inline.map.locate(range.start + start));
+    }
+}
+
+fn is_url(href: &str) -> bool {
+    let is_scheme = |scheme: &str| {
+        scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+            && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+    };
+    href.starts_with("//") || href.split_once(':').is_some_and(|(scheme, _)| is_scheme(scheme))
+}
+
+fn decoded(text: &str) -> Cow<'_, str> {
+    percent_decode_str(text).decode_utf8_lossy()
+}
+
+fn missing_file(href: &str, address: &str, path: &Path, scene: Scene<'_>) -> Fault {
+    let beside = scene.library.listing(path.parent().unwrap_or(path));
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // Numbered files are all near each other, and a different number is a different document.
+    let has_same_digits = |other: &&str| {
+        other.bytes().filter(u8::is_ascii_digit).eq(name.bytes().filter(u8::is_ascii_digit))
+    };
+    let candidates = beside.iter().map(String::as_str).filter(has_same_digits);
+    let with_extension = candidates
+        .clone()
+        .find(|other| other.strip_prefix(&*name).is_some_and(|rest| rest.starts_with('.')));
+    let near = with_extension.or_else(|| names::nearest(&name, candidates));
+    let hint = near.map(|near| {
+        format!("; did you mean `{}`?", Path::new(address).with_file_name(near).display())
+    });
+    Fault(
+        format!("the link to `{href}` is broken: there is no such file"),
+        hint.unwrap_or_default(),
+    )
+}

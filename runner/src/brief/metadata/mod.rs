@@ -1,0 +1,119 @@
+//! A document's metadata: its front matter, or the sidecar file beside it.
+
+mod rule;
+mod schema;
+
+use std::path::{Path, PathBuf};
+
+pub use rule::MeetsSchema;
+pub use schema::MetadataSchema;
+
+use crate::input::{Data, Entry, Syntax, Value};
+use crate::model::Source;
+
+pub struct Metadata {
+    /// The values' spans point into it. For front matter, it has the file's first lines.
+    pub source: Source,
+    /// A table.
+    pub root: Value,
+}
+
+/// Metadata that cannot be read.
+pub struct Malformed {
+    pub message: String,
+    pub place: Option<(Source, usize)>,
+}
+
+impl Malformed {
+    pub fn new(message: String) -> Self {
+        Self { message, place: None }
+    }
+}
+
+/// `{stem}` in a sidecar's name is the document's name without its extension.
+pub fn sidecar_path(document: &Path, sidecar: &str) -> PathBuf {
+    document.with_file_name(
+        sidecar.replace("{stem}", &document.file_stem().unwrap_or_default().to_string_lossy()),
+    )
+}
+
+/// Front matter without its fences, at the same offsets, and its syntax.
+pub fn unfenced(front_matter: &str) -> (String, Syntax) {
+    let start = front_matter.find('\n').unwrap_or(0);
+    let end = front_matter.trim_end_matches('\n').rfind('\n').map_or(start, |at| at + 1);
+    let syntax = if front_matter.starts_with('+') { Syntax::Toml } else { Syntax::Yaml };
+    (" ".repeat(start) + &front_matter[start..end.max(start)], syntax)
+}
+
+/// A value as conditions and `unique` compare it, so that 7 and "7" are the same.
+pub fn scalar_text(value: &Value) -> Option<String> {
+    match &value.data {
+        Data::Text(text) => Some(text.trim().to_owned()),
+        Data::Number(number) => Some(number.to_string()),
+        Data::Bool(flag) => Some(flag.to_string()),
+        Data::Null | Data::List(_) | Data::Table(_) => None,
+    }
+}
+
+impl Metadata {
+    /// Without front matter there are no keys.
+    pub fn of_front_matter(front_matter: Option<&str>) -> Result<Self, Malformed> {
+        let text = front_matter.unwrap_or_default();
+        let (inner, syntax) = unfenced(text);
+        Self::parse(text, &inner, syntax, "the front matter")
+    }
+
+    pub fn of_sidecar(text: &str, syntax: Syntax) -> Result<Self, Malformed> {
+        let text = crate::files::without_bom(text);
+        Self::parse(text, text, syntax, "the sidecar")
+    }
+
+    fn parse(source: &str, text: &str, syntax: Syntax, what: &str) -> Result<Self, Malformed> {
+        let source = Source::new(source.to_owned());
+        let parsed = if text.trim().is_empty() {
+            Ok(Value { span: 0..0, data: Data::Null })
+        } else {
+            syntax.parse(text)
+        };
+        let (message, offset) = match parsed {
+            Ok(Value { data: Data::Null, span }) => {
+                return Ok(Self { source, root: Value { span, data: Data::Table(Vec::new()) } });
+            }
+            Ok(root @ Value { data: Data::Table(_), .. }) => return Ok(Self { source, root }),
+            Ok(other) => (
+                format!("{what} is {}, not keys with values", other.data.describe()),
+                other.span.start,
+            ),
+            Err(error) => (format!("{what} is {error}"), error.span.start),
+        };
+        Err(Malformed { message, place: Some((source, offset)) })
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        self.root.entries()
+    }
+
+    /// A key, or a path of keys with dots between them.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.root.get(key).or_else(|| key.split('.').try_fold(&self.root, Value::get))
+    }
+
+    /// The items of a list, or else the one value, or none.
+    pub fn items(&self, key: &str) -> &[Value] {
+        match self.get(key) {
+            Some(Value { data: Data::List(items), .. }) => items,
+            value => value.map(std::slice::from_ref).unwrap_or_default(),
+        }
+    }
+
+    /// A value as it goes into a file's name. A number keeps its spelling, as in 0012 or 1.10.
+    pub fn spelling(&self, value: &Value) -> Option<String> {
+        let is_plain = |text: &&str| {
+            !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+        };
+        match (&value.data, self.source.text().get(value.span.clone()).filter(is_plain)) {
+            (Data::Number(_), Some(text)) => Some(text.to_owned()),
+            _ => scalar_text(value),
+        }
+    }
+}

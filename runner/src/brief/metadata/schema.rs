@@ -1,0 +1,264 @@
+//! A JSON Schema for metadata, and its verdicts in a writer's words.
+
+use jsonschema::error::ValidationErrorKind as Kind;
+use jsonschema::paths::{Location, LocationSegment};
+use jsonschema::{ValidationError, Validator};
+use serde_json::{Value as Json, json};
+
+use super::super::read::Setting;
+use super::Metadata;
+use crate::files::{self, Fence};
+use crate::input::{Data, Field, Problem, Reader, Value};
+use crate::names::{self, quoted};
+
+pub struct MetadataSchema {
+    validator: Validator,
+    pub json: Json,
+}
+
+pub struct Fault {
+    /// In the metadata's source.
+    pub offset: usize,
+    pub message: String,
+    pub expected: Json,
+    pub actual: Json,
+}
+
+impl MetadataSchema {
+    /// A table, or the path of a file that holds one.
+    pub fn read(field: Field<'_>, setting: &mut Setting<'_>) -> Option<Self> {
+        if field.is_table() {
+            return Self::compile(field);
+        }
+        let path = files::normalize(&setting.folder.join(field.filled()?));
+        if !Fence::around(setting.folder).allows(&path) {
+            return field
+                .reject("the schema is outside the git work tree", "copy it into the repository");
+        }
+        let reader = field.adopt(Reader::open(&path, "schema").map_err(Into::into))?;
+        setting.files.push(path);
+        field.adopt(reader.finish(Self::compile(reader.root("schema"))))
+    }
+
+    fn compile(field: Field<'_>) -> Option<Self> {
+        let json = field.value().to_json();
+        check_keywords(field);
+        let options = jsonschema::options()
+            .should_validate_formats(true)
+            .should_ignore_unknown_formats(false);
+        match options.offline().build(&json) {
+            Ok(validator) => Some(Self { validator, json }),
+            Err(error) => {
+                let part = descend(field.value(), error.instance_path());
+                field.part(part).report(Problem::new(format!("invalid JSON Schema: {error}")));
+                None
+            }
+        }
+    }
+
+    /// Whether a schema in it has this key among its `properties` or `required`.
+    pub fn names(&self, key: &str) -> bool {
+        fn names(schema: &Json, key: &str) -> bool {
+            let own = || {
+                schema["properties"].get(key).is_some()
+                    || schema["required"].as_array().is_some_and(|keys| keys.contains(&key.into()))
+            };
+            match schema {
+                Json::Object(keywords) => own() || keywords.values().any(|inner| names(inner, key)),
+                Json::Array(schemas) => schemas.iter().any(|inner| names(inner, key)),
+                _ => false,
+            }
+        }
+        names(&self.json, key) || key.split('.').all(|part| names(&self.json, part))
+    }
+
+    pub fn faults(&self, metadata: &Metadata) -> Vec<Fault> {
+        let instance = metadata.root.to_json();
+        if self.validator.is_valid(&instance) {
+            return Vec::new();
+        }
+        self.validator
+            .iter_errors(&instance)
+            .flat_map(|error| self.explain(&error, metadata))
+            .collect()
+    }
+
+    fn explain(&self, error: &ValidationError<'_>, metadata: &Metadata) -> Vec<Fault> {
+        let value = descend(&metadata.root, error.instance_path());
+        let path = dotted(error.instance_path());
+        let below = |key: &str| {
+            if path.is_empty() { format!("`{key}`") } else { format!("`{path}.{key}`") }
+        };
+        // The part of the schema that the keyword is in, for the keys that it knows.
+        let parent = error
+            .schema_path()
+            .as_str()
+            .rsplit_once('/')
+            .and_then(|(parent, _)| self.json.pointer(parent));
+        let known: Vec<&str> = parent
+            .and_then(|schema| schema["properties"].as_object())
+            .into_iter()
+            .flatten()
+            .map(|(key, _)| &**key)
+            .collect();
+        let start = if path.is_empty() { 0 } else { value.span.start };
+        let actual = || error.instance().clone().into_owned();
+        let subject = if path.is_empty() { "the metadata".to_owned() } else { format!("`{path}`") };
+        let (message, expected) = match error.kind() {
+            Kind::Required { property } => {
+                let key = property.as_str().unwrap_or_default();
+                let others = value
+                    .entries()
+                    .iter()
+                    .map(|entry| &*entry.key)
+                    .filter(|other| !known.contains(other));
+                let slip = names::nearest(key, others)
+                    .and_then(|near| value.entries().iter().find(|entry| entry.key == near));
+                let hint = slip
+                    .map(|slip| format!("; is `{}` a slip for it?", slip.key))
+                    .unwrap_or_default();
+                let (offset, message) = (
+                    slip.map_or(start, |slip| slip.key_span.start),
+                    format!("the metadata has no {}{hint}", below(key)),
+                );
+                return vec![Fault {
+                    offset,
+                    message,
+                    expected: property.clone(),
+                    actual: Json::Null,
+                }];
+            }
+            Kind::AdditionalProperties { unexpected }
+            | Kind::UnevaluatedProperties { unexpected } => {
+                let entries =
+                    value.entries().iter().filter(|entry| unexpected.contains(&entry.key));
+                let fault = |entry: &crate::input::Entry| {
+                    let near = names::nearest(&entry.key, known.iter().copied());
+                    let hint =
+                        near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+                    let message = format!("the key {} is not allowed{hint}", below(&entry.key));
+                    Fault {
+                        offset: entry.key_span.start,
+                        message,
+                        expected: Json::Null,
+                        actual: entry.key.clone().into(),
+                    }
+                };
+                return entries.map(fault).collect();
+            }
+            Kind::Enum { options } => {
+                let allowed = options.as_array().map_or(&[][..], Vec::as_slice);
+                let near = error.instance().as_str().and_then(|typed| {
+                    names::nearest(typed, allowed.iter().filter_map(Json::as_str))
+                });
+                let listed = || allowed.iter().map(Json::to_string).collect::<Vec<_>>().join(", ");
+                let help = near.map_or_else(
+                    || format!("expected one of {}", listed()),
+                    |near| format!("did you mean {}?", quoted(near)),
+                );
+                (format!("{subject} is {}; {help}", shown(error.instance())), json!(options))
+            }
+            _ => {
+                let keyword = self.json.pointer(error.schema_path().as_str());
+                let cause = error.masked_with(shown(error.instance())).to_string();
+                (format!("{subject}: {cause}"), keyword.cloned().unwrap_or_default())
+            }
+        };
+        vec![Fault { offset: start, message, expected, actual: actual() }]
+    }
+}
+
+fn shown(value: &Json) -> String {
+    match value {
+        Json::String(text) => quoted(text),
+        Json::Null => "an empty value".to_owned(),
+        Json::Array(_) => "the list".to_owned(),
+        Json::Object(_) => "the table".to_owned(),
+        other => other.to_string(),
+    }
+}
+
+/// The value at a location, or the nearest one above it.
+fn descend<'v>(root: &'v Value, location: &Location) -> &'v Value {
+    location.segments().fold(root, |value, segment| {
+        let inner = match (&value.data, segment) {
+            (Data::List(items), LocationSegment::Index(index)) => items.get(index),
+            (_, segment) => value.get(&segment.to_string()),
+        };
+        inner.unwrap_or(value)
+    })
+}
+
+fn dotted(location: &Location) -> String {
+    let part = |segment| match segment {
+        LocationSegment::Property(key) => format!(".{key}"),
+        LocationSegment::Index(index) => format!("[{index}]"),
+    };
+    location.segments().map(part).collect::<String>().trim_start_matches('.').to_owned()
+}
+
+/// JSON Schema ignores a keyword that it does not know, so a slip in one would check nothing.
+fn check_keywords(schema: Field<'_>) {
+    const ONE: [&str; 10] = [
+        "items",
+        "additionalProperties",
+        "unevaluatedProperties",
+        "propertyNames",
+        "contains",
+        "not",
+        "if",
+        "then",
+        "else",
+        "additionalItems",
+    ];
+    const LISTS: [&str; 4] = ["allOf", "anyOf", "oneOf", "prefixItems"];
+    const MAPS: [&str; 5] =
+        ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
+    const PLAIN: [&str; 28] = [
+        "type",
+        "required",
+        "enum",
+        "const",
+        "format",
+        "pattern",
+        "minLength",
+        "maxLength",
+        "minimum",
+        "maximum",
+        "exclusiveMinimum",
+        "exclusiveMaximum",
+        "multipleOf",
+        "minItems",
+        "maxItems",
+        "uniqueItems",
+        "minContains",
+        "maxContains",
+        "minProperties",
+        "maxProperties",
+        "dependentRequired",
+        "dependencies",
+        "$ref",
+        "title",
+        "description",
+        "default",
+        "examples",
+        "example",
+    ];
+    for entry in schema.value().entries() {
+        let (key, value) = (&*entry.key, &entry.value);
+        let inner: Vec<&Value> = match &value.data {
+            Data::List(items) if LISTS.contains(&key) => items.iter().collect(),
+            _ if MAPS.contains(&key) => value.entries().iter().map(|entry| &entry.value).collect(),
+            _ => ONE.contains(&key).then_some(value).into_iter().collect(),
+        };
+        inner.into_iter().for_each(|inner| check_keywords(schema.part(inner)));
+        let keywords = ONE.into_iter().chain(LISTS).chain(MAPS).chain(PLAIN);
+        if let Some(near) = names::nearest(key, keywords)
+            .filter(|&near| near != key && !key.starts_with(['$', 'x']))
+        {
+            let problem = Problem::new(format!("unknown JSON Schema keyword `{key}`"))
+                .help(format!("did you mean `{near}`?"));
+            schema.report_key(entry, problem);
+        }
+    }
+}

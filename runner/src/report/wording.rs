@@ -1,0 +1,135 @@
+//! The sentences that several formats share.
+
+use std::collections::BTreeMap;
+
+use super::notice::unmet;
+use super::{BaselineUse, Golden, GoldenState, Report};
+use crate::files::shown;
+use crate::names::{Named, counted};
+use crate::protocol::{Completion, Entry, Outcome, Reason, Severity, VerificationStatus};
+
+/// How a mission ended.
+pub fn ending(entry: &Entry) -> String {
+    let is_skipped = entry
+        .verification
+        .as_ref()
+        .is_some_and(|verification| verification.status == VerificationStatus::Skipped);
+    match (entry.completion, entry.reason) {
+        (_, Some(reason)) if entry.outcome == Outcome::Passed => format!("{reason}, as expected"),
+        (_, Some(reason)) => reason.to_string(),
+        (Some(_), _) if entry.outcome != Outcome::Passed => {
+            "completed, but `expect` wants it to stop".to_owned()
+        }
+        (Some(Completion::Verified), _) if is_skipped => "no requirement applies".to_owned(),
+        (Some(Completion::Verified), _) => "verified".to_owned(),
+        (Some(Completion::ModelReported), _) => "finished, with no brief to verify".to_owned(),
+        (None, None) => entry.status.to_string(),
+    }
+}
+
+/// One word for why a mission did not pass.
+pub fn cause(entry: &Entry) -> &'static str {
+    entry.reason.map_or(entry.status.name(), Named::name)
+}
+
+pub fn findings_explain(entry: &Entry) -> bool {
+    matches!(entry.reason, Some(Reason::VerificationFailed | Reason::ManualReview))
+}
+
+/// Such as `Failed` and `3 missions: 2 passed, 1 failed`.
+pub fn summary(report: &Report) -> (&'static str, String) {
+    let summary = report.summary();
+    let counts = [
+        (summary.passed, format!("{} passed", summary.passed)),
+        (summary.failed, format!("{} failed", summary.failed)),
+        (summary.errors, counted(summary.errors, "error")),
+        (summary.skipped, format!("{} skipped", summary.skipped)),
+    ];
+    let counts: Vec<String> =
+        counts.into_iter().filter(|&(count, _)| count > 0).map(|(_, text)| text).collect();
+    let noun = if report.is_check { "file" } else { "mission" };
+    let mut parts = vec![match summary.total {
+        0 => format!("no {noun} has changed"),
+        total => format!("{}: {}", counted(total, noun), counts.join(", ")),
+    }];
+    let warnings: usize = tally(report)
+        .iter()
+        .filter(|row| row.severity == Severity::Warning)
+        .map(|row| row.findings)
+        .sum();
+    let notes = [
+        (warnings > 0, counted(warnings, "warning")),
+        (!report.problems.is_empty(), "something could not be done".to_owned()),
+        (!report.failures.is_empty(), "the brief does not fit the documents".to_owned()),
+        (
+            report.golden.as_ref().is_some_and(Golden::fails),
+            "the golden file does not match".to_owned(),
+        ),
+    ];
+    parts.extend(notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)));
+    let verdict = match report.outcome() {
+        _ if report.interrupted => "Interrupted",
+        Outcome::Passed => "Passed",
+        Outcome::Error => "Error",
+        Outcome::Failed | Outcome::Skipped => "Failed",
+    };
+    (verdict, parts.join("; "))
+}
+
+pub fn golden(golden: &Golden) -> String {
+    let name = shown(&golden.path);
+    match &golden.state {
+        GoldenState::Matches => format!("Matches the golden file {name}"),
+        GoldenState::Blessed => format!("Wrote the golden file {name}"),
+        GoldenState::NotBlessed => {
+            format!("Did not write the golden file {name}: every mission has to pass first")
+        }
+        GoldenState::Missing => format!("The golden file {name} is missing"),
+        GoldenState::Unreadable { cause } => {
+            format!(
+                "Cannot read the golden file {name}: {cause}. Mend it, or delete it and bless a full run"
+            )
+        }
+        GoldenState::Differs { differences } => {
+            format!(
+                "Differs from the golden file {name} in {}",
+                counted(differences.len(), "mission")
+            )
+        }
+    }
+}
+
+pub fn stale(baseline: &BaselineUse) -> String {
+    let (count, name) = (baseline.stale.len(), shown(&baseline.path));
+    let (entries, verb, them) =
+        if count == 1 { ("entry", "applies", "it") } else { ("entries", "apply", "them") };
+    format!(
+        "{count} {entries} of the baseline {name} no longer {verb}; `--update-baseline` removes {them}"
+    )
+}
+
+pub struct Tally<'a> {
+    pub requirement: &'a str,
+    pub severity: Severity,
+    pub findings: usize,
+    pub missions: usize,
+}
+
+/// The findings of each requirement, most first.
+pub fn tally(report: &Report) -> Vec<Tally<'_>> {
+    let mut rows = BTreeMap::new();
+    for verdict in report.missions.iter().flat_map(|entry| unmet(entry)) {
+        let (requirement, severity) = (&*verdict.id, verdict.severity);
+        let row = rows.entry((requirement, severity)).or_insert(Tally {
+            requirement,
+            severity,
+            findings: 0,
+            missions: 0,
+        });
+        row.findings += verdict.findings.len().max(1);
+        row.missions += 1;
+    }
+    let mut rows: Vec<Tally<'_>> = rows.into_values().collect();
+    rows.sort_by_key(|row| (row.severity, std::cmp::Reverse(row.findings)));
+    rows
+}

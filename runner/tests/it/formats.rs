@@ -1,0 +1,112 @@
+//! The reports for CI systems, in which a document's text has to stay text.
+
+use serde_json::{Value, json};
+
+use crate::support::live::document;
+use crate::support::project::{Project, assert_says};
+
+const NAME: &str = "d/a, b: 100%.md";
+
+fn report(format: &str) -> String {
+    let project = Project::new();
+    project.write(NAME, "Fine.\n\nTODO <b>]]> \\<i>|\\[a\\](b){0} ##[error]\u{1b}[2J\u{ffff}\n").write("d/ok.md", "Fine.").brief(json!([
+        { "id": "open", "kind": "matches", "pattern": "TODO.*", "max": 0, "message": "Unfinished\n::add-mask::x" },
+        { "id": "long", "kind": "word_count", "min": 2, "severity": "warning" },
+    ]));
+    let said = project
+        .write("d/z.md", b"\xff")
+        .run(&format!("check --brief brief.json d --format {format}"), 3)
+        .stdout;
+    assert!(!said.contains(['\u{1b}', '\u{ffff}']) && !said.contains("##["), "{said}");
+    said
+}
+
+#[test]
+fn github() {
+    let said = report("github");
+    let commands: Vec<&str> = said
+        .lines()
+        .filter_map(|line| line.trim_start().strip_prefix("::")?.split("::").next())
+        .collect();
+    let expected = [
+        "error file=d/a%2C b%3A 100%25.md,line=3,col=1,title=open",
+        "warning file=d/ok.md,title=long",
+        "error file=d/z.md,title=unreadable_document",
+    ];
+    assert_eq!(commands, expected);
+    assert!(report("human").lines().all(|line| !line.trim_start().starts_with("::")));
+}
+
+#[test]
+fn junit() {
+    let said = report("junit");
+    let (mut reader, mut elements) = (quick_xml::Reader::from_str(&said), Vec::new());
+    loop {
+        match reader.read_event().unwrap() {
+            quick_xml::events::Event::Start(element) => {
+                elements.push(element.split(' ').next().unwrap().to_owned())
+            }
+            quick_xml::events::Event::Eof => break,
+            _ => {}
+        }
+    }
+    assert_eq!(
+        elements,
+        [
+            "testsuites",
+            "testsuite",
+            "testcase",
+            "failure",
+            "testcase",
+            "system-out",
+            "testcase",
+            "error"
+        ]
+    );
+    assert_says(&said, &["tests=\"3\" failures=\"1\" errors=\"1\"", "100%.md:3:1: error: [open]"]);
+}
+
+#[test]
+fn sarif() {
+    let run = serde_json::from_str::<Value>(&report("sarif")).unwrap()["runs"][0].take();
+    let (first, place) =
+        (&run["results"][0], &run["results"][0]["locations"][0]["physicalLocation"]);
+    assert_eq!(
+        *place,
+        json!({ "artifactLocation": { "uri": "d/a%2C%20b%3A%20100%25.md" }, "region": { "startLine": 3, "startColumn": 1 } })
+    );
+    assert_says(first["message"]["text"].as_str().unwrap(), &["\\[a\\](b){{0}}"]);
+    assert_eq!(
+        [&run["results"][1]["level"], &run["tool"]["driver"]["rules"][1]["id"]],
+        ["warning", "long"]
+    );
+    assert_eq!(run["invocations"][0]["executionSuccessful"], false);
+}
+
+#[test]
+fn markdown() {
+    let summary = document(&report("markdown"));
+    let rows = summary.tree().children().last().unwrap().children();
+    let cells: Vec<_> =
+        rows[1].children().iter().map(|cell| cell.children()[0].inline().unwrap()).collect();
+    assert!(
+        cells.iter().all(|cell| cell
+            .pieces()
+            .all(|piece| piece.marks.is_empty() && piece.object.is_none()))
+    );
+    assert_eq!((rows.len(), cells[0].text()), (4, &*format!("{NAME}:3:1")));
+    assert_says(cells[3].text(), &["]]> <i>|[a](b){0}", "Unfinished"]);
+}
+
+#[test]
+fn many_findings_end_with_counts_by_requirement() {
+    let project = Project::new();
+    project
+        .write("a.md", "x ".repeat(12))
+        .write("b.md", "x")
+        .brief(json!([{ "id": "no-x", "kind": "matches", "pattern": "x", "max": 0 }]));
+    assert_says(
+        &project.run("check --brief brief.json .", 1).stdout,
+        &["      13         2  no-x\n\nFailed (2 files: 2 failed)\n"],
+    );
+}
