@@ -53,16 +53,26 @@ pub(crate) use named;
 
 /// The candidate that `typed` is most likely a slip for, if any is close.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
     let length = typed.chars().count();
     let allowed = (length / 3).clamp(1, 4);
     candidates
         .into_iter()
         .filter(|candidate| length <= 200 && candidate.chars().count().abs_diff(length) <= allowed)
-        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
+        // Each slip changes at most two of the characters in use, which rules most out cheaply.
+        .filter(|candidate| {
+            (letters(candidate) ^ letters(typed)).count_ones() as usize <= 2 * allowed
+        })
+        .map(|candidate| {
+            (strsim::osa_distance(&typed.to_lowercase(), &candidate.to_lowercase()), candidate)
+        })
         .filter(|&(distance, _)| distance <= allowed)
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, candidate)| candidate)
+}
+
+/// A bit for each ASCII letter that the text has, in either case.
+fn letters(text: &str) -> u32 {
+    text.bytes().filter(u8::is_ascii_alphabetic).fold(0, |bits, byte| bits | 1 << (byte & 31))
 }
 
 /// Names the nearest candidate, or else lists them.

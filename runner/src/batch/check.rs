@@ -27,7 +27,8 @@ pub fn check(plan: &Plan, selection: &Selection) -> Report {
     let missions: Vec<Arc<Entry>> = match &selection.missions[..] {
         // Starting the threads takes longer than checking a file.
         few @ ([] | [_] | [_, _]) => few.iter().map(verify).collect(),
-        many => many.par_iter().map(verify).collect(),
+        // In small shares, since a few large files at the end of a big one would leave cores idle.
+        many => many.par_iter().with_max_len(16).map(verify).collect(),
     };
     Report { failures: empty_passes(plan, selection, &missions), missions, ..Report::new(plan) }
 }

@@ -180,8 +180,7 @@ impl References {
             Some(wanted) => (wanted.to_string(), first_match(&wanted, findings)),
             None => (
                 value.to_owned(),
-                Some(files::normalize(&scene.folder.join(value)))
-                    .filter(|path| scene.library.exists(path)),
+                Some(files::joined(scene.folder, value)).filter(|path| scene.library.exists(path)),
             ),
         };
         let Some(path) = found else { return Some(format!("`{wanted}` does not exist")) };
@@ -201,7 +200,7 @@ fn first_match(wanted: &Filled, findings: &Findings<'_>) -> Option<PathBuf> {
     let scene = findings.subject.scene;
     let candidates = wanted.0.iter().fold(vec![scene.folder.to_owned()], |folders, name| {
         let below = |folder: PathBuf| match name.exact() {
-            Some(exact) => vec![files::normalize(&folder.join(exact))],
+            Some(exact) => vec![files::joined(&folder, exact)],
             None => scene
                 .library
                 .listing(&folder)

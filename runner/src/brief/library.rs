@@ -29,7 +29,7 @@ pub struct Library {
 }
 
 /// By absolute, normal path.
-struct Cache<T>(RwLock<HashMap<OsString, T>>);
+struct Cache<T>(RwLock<HashMap<OsString, T, foldhash::fast::RandomState>>);
 
 impl<T> Default for Cache<T> {
     fn default() -> Self {
@@ -59,6 +59,11 @@ impl Library {
     /// `documents` is the whole set, each with its name. Nothing outside `fence` is read.
     pub fn new(brief: &Brief, documents: &[(&str, &Path)], fence: Fence) -> Self {
         let mut library = Self { sidecar: brief.sidecar.clone(), fence, ..Self::default() };
+        if brief.reads_other_documents() {
+            // Most links are to each other, and these were seen when the set was found.
+            let seen = documents.iter().map(|(_, path)| (path.into(), true));
+            library.exists = Cache(RwLock::new(seen.collect()));
+        }
         for key in brief.rules().filter_map(super::Rule::compared_key) {
             let values_of = |&(name, path): &(&str, &Path)| {
                 let metadata = library.metadata(path);
@@ -70,7 +75,7 @@ impl Library {
                     .collect::<Vec<_>>()
             };
             let mut pairs: Vec<(String, String)> =
-                documents.par_iter().flat_map_iter(values_of).collect();
+                documents.par_iter().with_max_len(16).flat_map_iter(values_of).collect();
             pairs.sort_unstable();
             pairs.dedup();
             let mut holders: HashMap<String, Vec<String>> = HashMap::new();

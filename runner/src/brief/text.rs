@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use memchr::memmem::Finder;
-use regex::{Regex, RegexBuilder};
+use regex::bytes::{Regex, RegexBuilder};
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
@@ -97,7 +97,7 @@ pub struct Matches {
 }
 
 /// Takes the place of each byte that is not searched, so that offsets and `^` and `$` still hold.
-const MASK: char = '\0';
+const MASK: u8 = 0;
 
 impl Matches {
     pub fn read(table: &mut Table<'_>) -> Option<Self> {
@@ -109,27 +109,18 @@ impl Matches {
 }
 
 /// A block's text with its objects masked, and its code too unless that is wanted.
-fn searchable(inline: &Inline, code: bool) -> Cow<'_, str> {
+fn searchable(inline: &Inline, code: bool) -> Cow<'_, [u8]> {
     let is_masked =
         |piece: &Piece<'_>| piece.object.is_some() || !code && piece.marks.has(MarkType::Code);
-    if !inline.pieces().any(|piece| is_masked(&piece)) {
-        return inline.text().into();
+    let mut text = Cow::Borrowed(inline.text().as_bytes());
+    for piece in inline.pieces().filter(is_masked) {
+        text.to_mut()[piece.range()].fill(if piece.is_hard_break() { b'\n' } else { MASK });
     }
-    let mut text = String::with_capacity(inline.len());
-    for piece in inline.pieces() {
-        match is_masked(&piece) {
-            true => text.extend(std::iter::repeat_n(
-                if piece.is_hard_break() { '\n' } else { MASK },
-                piece.text.len(),
-            )),
-            false => text.push_str(piece.text),
-        }
-    }
-    text.into()
+    text
 }
 
 /// Visits each text block's path, content and searchable text.
-fn each_text(place: &Place<'_>, code: bool, mut visit: impl FnMut(&[usize], &Inline, &str)) {
+fn each_text(place: &Place<'_>, code: bool, mut visit: impl FnMut(&[usize], &Inline, &[u8])) {
     place.walk(|path, node| {
         if let Some(inline) = node.inline().filter(|_| code || node.kind != NodeType::CodeBlock) {
             visit(path, inline, &searchable(inline, code));
@@ -141,12 +132,14 @@ impl Rule for Matches {
     fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>) {
         let (pattern, max, mut count) = (&self.pattern, self.bounds.max, 0);
         each_text(place, self.code, |path, inline, text| {
-            for found in
-                pattern.find_iter(text).filter(|found| found.as_str().contains(|c| c != MASK))
+            for found in pattern
+                .find_iter(text)
+                .filter(|found| found.as_bytes().iter().any(|&byte| byte != MASK))
             {
                 count += 1;
                 if count > max {
-                    let text = inline.text()[found.range()].replace(OBJECT, "");
+                    let text = String::from_utf8_lossy(&inline.text().as_bytes()[found.range()])
+                        .replace(OBJECT, "");
                     let allowed = if max == 0 {
                         "is not allowed".to_owned()
                     } else {
@@ -196,18 +189,24 @@ impl Rule for WordCount {
 }
 
 /// Counts where words start, in a form that the compiler can vectorise.
-fn words(text: &str) -> usize {
-    if !text.is_ascii() {
+fn words(bytes: &[u8]) -> usize {
+    // The other white space that Unicode has starts with one of these bytes.
+    if memchr::memchr3(0xc2, 0xe2, 0xe3, bytes).is_some() {
+        let text = String::from_utf8_lossy(bytes);
         return text
             .split(|c: char| c <= ' ' || c.is_whitespace())
             .filter(|word| !word.is_empty())
             .count();
     }
-    let bytes = text.as_bytes();
-    let later = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-    let starts: u32 =
-        later.map(|(&before, &byte)| u32::from((before <= b' ') & (byte > b' '))).sum();
-    starts as usize + usize::from(bytes.first() > Some(&b' '))
+    let after = bytes.get(1..).unwrap_or_default();
+    let starts_in = |(before, after): (&[u8], &[u8])| {
+        before
+            .iter()
+            .zip(after)
+            .fold(0_u8, |count, (&a, &b)| count + u8::from((a <= b' ') & (b > b' ')))
+    };
+    bytes.chunks(256).zip(after.chunks(256)).map(|pair| usize::from(starts_in(pair))).sum::<usize>()
+        + usize::from(bytes.first() > Some(&b' '))
 }
 
 pub struct Marked {

@@ -1,6 +1,8 @@
 //! Standard output, and the report files.
 
+use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::os::fd::AsFd;
 
 use docmuster::files::{Draft, FileError};
 use docmuster::manifest::{Plan, ReportFile};
@@ -10,10 +12,19 @@ use docmuster::report::{Report, write_run_notes};
 use super::exit::{Exit, Failure};
 
 /// Writes data, which is passed on byte for byte.
-pub fn print(
-    write: impl FnOnce(&mut BufWriter<io::StdoutLock<'_>>) -> io::Result<()>,
-) -> Result<(), Failure> {
-    finish(BufWriter::with_capacity(64 << 10, io::stdout().lock()), write)
+pub fn print(write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<(), Failure> {
+    // Past the standard library's own buffer, which writes line by line.
+    let written = io::stdout().as_fd().try_clone_to_owned().and_then(|stdout| {
+        let mut out = BufWriter::with_capacity(64 << 10, File::from(stdout));
+        write(&mut out).and_then(|()| out.flush())
+    });
+    match written {
+        // A reader such as `head` has seen enough, which does not change how the run went.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Failure::not_done(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Writes text for a person, whose colours are dropped where they are not wanted.
@@ -36,19 +47,6 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<Exit, Failure> {
         writeln!(out)
     })?;
     Ok(Exit::Passed)
-}
-
-fn finish<W: Write>(
-    mut out: W,
-    write: impl FnOnce(&mut W) -> io::Result<()>,
-) -> Result<(), Failure> {
-    match write(&mut out).and_then(|()| out.flush()) {
-        // A reader such as `head` has seen enough, which does not change how the run went.
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Failure::not_done(format!("cannot write to standard output: {error}")))
-        }
-        _ => Ok(()),
-    }
 }
 
 /// Writes the report to the plan's files and to standard output.

@@ -40,4 +40,12 @@ impl Fence {
     pub fn read_text(&self, path: &Path) -> Result<String, FileError> {
         if self.allows(path) { read_text(path) } else { Err(FileError::Outside) }
     }
+
+    pub fn read_first_lines(&self, path: &Path) -> Result<String, FileError> {
+        if self.allows(path) {
+            super::text::read_first_lines(path)
+        } else {
+            Err(FileError::Outside)
+        }
+    }
 }

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::paths::below;
 use super::{resolve, work_tree};
 
 /// Folders that hold a program's own files, never documents.
@@ -99,7 +100,7 @@ impl Glob {
     }
 
     fn covers(&self, path: &Path, is_folder: bool) -> bool {
-        path.strip_prefix(&self.base).is_ok_and(|rest| {
+        below(path, &self.base).is_some_and(|rest| {
             self.rest == "**"
                 || self.matcher.matched_path_or_any_parents(rest, is_folder).is_ignore()
         })
@@ -143,7 +144,7 @@ impl Glob {
                 || entry.path_is_symlink() && entry.path().is_dir();
             if !is_folder && self.matches(entry.path()) {
                 let path = entry.into_path();
-                let relative = path.strip_prefix(&self.base).unwrap_or(&path);
+                let relative = below(&path, &self.base).unwrap_or(&path);
                 found.push(Found { relative: relative.to_string_lossy().into_owned(), path });
             }
         }

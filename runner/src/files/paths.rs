@@ -1,21 +1,29 @@
 use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Component, Path, PathBuf};
 
-/// Removes `.` and `..` from an absolute path without looking at the disk.
-pub fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::with_capacity(path.as_os_str().len());
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => drop(normal.pop()),
-            other => normal.push(other),
+/// A relative address from an absolute, normal folder, without looking at the disk.
+pub fn joined(folder: &Path, address: &str) -> PathBuf {
+    let mut path = Vec::with_capacity(folder.as_os_str().len() + address.len() + 1);
+    path.extend(
+        folder.as_os_str().as_bytes().strip_suffix(b"/").unwrap_or(folder.as_os_str().as_bytes()),
+    );
+    for step in address.split('/') {
+        match step {
+            "" | "." => {}
+            ".." => path.truncate(memchr::memrchr(b'/', &path).unwrap_or(0)),
+            name => {
+                path.push(b'/');
+                path.extend(name.as_bytes());
+            }
         }
     }
-    normal
+    OsString::from_vec(if path.is_empty() { vec![b'/'] } else { path }).into()
 }
 
-/// A path that the user gave, from the absolute `folder`. Unlike in [`normalize`], `..` after a
+/// A path that the user gave, from the absolute `folder`. Unlike in [`joined`], `..` after a
 /// symbolic link means what it does to the system.
 pub fn resolve(folder: &Path, path: &Path) -> PathBuf {
     path.components().fold(folder.to_owned(), |mut resolved, component| {
@@ -40,14 +48,18 @@ pub fn names_in(folder: &Path) -> Vec<String> {
     names
 }
 
+/// The rest of a path that is inside a folder. Both are normal, so their bytes can be compared.
+pub(super) fn below<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
+    let folder = folder.as_os_str().as_bytes();
+    let rest =
+        path.as_os_str().as_bytes().strip_prefix(folder.strip_suffix(b"/").unwrap_or(folder))?;
+    Some(Path::new(OsStr::from_bytes(rest.strip_prefix(b"/")?)))
+}
+
 /// The way from `folder` to `path`. Both are absolute and normal.
 pub fn relative(path: &Path, folder: &Path) -> String {
-    if let Some(below) = path
-        .to_str()
-        .zip(folder.to_str())
-        .and_then(|(path, folder)| path.strip_prefix(folder)?.strip_prefix('/'))
-    {
-        return below.to_owned();
+    if let Some(rest) = below(path, folder) {
+        return rest.to_string_lossy().into_owned();
     }
     let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);

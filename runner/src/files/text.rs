@@ -1,7 +1,9 @@
 use std::fs::{self, File, Permissions};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::{self, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+
+use rustix::buffer::spare_capacity;
 
 use super::RealPaths;
 
@@ -26,20 +28,41 @@ pub enum FileError {
 
 /// Reads a UTF-8 file, byte-order mark included.
 pub fn read_text(path: &Path) -> Result<String, FileError> {
-    // Asked before opening, because opening a named pipe waits for a writer.
-    let metadata = fs::metadata(path)?;
+    let (file, length) = open(path)?;
+    let mut bytes = Vec::with_capacity(length + 1);
+    // One call gives all of a regular file, bar rare cases that the loop takes care of.
+    while bytes.len() < length
+        && rustix::io::read(&file, spare_capacity(&mut bytes)).map_err(io::Error::from)? > 0
+    {}
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        FileError::NotUtf8 { line: memchr::memchr_iter(b'\n', valid).count() + 1 }
+    })
+}
+
+/// The whole lines in the first kilobyte or so.
+pub(super) fn read_first_lines(path: &Path) -> Result<String, FileError> {
+    let mut bytes = Vec::with_capacity(1500);
+    rustix::io::read(open(path)?.0, spare_capacity(&mut bytes)).map_err(io::Error::from)?;
+    bytes.truncate(memchr::memrchr(b'\n', &bytes).map_or(0, |at| at + 1));
+    Ok(String::from_utf8(bytes).unwrap_or_default())
+}
+
+/// The file and its length.
+fn open(path: &Path) -> Result<(File, usize), FileError> {
+    // Without this flag, opening a named pipe would wait for a writer.
+    let file = File::options()
+        .read(true)
+        .custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32)
+        .open(path)?;
+    let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Err(FileError::NotAFile);
     }
     if metadata.len() > MOST_MIB << 20 {
         return Err(FileError::TooLarge);
     }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    File::open(path)?.take(u32::MAX.into()).read_to_end(&mut bytes)?;
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        FileError::NotUtf8 { line: memchr::memchr_iter(b'\n', valid).count() + 1 }
-    })
+    Ok((file, metadata.len() as usize))
 }
 
 pub fn without_bom(text: &str) -> &str {

@@ -48,7 +48,11 @@ impl Document {
 
     /// Reads no more of a document than its front matter.
     pub fn front_matter_of(path: &Path, fence: &Fence) -> Result<Option<String>, ReadError> {
-        Ok(markdown::split_front_matter(files::without_bom(&fence.read_text(path)?)).0)
+        let split = |text: String| markdown::split_front_matter(files::without_bom(&text)).0;
+        match split(fence.read_first_lines(path)?) {
+            None => Ok(split(fence.read_text(path)?)),
+            found => Ok(found),
+        }
     }
 
     pub fn from_markdown(text: String) -> Result<Self, ParseError> {

@@ -1,6 +1,5 @@
 //! The plan of a check: one brief, and a mission without a bot for each file.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -38,13 +37,15 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
         .flat_map(|brief| brief.files())
         .for_each(|file| ownership.reads(file, "part of the brief"));
 
-    let mut found = BTreeSet::new();
+    let mut found = Vec::new();
     for path in &check.paths {
         match expand(&plan.folder, path, &check.exclude) {
             Ok(paths) => found.extend(paths.into_iter().map(|path| (plan.name_of(&path), path))),
             Err(problem) => problems.push(problem),
         }
     }
+    found.sort();
+    found.dedup();
     if found.is_empty() && problems.is_empty() {
         problems.push(Problem::new(format!(
             "no file is left after excluding {}",

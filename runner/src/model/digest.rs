@@ -59,10 +59,16 @@ impl Encoder {
         self.length(attrs.iter().len());
         for (name, value) in attrs.iter() {
             self.text(name);
-            self.pending.push(value.is_string().into());
-            match value {
-                Value::String(text) => self.text(text),
-                other => self.text(&other.to_string()),
+            match (value, value.as_u64().and_then(|number| u8::try_from(number).ok())) {
+                (_, Some(small)) => self.pending.extend([0, small]),
+                (Value::String(text), _) => {
+                    self.pending.push(1);
+                    self.text(text);
+                }
+                (other, _) => {
+                    self.pending.push(2);
+                    self.text(&other.to_string());
+                }
             }
         }
     }
@@ -76,14 +82,14 @@ impl Encoder {
                 children.iter().for_each(|child| self.node(child));
             }
             Content::Inline(inline) => {
-                self.length(inline.len());
-                for piece in inline.pieces() {
-                    self.length(piece.marks.as_slice().len());
-                    for mark in piece.marks.as_slice() {
-                        self.head(mark.kind.name(), &mark.attrs);
-                    }
-                    self.text(if piece.object.is_some() { "" } else { piece.text });
-                    piece.object.inspect(|object| self.node(object));
+                self.text(inline.text());
+                let mut start = 0;
+                for run in &inline.runs {
+                    let (kinds, marks) = run.marks.parts();
+                    self.length(run.end - std::mem::replace(&mut start, run.end));
+                    self.pending.extend([kinds, marks.len() as u8, run.object.is_some().into()]);
+                    marks.iter().for_each(|mark| self.head(mark.kind.name(), &mark.attrs));
+                    run.object.iter().for_each(|object| self.node(object));
                 }
             }
         }

@@ -14,22 +14,28 @@ use crate::names::quoted;
 pub struct HeadingText {
     /// Composed, with single spaces.
     pub plain: String,
-    folded: String,
+    /// Text in ASCII is compared without it.
+    folded: Option<String>,
 }
 
 impl HeadingText {
     pub fn new(text: &str) -> Self {
-        let mut plain = String::with_capacity(text.len());
-        for word in text.split_whitespace() {
-            plain.push_str(if plain.is_empty() { "" } else { " " });
-            plain.push_str(word);
+        let is_tidy = text.bytes().all(|byte| (b' '..=b'~').contains(&byte))
+            && text.trim_ascii() == text
+            && !text.contains("  ");
+        if is_tidy {
+            return Self { plain: text.to_owned(), folded: None };
         }
-        if plain.is_ascii() {
-            return Self { folded: plain.to_ascii_lowercase(), plain };
-        }
-        let plain: String = plain.nfc().collect();
+        let plain: String = text.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect();
         // Going through upper case makes ß equal to ss.
-        Self { folded: plain.to_uppercase().to_lowercase().nfc().collect(), plain }
+        Self { folded: Some(plain.to_uppercase().to_lowercase().nfc().collect()), plain }
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        self.folded
+            .as_ref()
+            .unwrap_or(&self.plain)
+            .eq_ignore_ascii_case(other.folded.as_ref().unwrap_or(&other.plain))
     }
 
     pub fn of(heading: &Node) -> Self {
@@ -59,7 +65,7 @@ impl HeadingMatcher {
 
     pub fn matches(&self, heading: &HeadingText) -> bool {
         match self {
-            Self::Title(title) => title.folded == heading.folded,
+            Self::Title(title) => title.is_same(heading),
             Self::Pattern(pattern) => pattern.is_match(&heading.plain),
         }
     }
@@ -75,7 +81,7 @@ impl HeadingMatcher {
 impl PartialEq for HeadingMatcher {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Title(a), Self::Title(b)) => a.folded == b.folded,
+            (Self::Title(a), Self::Title(b)) => a.is_same(b),
             (Self::Pattern(a), Self::Pattern(b)) => a.as_str() == b.as_str(),
             _ => false,
         }

@@ -13,15 +13,15 @@ pub const OBJECT: &str = "\u{fffc}";
 #[derive(Clone, Debug, Default)]
 pub struct Inline {
     text: String,
-    runs: SmallVec<[Run; 1]>,
+    pub(super) runs: SmallVec<[Run; 1]>,
     pub map: SourceMap,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Run {
-    end: usize,
-    marks: Marks,
-    object: Option<Arc<Node>>,
+pub(super) struct Run {
+    pub end: usize,
+    pub marks: Marks,
+    pub object: Option<Arc<Node>>,
 }
 
 /// All or part of one run.
@@ -46,6 +46,20 @@ impl Piece<'_> {
 impl Inline {
     pub fn with_capacity(bytes: usize) -> Self {
         Self { text: String::with_capacity(bytes), ..Self::default() }
+    }
+
+    /// Moves the content out into memory of just its size, and keeps the room for the next block.
+    pub fn take(&mut self) -> Self {
+        let text = self.text.as_str().to_owned();
+        self.text.clear();
+        let segments = SmallVec::from_slice(&self.map.segments);
+        self.map.segments.clear();
+        let runs = if self.runs.len() > 1 {
+            self.runs.drain(..).collect::<Vec<_>>().into()
+        } else {
+            self.runs.pop().map_or_else(SmallVec::new, |run| [run].into())
+        };
+        Self { text, runs, map: SourceMap { segments, extent: None, typed: None } }
     }
 
     /// The text, with [`OBJECT`] for each inline object.
@@ -116,7 +130,11 @@ impl Inline {
     }
 
     pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
-        self.pieces_in(0..self.len())
+        let mut next = 0;
+        self.runs.iter().map(move |Run { end, marks, object }| {
+            let start = std::mem::replace(&mut next, *end);
+            Piece { start, text: &self.text[start..*end], marks, object: object.as_ref() }
+        })
     }
 
     /// The runs that overlap `range`, cut to it.

@@ -107,35 +107,50 @@ pub struct Position {
     pub column: usize,
 }
 
+const STRIDE: usize = 4096;
+
 /// The text of an input file.
 #[derive(Debug)]
 pub struct Source {
     text: String,
-    line_starts: OnceLock<Vec<u32>>,
+    /// For each [`STRIDE`] bytes, how many lines end before them.
+    lines_before: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     pub fn new(text: String) -> Self {
-        Self { text, line_starts: OnceLock::new() }
+        Self { text, lines_before: OnceLock::new() }
     }
 
     pub fn text(&self) -> &str {
         &self.text
     }
 
+    fn line_ends(&self, range: Range<usize>) -> usize {
+        let (bytes, part) = (self.text.as_bytes(), &self.text.as_bytes()[range.clone()]);
+        let lone_returns = memchr::memchr_iter(b'\r', part)
+            .filter(|at| bytes.get(range.start + at + 1) != Some(&b'\n'));
+        memchr::memchr_iter(b'\n', part).count() + lone_returns.count()
+    }
+
     /// The position of a byte, and its line up to it and from it on.
     pub fn locate(&self, offset: usize) -> (Position, &str, &str) {
-        let starts = self.line_starts.get_or_init(|| {
-            let bytes = self.text.as_bytes();
-            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-                .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-            let first = self.text.len() - crate::files::without_bom(&self.text).len();
-            std::iter::once(first).chain(ends.map(|at| at + 1)).map(|at| at as u32).collect()
+        let (bytes, offset) = (self.text.as_bytes(), offset.min(self.text.len()));
+        let first = self.text.len() - crate::files::without_bom(&self.text).len();
+        let start = memchr::memrchr2(b'\n', b'\r', &bytes[..offset]).map_or(first, |at| at + 1);
+        let end = memchr::memchr2(b'\n', b'\r', &bytes[start..])
+            .map_or(bytes.len(), |length| start + length);
+        let earlier = self.lines_before.get_or_init(|| {
+            let count = |lines: &mut usize, at| {
+                Some(std::mem::replace(
+                    lines,
+                    *lines + self.line_ends(at..(at + STRIDE).min(bytes.len())),
+                ))
+            };
+            (0..=bytes.len()).step_by(STRIDE).scan(0, count).collect()
         });
-        let line = starts.partition_point(|&start| start as usize <= offset).max(1);
-        let start = starts[line - 1] as usize;
-        let end = starts.get(line).map_or(self.text.len(), |&next| next as usize);
-        let text = self.text[start..end].trim_end_matches(['\r', '\n']);
+        let line = 1 + earlier[start / STRIDE] + self.line_ends(start / STRIDE * STRIDE..start);
+        let text = &self.text[start..end];
         let (before, from) = text.split_at(text.floor_char_boundary(offset.saturating_sub(start)));
         (Position { line, column: before.chars().count() + 1 }, before, from)
     }

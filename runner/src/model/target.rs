@@ -173,13 +173,9 @@ impl<'a> Place<'a> {
     }
 
     fn section(self, wanted: &HeadingMatcher) -> Result<Self, Miss> {
-        let headings: Vec<(usize, HeadingText)> =
-            self.headings().map(|(index, node)| (index, HeadingText::of(node))).collect();
-        let matching: Vec<usize> = headings
-            .iter()
-            .filter(|(_, text)| wanted.matches(text))
-            .map(|&(index, _)| index)
-            .collect();
+        let texts = || self.headings().map(|(index, node)| (index, HeadingText::of(node)));
+        let matching: Vec<usize> =
+            texts().filter(|(_, text)| wanted.matches(text)).map(|(index, _)| index).collect();
         let section = || match self.heading {
             Some(_) => format!("{wanted} in {}", self.describe()),
             None => wanted.to_string(),
@@ -187,6 +183,7 @@ impl<'a> Place<'a> {
         match matching.as_slice() {
             &[only] => Ok(Self::body(self.node, only)),
             [] => {
+                let headings: Vec<(usize, HeadingText)> = texts().collect();
                 let titles = headings.iter().map(|(_, text)| text.plain.as_str());
                 let nearest = wanted.as_title().and_then(|title| names::nearest(title, titles));
                 let near = headings.iter().find(|(_, text)| Some(text.plain.as_str()) == nearest);

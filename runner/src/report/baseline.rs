@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
-use super::{Report, write_json};
+use super::{Report, json};
 use crate::brief::Baseline;
 use crate::files::{self, FileError};
 use crate::manifest::{BaselinePlan, Plan, Selection};
@@ -38,7 +38,7 @@ pub fn settle_baseline(report: &mut Report, plan: &Plan, selection: &Selection) 
     let stale = if planned.update { Vec::new() } else { stale(&planned.known, &now) };
     let write = || -> Result<(), FileError> {
         let mut bytes = Vec::new();
-        write_json(&now, &mut bytes)?;
+        json::write_pretty(&now, &mut bytes)?;
         files::replace(&planned.path, &bytes)
     };
     match planned.update.then(write).transpose() {

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 
-use super::{Report, VERSION, serialize_fields, write_json};
+use super::Report;
+use super::json::{self, VERSION};
 use crate::files::{self, FileError};
 use crate::format::unified_diff;
 use crate::manifest::{Plan, Selection};
@@ -190,18 +190,8 @@ fn merged(report: &Report, plan: &Plan, kept: Vec<Value>) -> Vec<Value> {
 }
 
 fn write(path: &Path, entries: Vec<Value>) -> Result<(), FileError> {
-    struct Passed(Vec<Value>);
-
-    impl Serialize for Passed {
-        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            let mut map = serializer.serialize_map(None)?;
-            let summary = self.0.iter().map(|_| Outcome::Passed).collect();
-            serialize_fields(&mut map, Outcome::Passed, summary, &self.0)?;
-            map.end()
-        }
-    }
-
+    let frame = json::frame(Outcome::Passed, entries.iter().map(|_| Outcome::Passed).collect());
     let mut bytes = Vec::new();
-    write_json(&Passed(entries), &mut bytes)?;
+    json::write_framed(&frame, &entries, &mut bytes)?;
     files::replace(path, &bytes)
 }

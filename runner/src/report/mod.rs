@@ -4,6 +4,7 @@ mod baseline;
 mod github;
 mod golden;
 mod human;
+mod json;
 mod junit;
 mod markdown;
 mod notice;
@@ -15,8 +16,6 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
-
 pub use baseline::{BaselineUse, Stale, settle_baseline};
 pub use golden::{Golden, GoldenState, settle_golden};
 pub use human::write_run_notes;
@@ -24,9 +23,6 @@ pub use terminal::{Inert, inert_source};
 
 use crate::manifest::Plan;
 use crate::protocol::{Entry, Finding, Outcome, ReportFormat};
-
-/// The format of JSON reports, and so of golden files.
-const VERSION: u64 = 1;
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -87,7 +83,7 @@ impl Report {
     /// The file that a mission, or one of its findings, is about.
     fn file_of(&self, entry: &Entry, finding: Option<&Finding>) -> Option<PathBuf> {
         let name = finding.and_then(|finding| finding.file.as_ref()).unwrap_or(&entry.document);
-        entry.is_file.then(|| crate::files::normalize(&self.folder.join(name)))
+        entry.is_file.then(|| crate::files::joined(&self.folder, name))
     }
 
     pub fn summary(&self) -> Summary {
@@ -113,7 +109,7 @@ impl Report {
     pub fn write(&self, format: ReportFormat, out: &mut impl Write) -> io::Result<()> {
         match format {
             ReportFormat::Human => human::write(self, out),
-            ReportFormat::Json => write_json(self, out),
+            ReportFormat::Json => json::write(self, out),
             ReportFormat::Github => github::write(self, out),
             ReportFormat::Junit => junit::write(self, out),
             ReportFormat::Sarif => sarif::write(self, out),
@@ -130,49 +126,5 @@ impl Report {
         } else {
             bytes
         })
-    }
-}
-
-fn write_json(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, value)?;
-    out.write_all(b"\n")
-}
-
-/// The fields that every JSON report starts with.
-fn serialize_fields<M: SerializeMap>(
-    map: &mut M,
-    outcome: Outcome,
-    summary: Summary,
-    missions: &impl Serialize,
-) -> Result<(), M::Error> {
-    map.serialize_entry("version", &VERSION)?;
-    map.serialize_entry("outcome", &outcome)?;
-    map.serialize_entry("summary", &summary)?;
-    map.serialize_entry("missions", missions)?;
-    map.serialize_entry("scenarios", &[(); 0])
-}
-
-impl Serialize for Report {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        serialize_fields(&mut map, self.outcome(), self.summary(), &self.missions)?;
-        // A clean run has none of these, so its report is its golden file byte for byte.
-        if !self.problems.is_empty() {
-            map.serialize_entry("problems", &self.problems)?;
-        }
-        if !self.failures.is_empty() {
-            map.serialize_entry("failures", &self.failures)?;
-        }
-        if let Some(baseline) = self.baseline.as_ref().filter(|baseline| !baseline.stale.is_empty())
-        {
-            map.serialize_entry("baseline", baseline)?;
-        }
-        if self.interrupted {
-            map.serialize_entry("interrupted", &true)?;
-        }
-        if let Some(golden) = self.golden.as_ref().filter(|golden| golden.fails()) {
-            map.serialize_entry("golden", &golden.state)?;
-        }
-        map.end()
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::notice::{Notice, Notices};
 use super::terminal::inert_lines;
-use super::{Report, write_json};
+use super::{Report, json::write_pretty};
 use crate::protocol::Outcome;
 
 const SCHEMA: &str =
@@ -42,7 +42,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
         "columnKind": "unicodeCodePoints",
         "results": results,
     });
-    write_json(&json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] }), out)
+    write_pretty(&json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] }), out)
 }
 
 fn result(notice: &Notice<'_>, file: &str, rule: usize) -> Value {

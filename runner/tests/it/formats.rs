@@ -110,3 +110,23 @@ fn many_findings_end_with_counts_by_requirement() {
         &["      13         2  no-x\n\nFailed (2 files: 2 failed)\n"],
     );
 }
+
+#[test]
+fn a_large_json_report_is_one_well_formed_list() {
+    let project = Project::new();
+    for n in 0..1100 {
+        project.write(&format!("{n:04}.md"), format!("{}x", "é\r\n".repeat(n * 3)));
+    }
+    let said = project
+        .brief(json!([{ "id": "r", "kind": "matches", "pattern": "x", "max": 0 }]))
+        .run("check --brief brief.json . --format json", 1)
+        .stdout;
+    let report: Value = serde_json::from_str(&said).unwrap();
+    assert!(serde_json::to_string_pretty(&report).unwrap() + "\n" == said);
+    let lines = report["missions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|entry| entry["verification"]["requirements"][0]["findings"][0]["line"].as_u64());
+    assert!(lines.eq((0..1100).map(|n| Some(n * 3 + 1))));
+}

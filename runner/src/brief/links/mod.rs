@@ -16,7 +16,7 @@ use super::read::Setting;
 use super::{Findings, Rule, Scene};
 use crate::files;
 use crate::input::Table;
-use crate::model::{Inline, MarkType, Node, Place};
+use crate::model::{Inline, MarkType, Node, NodeType, Place};
 use crate::names;
 use crate::protocol::read_pattern;
 
@@ -37,7 +37,7 @@ impl Links {
         };
         let (allow, deny) = (patterns("allow"), patterns("deny").unwrap_or_default());
         let root = table.get("root").and_then(|field| {
-            match files::normalize(&setting.folder.join(field.text()?)) {
+            match files::resolve(setting.folder, field.text()?.as_ref()) {
                 root if root.is_dir() => Some(root),
                 _ => {
                     field.reject("`root` is not a folder", "its path starts at the brief's folder")
@@ -75,21 +75,22 @@ impl Links {
         let address = decoded(address.split('?').next().unwrap_or_default());
         let path = match address.strip_prefix('/') {
             _ if address.is_empty() => None,
-            Some(rest) => Some(files::normalize(&self.root.as_ref()?.join(rest))),
-            None => Some(files::normalize(&scene.folder.join(&*address))),
+            Some(rest) => Some(files::joined(self.root.as_ref()?, rest)),
+            None => Some(files::joined(scene.folder, &address)),
         };
         let other;
-        let (anchors, name) = match path.filter(|path| Some(&**path) != scene.file) {
-            Some(path) if !scene.library.exists(&path) => {
-                return Some(missing_file(href, &address, &path, scene));
-            }
-            _ if anchor.is_empty() => return None,
-            Some(path) => {
-                other = scene.library.anchors(&path)?;
-                (&*other, format!("`{address}`"))
-            }
-            None => (own(), "this document".to_owned()),
-        };
+        let (anchors, name) =
+            match path.filter(|path| Some(path.as_os_str()) != scene.file.map(Path::as_os_str)) {
+                Some(path) if !scene.library.exists(&path) => {
+                    return Some(missing_file(href, &address, &path, scene));
+                }
+                _ if anchor.is_empty() => return None,
+                Some(path) => {
+                    other = scene.library.anchors(&path)?;
+                    (&*other, format!("`{address}`"))
+                }
+                None => (own(), "this document".to_owned()),
+            };
         let anchor = decoded(anchor);
         (!anchors.has(&anchor)).then(|| {
             let hint = anchors.nearest(&anchor).map(|near| format!("; did you mean `#{near}`?"));
@@ -110,6 +111,8 @@ impl Links {
         let Some(inline) = block.inline() else {
             return html_addresses(block, &|| Some(block.span?.start()), source, visit);
         };
+        let has_bare_urls =
+            (self.allow.is_some() || !self.deny.is_empty()) && block.kind != NodeType::CodeBlock;
         let mut open_link = None;
         for piece in inline.pieces() {
             let at = || inline.map.locate(piece.start);
@@ -133,10 +136,7 @@ impl Links {
                     object.attrs.text("src").inspect(|src| visit(src, &at));
                     html_addresses(object, &at, source, visit);
                 }
-                None if piece.marks.has(MarkType::Code)
-                    || link.is_some()
-                    || block.kind == crate::model::NodeType::CodeBlock => {}
-                None if self.allow.is_some() || !self.deny.is_empty() => {
+                None if has_bare_urls && link.is_none() && !piece.marks.has(MarkType::Code) => {
                     bare_urls(inline, piece.range(), visit)
                 }
                 None => {}

@@ -30,7 +30,7 @@ impl MetadataSchema {
         if field.is_table() {
             return Self::compile(field);
         }
-        let path = files::normalize(&setting.folder.join(field.filled()?));
+        let path = files::resolve(setting.folder, field.filled()?.as_ref());
         if !Fence::around(setting.folder).allows(&path) {
             return field
                 .reject("the schema is outside the git work tree", "copy it into the repository");

@@ -35,7 +35,7 @@ pub fn without_line_end(text: &str) -> &str {
 }
 
 pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
-    if text.contains('\r') {
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         text.replace("\r\n", "\n").replace('\r', "\n").into()
     } else {
         text.into()

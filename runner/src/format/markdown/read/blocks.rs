@@ -54,9 +54,15 @@ impl<'a> Builder<'a> {
         Parsed { blocks: self.finished, context: self.context }
     }
 
-    pub fn event(&mut self, event: Event<'_>, range: Range<usize>) -> Result<(), ParseError> {
+    pub fn event(&mut self, event: &Event<'_>, range: Range<usize>) -> Result<(), ParseError> {
         match event {
-            Event::Start(tag) if is_block(tag.to_end()) => self.start(&tag, range)?,
+            Event::Text(text) => match self.open.last().map(|open| open.kind) {
+                Some(NodeType::HtmlBlock) => self.html.push_str(text),
+                Some(NodeType::CodeBlock) => self.inline.push_code(text, range),
+                _ => self.inline.event(event, range, &mut self.context.style),
+            },
+            Event::Html(html) => self.html.push_str(html),
+            Event::Start(tag) if is_block(tag.to_end()) => self.start(tag, range)?,
             Event::End(TagEnd::TableCell) => {
                 self.last_cell_end = range.end;
                 self.end();
@@ -67,7 +73,7 @@ impl<'a> Builder<'a> {
             {
                 return Err(ParseError::SurplusCell);
             }
-            Event::End(tag) if is_block(tag) => self.end(),
+            Event::End(tag) if is_block(*tag) => self.end(),
             Event::Rule => {
                 self.end_bare_paragraph();
                 self.open(NodeType::HorizontalRule, Attrs::default(), range)?;
@@ -77,14 +83,8 @@ impl<'a> Builder<'a> {
                 if let Some(item) =
                     self.open.iter_mut().rfind(|open| open.kind == NodeType::ListItem)
                 {
-                    item.attrs.set("checked", checked);
+                    item.attrs.set("checked", *checked);
                 }
-            }
-            Event::Html(html) | Event::Text(html) if self.is_in(NodeType::HtmlBlock) => {
-                self.html.push_str(&html);
-            }
-            Event::Text(code) if self.is_in(NodeType::CodeBlock) => {
-                self.inline.push_code(&code, range)
             }
             event => self.inline.event(event, range, &mut self.context.style),
         }
@@ -133,9 +133,7 @@ impl<'a> Builder<'a> {
             Tag::TableCell => (self.cell_kind, none.with("align", self.next_cell_alignment())),
             _ => (NodeType::Paragraph, none),
         };
-        if matches!(kind, NodeType::Paragraph | NodeType::Heading | NodeType::CodeBlock) {
-            self.inline.expect(range.len());
-        }
+
         self.open(kind, attrs, range)
     }
 

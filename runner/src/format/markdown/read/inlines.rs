@@ -48,17 +48,12 @@ impl<'a> InlineBuilder<'a> {
         }
     }
 
-    /// Makes room for a block of this many bytes.
-    pub fn expect(&mut self, bytes: usize) {
-        self.inline = Inline::with_capacity(bytes);
-    }
-
     pub fn has_begun(&self) -> bool {
         self.extent.is_some()
     }
 
     pub fn take(&mut self) -> Inline {
-        let mut inline = std::mem::take(&mut self.inline);
+        let mut inline = self.inline.take();
         match (self.places, self.extent.take()) {
             (Places::Keep, extent) => inline.map.extent = extent.map(Into::into),
             (Places::Drop, extent) => {
@@ -94,10 +89,10 @@ impl<'a> InlineBuilder<'a> {
 
     /// Adds a part of a code block.
     pub fn push_code(&mut self, code: &str, range: Range<usize>) {
-        self.push_lines(code, range, &Marks::default());
+        self.push_lines(code, range);
     }
 
-    pub fn event(&mut self, event: Event<'_>, range: Range<usize>, style: &mut Style) {
+    pub fn event(&mut self, event: &Event<'_>, range: Range<usize>, style: &mut Style) {
         if self.image.is_some() {
             return self.describe_image(event, range);
         }
@@ -111,19 +106,18 @@ impl<'a> InlineBuilder<'a> {
             && range.start > self.consumed
             && self.text.as_bytes()[range.start - 1] == b'\\';
         self.begin(range.start - usize::from(escaped)..range.end);
-        let marks = self.marks.clone();
         match event {
             Event::Start(tag) => self.start(tag, range, style),
             Event::Text(text) if escaped && text.is_char_boundary(1) => {
-                self.push_text(&text[..1], range.start - 1..range.start + 1, &marks);
-                self.push_text(&text[1..], range.start + 1..range.end, &marks);
+                self.push_text(&text[..1], range.start - 1..range.start + 1);
+                self.push_text(&text[1..], range.start + 1..range.end);
             }
-            Event::Text(text) => self.push_text(&text, range, &marks),
-            Event::Code(code) => self.push_code_span(&code, range),
+            Event::Text(text) => self.push_text(text, range),
+            Event::Code(code) => self.push_code_span(code, range),
             // A break takes in the space before it and the next line's prefix.
             Event::SoftBreak => {
                 self.push_segment(1, self.consumed.min(range.start)..range.end, false);
-                self.inline.push_text(" ", &marks);
+                self.inline.push_text(" ", &self.marks);
                 self.after_break = true;
             }
             Event::HardBreak => {
@@ -141,7 +135,7 @@ impl<'a> InlineBuilder<'a> {
                 );
             }
             Event::FootnoteReference(label) => {
-                let attrs = Attrs::default().with("label", &*label);
+                let attrs = Attrs::default().with("label", &**label);
                 self.push_object(NodeType::FootnoteReference, attrs, range);
             }
             _ => {}
@@ -163,7 +157,7 @@ impl<'a> InlineBuilder<'a> {
         extent.end = extent.end.max(range.end);
     }
 
-    fn start(&mut self, tag: Tag<'_>, range: Range<usize>, style: &mut Style) {
+    fn start(&mut self, tag: &Tag<'_>, range: Range<usize>, style: &mut Style) {
         let at = range.start;
         let titled =
             |title: &str| Attrs::default().with("title", (!title.is_empty()).then_some(title));
@@ -177,14 +171,14 @@ impl<'a> InlineBuilder<'a> {
                 MarkType::Bold.into()
             }
             Tag::Link { link_type, dest_url, title, .. } => {
-                let scheme = if link_type == LinkType::Email { "mailto:" } else { "" };
+                let scheme = if *link_type == LinkType::Email { "mailto:" } else { "" };
                 Mark {
                     kind: MarkType::Link,
-                    attrs: titled(&title).with("href", [scheme, &dest_url].concat()),
+                    attrs: titled(title).with("href", [scheme, dest_url].concat()),
                 }
             }
             Tag::Image { dest_url, title, .. } => {
-                let attrs = titled(&title).with("src", &*dest_url);
+                let attrs = titled(title).with("src", &**dest_url);
                 self.image = Some(OpenImage { attrs, alt: String::new(), depth: 1 });
                 return;
             }
@@ -195,13 +189,13 @@ impl<'a> InlineBuilder<'a> {
         self.consumed = at + 1;
     }
 
-    fn describe_image(&mut self, event: Event<'_>, range: Range<usize>) {
+    fn describe_image(&mut self, event: &Event<'_>, range: Range<usize>) {
         let Some(image) = &mut self.image else { return };
         match event {
             Event::Start(Tag::Image { .. }) => image.depth += 1,
             Event::End(TagEnd::Image) => image.depth -= 1,
             Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => {
-                image.alt.push_str(&text);
+                image.alt.push_str(text);
             }
             Event::SoftBreak | Event::HardBreak => image.alt.push(' '),
             _ => {}
@@ -214,38 +208,40 @@ impl<'a> InlineBuilder<'a> {
     fn push_code_span(&mut self, code: &str, range: Range<usize>) {
         let whole = &self.text[range.clone()];
         let ticks = (whole.len() - whole.trim_start_matches('`').len()).min(whole.len() / 2);
-        let marks = self.marks.with(MarkType::Code.into());
-        self.push_lines(code, range.start + ticks..range.end - ticks, &marks);
+        let inner = self.marks.with(MarkType::Code.into());
+        let outer = std::mem::replace(&mut self.marks, inner);
+        self.push_lines(code, range.start + ticks..range.end - ticks);
+        self.marks = outer;
         self.consumed = range.end;
     }
 
     /// Adds code, whose source differs from it only around line ends, padding and escaped pipes.
-    fn push_lines(&mut self, mut code: &str, source: Range<usize>, marks: &Marks) {
+    fn push_lines(&mut self, mut code: &str, source: Range<usize>) {
         let (mut at, mut part_start) = (source.start, source.start);
-        let parts = match &self.text[source.clone()] {
-            whole if whole == code => "",
-            whole => whole,
-        };
-        for part in parts.split_inclusive(|c| LINE_ENDS.contains(&c) || c == '\\') {
+        let whole = &self.text[source.clone()];
+        if is_same(whole, code) {
+            return self.push_text(code, source);
+        }
+        for part in whole.split_inclusive(|c| LINE_ENDS.contains(&c) || c == '\\') {
             let core = part.trim_start_matches(BLANK);
             let start = part_start + part.len() - core.len();
             let core = core.trim_end_matches(BLANK).trim_end_matches('\\');
             part_start += part.len();
             if let Some(found) = code.find(core).filter(|_| !core.is_empty()) {
-                self.push_text(&code[..found], at..start, marks);
+                self.push_text(&code[..found], at..start);
                 at = start + core.len();
-                self.push_text(core, start..at, marks);
+                self.push_text(core, start..at);
                 code = &code[found + core.len()..];
             }
         }
-        self.push_text(code, at..source.end, marks);
+        self.push_text(code, at..source.end);
     }
 
-    fn push_text(&mut self, text: &str, source: Range<usize>, marks: &Marks) {
+    fn push_text(&mut self, text: &str, source: Range<usize>) {
         if !text.is_empty() {
-            let literal = self.text.get(source.clone()) == Some(text);
+            let literal = self.text.get(source.clone()).is_some_and(|source| is_same(source, text));
             self.push_segment(text.len(), source, literal);
-            self.inline.push_text(text, marks);
+            self.inline.push_text(text, &self.marks);
         }
     }
 
@@ -272,4 +268,9 @@ impl<'a> InlineBuilder<'a> {
             }),
         }
     }
+}
+
+/// The parser mostly gives slices of the source, which need no comparing.
+fn is_same(a: &str, b: &str) -> bool {
+    std::ptr::eq(a, b) || a == b
 }

@@ -121,7 +121,7 @@ fn parse(
         }
         for (event, range) in parser.into_offset_iter() {
             if let Some(range) = input.in_file(range) {
-                builder.event(event, range)?;
+                builder.event(&event, range)?;
             }
         }
         Ok(builder.finish())
