@@ -26,6 +26,7 @@ requirements:
     level: 2
     pattern: '^\[?v?(\d+\.\d+\.\d+[^\] ]*)'
     by: version
+    strict: true
     descending: true
   - id: dates
     kind: heading_order

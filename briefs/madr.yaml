@@ -38,7 +38,7 @@ requirements:
     message: 'Start with: Chosen option: "…", because …'
   - id: placeholders
     kind: matches
-    pattern: '\{[a-zA-Z…][^{}]*\}'
+    pattern: '\{([a-zA-Z][^{}]* [^{}]*|…)\}'
     max: 0
     message: This is left over from the template.
   - id: metadata

@@ -2,13 +2,15 @@
 version: 1
 objective: Tell a newcomer what the project is, how to get it and how to use it.
 requirements:
-  - id: sections
+  - id: install
     kind: sections
-    ordered: false
-    headings:
-      - { pattern: 'install|set ?up|getting started|quick ?start', repeat: true }
-      - { pattern: 'usage|\buse\b|using|example', repeat: true }
-      - { pattern: 'licen[cs]', repeat: true }
+    headings: [{ pattern: 'install|set ?up|getting started|quick ?start', repeat: true }]
+  - id: usage
+    kind: sections
+    headings: [{ pattern: 'usage|\buse\b|using|example', repeat: true }]
+  - id: licence
+    kind: sections
+    headings: [{ pattern: 'licen[cs]', repeat: true }]
   - id: filled
     kind: not_empty
     each: {}
@@ -24,3 +26,5 @@ requirements:
     max: 0
   - id: links
     kind: links
+    # GitHub's way to the repository's own issues and releases.
+    ignore: ['^\.\./\.\./']

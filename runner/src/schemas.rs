@@ -161,6 +161,7 @@ fn requirement_keys(kind: Kind) -> Keys {
                 ("pattern", text()),
                 ("by", json!({ "enum": ["version", "date", "text"] })),
                 ("descending", flag()),
+                ("strict", flag()),
             ]
         }
         Kind::ExactText => vec![("text!", text())],
@@ -182,7 +183,12 @@ fn requirement_keys(kind: Kind) -> Keys {
             ("ordered", flag()),
             ("extra", flag()),
         ],
-        Kind::Links => vec![("allow", list(text())), ("deny", list(text())), ("root", text())],
+        Kind::Links => vec![
+            ("allow", list(text())),
+            ("deny", list(text())),
+            ("ignore", list(text())),
+            ("root", text()),
+        ],
         Kind::Metadata => vec![schema(), ("key_order", either([flag(), list(text())]))],
         Kind::FileName => vec![("template!", text())],
         Kind::Unique => vec![("key!", text())],

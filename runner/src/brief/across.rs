@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value as Json;
 
-use super::metadata::{Metadata, MetadataSchema, scalar_text};
+use super::metadata::{Metadata, MetadataSchema};
 use super::read::Setting;
 use super::template::{Filled, Template};
 use super::{Findings, Rule};
@@ -85,7 +85,7 @@ impl Rule for Unique {
         let Some(metadata) = findings.metadata() else { return };
         let (key, scene) = (&self.0, findings.subject.scene);
         for value in metadata.items(key) {
-            let Some(text) = scalar_text(value) else { continue };
+            let Some(text) = metadata.scalar(value) else { continue };
             let holders = scene.library.holders(key, &text);
             let others = holders.len()
                 - usize::from(holders.binary_search_by(|name| (**name).cmp(scene.name)).is_ok());

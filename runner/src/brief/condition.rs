@@ -1,7 +1,7 @@
 //! `when` and `unless`.
 
 use super::Findings;
-use super::metadata::{Metadata, scalar_text};
+use super::metadata::Metadata;
 use crate::input::{Field, Table};
 
 #[derive(Default)]
@@ -40,18 +40,11 @@ impl Conditions {
 
 impl Test {
     fn read(key: &str, field: Field<'_>) -> Option<Self> {
-        let value = |item: Field<'_>| {
-            scalar_text(item.value()).or_else(|| item.mismatch("a value or a list of values"))
-        };
-        Some(Self { key: key.to_owned(), values: field.one_or_more(value)? })
+        Some(Self { key: key.to_owned(), values: field.one_or_more(Field::scalar)? })
     }
 
     /// A list passes if any of its items does.
     fn passes(&self, metadata: &Metadata) -> bool {
-        metadata
-            .items(&self.key)
-            .iter()
-            .filter_map(scalar_text)
-            .any(|value| self.values.contains(&value))
+        metadata.scalars(&self.key).any(|value| self.values.contains(&value))
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::metadata::unfenced;
 use crate::input::SyntaxError;
-use crate::model::{HeadingText, Node, Place};
+use crate::model::{HeadingText, Node, OBJECT, Piece, Place};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DeriveError {
@@ -28,6 +28,7 @@ struct Wanted {
     /// If it has a placeholder.
     pattern: Option<String>,
     optional: bool,
+    level: usize,
 }
 
 /// A brief, as JSON, that requires the template's front matter keys and sections.
@@ -101,7 +102,17 @@ impl Deriving {
         let mut keys = json!({ "kind": "sections" });
         let mut name = "sections".to_owned();
         if let Some(parent) = parents.last() {
-            keys["section"] = parents.iter().map(|parent| parent.matcher()).collect();
+            let fixed: Vec<Value> = parents
+                .iter()
+                .filter(|parent| parent.pattern.is_none())
+                .map(|parent| parent.matcher())
+                .collect();
+            if !fixed.is_empty() {
+                keys["section"] = fixed.into();
+            }
+            if let Some(pattern) = &parent.pattern {
+                keys["each"] = json!({ "level": parent.level, "pattern": pattern });
+            }
             // A missing parent is reported once, by the requirement above.
             keys["if_present"] = true.into();
             let words = parent.titles[0]
@@ -111,23 +122,50 @@ impl Deriving {
         }
         (keys["level"], keys["headings"]) = (level.into(), entries.into());
         self.add(&name, keys);
+        // Only one level can go by `each`, and a pattern for anything would take in its siblings too.
+        let can_aim_at = |one: &Wanted| match one.pattern.as_deref() {
+            _ if parents.iter().any(|parent| parent.pattern.is_some()) => false,
+            Some(ANY) => wanted.iter().all(|(_, other)| other.pattern == one.pattern),
+            Some(_) => true,
+            None => count(one) == 1,
+        };
         for (index, heading) in
-            wanted.iter().filter(|(_, heading)| heading.pattern.is_none() && count(heading) == 1)
+            wanted.chunk_by(alike).map(|run| &run[0]).filter(|(_, heading)| can_aim_at(heading))
         {
             self.sections(&Place::body(place.node, *index), &[parents, &[heading]].concat());
         }
     }
 }
 
+fn is_placeholder(tag: &str) -> bool {
+    const HTML: [&str; 12] = [
+        "<a>", "<b>", "<br>", "<code>", "<em>", "<i>", "<kbd>", "<small>", "<span>", "<strong>",
+        "<sub>", "<sup>",
+    ];
+    !tag.contains(['=', '/', '!']) && !HTML.contains(&tag)
+}
+
+/// Brackets may be gone from a heading's text, where they have become a link.
+fn loosely(text: &str) -> String {
+    regex::escape(text).replace("\\[", "\\[?").replace("\\]", "\\]?")
+}
+
 impl Wanted {
     fn of(heading: &Node) -> Option<Self> {
         static OPTIONAL: LazyLock<Option<Regex>> =
-            LazyLock::new(|| Regex::new(r"(?i)\s*[(\[]optional[)\]]").ok());
+            LazyLock::new(|| Regex::new(r"(?i)\s*[(\[]optional\b[^)\]]*[)\]]").ok());
         static PLACEHOLDER: LazyLock<Option<Regex>> =
             LazyLock::new(|| Regex::new(r"\{+[^{}]*\}+").ok());
-        let written = HeadingText::of(heading).plain;
+        // `<Feature name>` is a placeholder too, although it reads as HTML.
+        let word =
+            |piece: Piece<'_>| match piece.object.and_then(|object| object.attrs.text("source")) {
+                Some(tag) if is_placeholder(tag) => "{}".to_owned(),
+                _ => piece.text.replace(OBJECT, ""),
+            };
+        let written =
+            HeadingText::new(&heading.inline()?.pieces().map(word).collect::<String>()).plain;
         let title = OPTIONAL.as_ref()?.replace_all(&written, "").trim().to_owned();
-        let fixed: Vec<String> = PLACEHOLDER.as_ref()?.split(&title).map(regex::escape).collect();
+        let fixed: Vec<String> = PLACEHOLDER.as_ref()?.split(&title).map(loosely).collect();
         let pattern = match fixed.join(ANY) {
             _ if title.is_empty() => return None,
             _ if fixed.len() == 1 => None,
@@ -135,11 +173,9 @@ impl Wanted {
             pattern => Some(format!("^{pattern}$")),
         };
         let optional = title != written;
-        Some(Self {
-            titles: if optional { vec![title, written] } else { vec![title] },
-            pattern,
-            optional,
-        })
+        let mut titles = vec![title.clone(), title.replace(['[', ']'], ""), written];
+        titles.dedup();
+        Some(Self { titles, pattern, optional, level: heading.level()? })
     }
 
     /// A heading with a placeholder stands for any number of them.

@@ -66,8 +66,11 @@ impl Added<'_> {
     /// A baseline takes each step past the bound as one finding, so a count may only get better.
     pub fn missed(self, what: &str, missed: &Missed) {
         self.0.weight = missed.count.abs_diff(missed.bound);
-        self.known_as(format!("{what}: expected {}", missed.wanted))
-            .compared(missed.bound, missed.count);
+        self.known_as(format!(
+            "too {} {what}",
+            if missed.count > missed.bound { "many" } else { "few" }
+        ))
+        .compared(missed.bound, missed.count);
     }
 }
 
@@ -108,13 +111,23 @@ impl<'a> Findings<'a> {
         let file = sidecar
             .filter(|_| place.is_some())
             .map(|sidecar| metadata::sidecar_path(scene.name.as_ref(), sidecar));
+        let is_late = || {
+            sidecar.is_none()
+                && document.tree().front_matter().is_none()
+                && document.source().text().trim_start().starts_with("---")
+        };
+        let hint = if is_late() {
+            "; front matter has to start on the first line, and be closed"
+        } else {
+            ""
+        };
         let place = match place {
             Some((source, _)) if source.text().is_empty() && sidecar.is_none() => {
                 Some((document.source(), 0))
             }
             _ => place.filter(|_| sidecar.is_some() || document.has_front_matter_as_read()),
         };
-        let added = self.add(&[], place, message);
+        let added = self.add(&[], place, message).detail(hint);
         added.0.file = file.map(|file| file.to_string_lossy().into_owned());
         added
     }

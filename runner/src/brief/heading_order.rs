@@ -1,5 +1,8 @@
 //! The `heading_order` requirement.
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 use super::read::read_each;
 use super::{Findings, Rule};
 use crate::input::{Field, Table};
@@ -19,6 +22,8 @@ pub struct HeadingOrder {
     pattern: Option<HeadingMatcher>,
     by: By,
     descending: bool,
+    /// No two may be equal.
+    strict: bool,
 }
 
 #[derive(PartialEq, PartialOrd)]
@@ -31,8 +36,9 @@ impl HeadingOrder {
     pub fn read(table: &mut Table<'_>) -> Option<Self> {
         let by = table.get("by").and_then(Field::choice).unwrap_or(By::Text);
         let descending = table.flag("descending", false);
+        let strict = table.flag("strict", false);
         let each = read_each(table)?;
-        Some(Self { level: each.level, pattern: each.pattern, by, descending })
+        Some(Self { level: each.level, pattern: each.pattern, by, descending, strict })
     }
 
     /// The first group that took part in the match, or else the whole match.
@@ -44,7 +50,9 @@ impl HeadingOrder {
 
     fn key(&self, text: &str) -> Option<Key> {
         match self.by {
-            By::Text => Some(Key::Text(text.to_lowercase())),
+            By::Text => Some(Key::Text(
+                text.to_lowercase().nfd().filter(|&c| !is_combining_mark(c)).collect(),
+            )),
             By::Date => humantime::parse_rfc3339(&format!("{}T00:00:00Z", leap_twin(text)?))
                 .ok()
                 .map(|_| Key::Text(text.to_owned())),
@@ -85,6 +93,11 @@ impl Rule for HeadingOrder {
                 findings.at_block(&path, message).compared(example, text);
                 continue;
             };
+            if self.strict && previous.as_ref().is_some_and(|(above, _)| *above == key) {
+                findings
+                    .at_block(&path, format!("{} is there more than once", quoted(text)))
+                    .compared(1, 2);
+            }
             if let Some((_, above)) = previous
                 .filter(|(above, _)| if self.descending { *above < key } else { *above > key })
             {

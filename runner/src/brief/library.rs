@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::Brief;
 use super::links::Anchors;
-use super::metadata::{Malformed, Metadata, scalar_text, sidecar_path};
+use super::metadata::{Malformed, Metadata, sidecar_path};
 use crate::files::{self, Fence};
 use crate::format::{Document, ReadError};
 use crate::input::Syntax;
@@ -67,12 +67,8 @@ impl Library {
         for key in brief.rules().filter_map(super::Rule::compared_key) {
             let values_of = |&(name, path): &(&str, &Path)| {
                 let metadata = library.metadata(path);
-                let items = (*metadata).as_ref().map_or(&[][..], |metadata| metadata.items(key));
-                items
-                    .iter()
-                    .filter_map(scalar_text)
-                    .map(|value| (value, name.to_owned()))
-                    .collect::<Vec<_>>()
+                let values = (*metadata).iter().flat_map(|metadata| metadata.scalars(key));
+                values.map(|value| (value, name.to_owned())).collect::<Vec<_>>()
             };
             let mut pairs: Vec<(String, String)> =
                 documents.par_iter().with_max_len(16).flat_map_iter(values_of).collect();

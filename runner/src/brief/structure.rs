@@ -133,7 +133,7 @@ impl Rule for NodeCount {
             Some((path, offset)) => findings.at_byte(&path, offset, message),
             None => findings.at_place(place, message),
         };
-        finding.missed(&format!("`{}` in {}", self.kind, place.name()), &missed);
+        finding.missed(&format!("of `{}` in {}", self.kind, place.name()), &missed);
     }
 }
 

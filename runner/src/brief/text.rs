@@ -86,7 +86,7 @@ impl Rule for Occurrences {
         };
         let hint =
             if missed.count < missed.bound { other_form_hint(place, &self.text) } else { "" };
-        finding.detail(hint).missed(&format!("{text} in {}", place.name()), &missed);
+        finding.detail(hint).missed(&format!("of {text} in {}", place.name()), &missed);
     }
 }
 
@@ -146,7 +146,10 @@ impl Rule for Matches {
                         format!("may match only {}", counted(max, "time"))
                     };
                     let message = format!("{} matches /{pattern}/, which {allowed}", quoted(&text));
-                    findings.at_text(path, inline, found.start(), message).compared(max, text);
+                    findings
+                        .at_text(path, inline, found.start(), message)
+                        .known_as(format!("{} matches", quoted(&text)))
+                        .compared(max, text);
                 }
             }
         });
@@ -234,7 +237,17 @@ impl Rule for Marked {
             finding.detail(other_form_hint(place, &self.text)).compared(1, 0);
         }
         for TextMatch { path, inline, range } in matches {
-            if !inline.pieces_in(range.clone()).all(|piece| piece.marks.has(mark)) {
+            let is_code_block = || {
+                findings
+                    .subject
+                    .document
+                    .tree()
+                    .at(&path)
+                    .is_some_and(|block| block.kind == NodeType::CodeBlock)
+            };
+            if !(inline.pieces_in(range.clone()).all(|piece| piece.marks.has(mark))
+                || mark == MarkType::Code && is_code_block())
+            {
                 let message = format!("{text} does not have the mark `{mark}`");
                 findings
                     .at_text(&path, inline, range.start, message)

@@ -145,6 +145,12 @@ impl<'a> Field<'a> {
         }
     }
 
+    pub fn scalar(self) -> Option<String> {
+        self.value
+            .scalar(&self.reader.file.text)
+            .or_else(|| self.mismatch("a value or a list of values"))
+    }
+
     pub fn flag(self) -> Option<bool> {
         match self.value.data {
             Data::Bool(value) => Some(value),

@@ -164,7 +164,11 @@ fn parse_yaml(text: &str) -> Parsed {
         .map(|value| with_padded_integers(from_yaml(value), text))
         .map_err(|error| {
             let message = serde_saphyr::UserMessageFormatter.format_message(&error).into_owned();
-            (message, error.location().map_or(0..0, yaml_span))
+            // An error of the scanner has its place in characters only.
+            let start = error
+                .location()
+                .and_then(|place| text.char_indices().nth(place.span().offset() as usize));
+            (message, start.map_or(text.len()..text.len(), |(at, c)| at..at + c.len_utf8()))
         })
 }
 

@@ -49,6 +49,22 @@ impl Value {
         if let Data::Table(entries) = &self.data { entries } else { &[] }
     }
 
+    /// A scalar as it is compared and named, so that 7 and "7" are the same. A fraction keeps its
+    /// spelling in `source`, since 1.10 is more often a version than a number.
+    pub fn scalar(&self, source: &str) -> Option<String> {
+        let spelling = source.get(self.span.clone()).filter(|text| text.parse::<f64>().is_ok());
+        match &self.data {
+            Data::Text(text) => Some(text.trim().to_owned()),
+            Data::Number(number) => Some(
+                spelling
+                    .filter(|_| number.is_f64())
+                    .map_or_else(|| number.to_string(), str::to_owned),
+            ),
+            Data::Bool(flag) => Some(flag.to_string()),
+            Data::Null | Data::List(_) | Data::Table(_) => None,
+        }
+    }
+
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.value)
     }

@@ -35,7 +35,12 @@ pub fn settle_baseline(report: &mut Report, plan: &Plan, selection: &Selection) 
     let now = current(report, plan, planned, selection);
     let verifications = report.missions.iter().filter_map(|entry| entry.verification.as_ref());
     let known = verifications.map(|verification| verification.known.len()).sum();
-    let stale = if planned.update { Vec::new() } else { stale(&planned.known, &now) };
+    let mut stale = if planned.update { Vec::new() } else { stale(&planned.known, &now) };
+    // A count that got worse is not excused, yet its entry has not stopped applying.
+    let worse = worse(report, plan, planned, selection);
+    stale.retain(|stale| {
+        !worse.contains(&(stale.mission.clone(), &*stale.requirement, &*stale.finding))
+    });
     let write = || -> Result<(), FileError> {
         let mut bytes = Vec::new();
         json::write_pretty(&now, &mut bytes)?;
@@ -101,6 +106,26 @@ fn merged(mut findings: Vec<KnownFinding>) -> Vec<KnownFinding> {
         same
     });
     findings
+}
+
+/// The findings that fail: each one's mission, requirement and identity.
+fn worse<'a>(
+    report: &'a Report,
+    plan: &Plan,
+    planned: &BaselinePlan,
+    selection: &Selection,
+) -> HashSet<(String, &'a str, &'a str)> {
+    let mut failing = HashSet::new();
+    for (entry, &index) in report.missions.iter().zip(&selection.missions) {
+        for verdict in entry.verification.iter().flat_map(|verification| &verification.requirements)
+        {
+            let key = || planned.key(plan, &plan.missions[index]);
+            failing.extend(
+                verdict.findings.iter().map(|finding| (key(), &*verdict.id, &*finding.identity)),
+            );
+        }
+    }
+    failing
 }
 
 fn stale(old: &Baseline, now: &Baseline) -> Vec<Stale> {

@@ -49,7 +49,7 @@ pub fn summary(report: &Report) -> (&'static str, String) {
         counts.into_iter().filter(|&(count, _)| count > 0).map(|(_, text)| text).collect();
     let noun = if report.is_check { "file" } else { "mission" };
     let mut parts = vec![match summary.total {
-        0 => format!("no {noun} has changed"),
+        0 => format!("no {noun} to check has changed"),
         total => format!("{}: {}", counted(total, noun), counts.join(", ")),
     }];
     let warnings: usize = tally(report)

@@ -251,7 +251,10 @@ fn a_baseline_lets_only_new_findings_fail() {
         |text: &str, exit| findings(project.write("d/a.md", text), "d --baseline k.json", exit);
     assert!(found("Moved.\n\nOld TODO\n\n# Long\na b c", 0).is_empty());
     assert_says(&found("New TODO\n\nOld TODO\n\n# Long\na b c", 1).concat(), &["d/a.md:1:5"]);
-    assert_says(&found("Old TODO\n\n# Long\na b c d", 1)[0], &["has 4 words"]);
+    assert_eq!(
+        found("Old TODO\n\n# Long\na b c d", 1),
+        ["d/a.md:3:1: the section \"Long\" has 4 words, expected at most 1"]
+    );
     assert_says(
         &found("Old TODO\n\n# Long\na b", 0)[0],
         &["1 entry of the baseline k.json no longer applies"],
@@ -346,5 +349,11 @@ fn a_derived_brief_minds_optional_and_placeholder_headings() {
             &[finding],
         );
     }
+    project
+        .write("t.md", "## [Unreleased]\n## [{version}] - <The date>\n### Added")
+        .write("brief.json", project.run("derive t.md", 0).stdout);
+    let log = "## [Unreleased]\n## [1.0] - today\n### Added\n\n[1.0]: /a\n[unreleased]: /b";
+    project.write("a.md", log).run(&format!("{CHECK} a.md"), 0);
+    project.write("a.md", log.replace("Added", "Other")).run(&format!("{CHECK} a.md"), 1);
     project.write("t.md", "Only text.").run("derive t.md", 2);
 }

@@ -67,7 +67,7 @@ fn each_ready_brief_has_a_passing_and_a_failing_example() {
         ("madr", &["sections", "placeholders", "metadata"][..]),
         ("changelog", &["newest-first", "kinds-of-change"]),
         ("rfc", &["file-name", "requires", "sections", "nothing-open"]),
-        ("readme", &["sections", "nothing-open", "links"]),
+        ("readme", &["licence", "nothing-open", "links"]),
     ];
     for (name, expected) in failing {
         let check = format!("check --brief briefs/{name}.yaml briefs/examples/{name}");

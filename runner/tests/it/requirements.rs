@@ -356,7 +356,7 @@ fn heading_order() {
     );
     check(
         json!({ "kind": "heading_order", "level": 2 }),
-        &[("# Z\n## apple\n## Berry", &[]), ("## b\n## A", &["2:1"])],
+        &[("# Z\n## apple\n## Berry", &[]), ("## Éclair\n## Zebra", &[]), ("## b\n## A", &["2:1"])],
     );
 }
 
@@ -374,7 +374,10 @@ fn metadata() {
             ("+++\ntitle = 'a'\non = [2026-03-01]\n+++\n", &[]),
             ("Text.", &["1:1 the metadata has no `title`"]),
             ("---\n# nothing\n---\n", &["1:1 the metadata has no `title`"]),
-            ("\n---\ntitle: a\n---\n", &["has no `title`"]),
+            (
+                "\n---\ntitle: a\n---\n",
+                &["has no `title`; front matter has to start on the first line"],
+            ),
             (
                 "---\ntitel: é\n---\n",
                 &[
@@ -395,6 +398,7 @@ fn metadata() {
                 &["2:1 the key `on` is out of order: it belongs after `status`"],
             ),
             ("---\ntitle: a\ntitle: b\n---\n", &["3:1 the front matter is invalid YAML"]),
+            ("---\ntitle: é\nstatus: x: y\n---\n", &["3:10 the front matter is invalid YAML"]),
             ("---\n- a\n---\n", &["the front matter is a list"]),
         ],
     );
@@ -429,6 +433,11 @@ fn addresses_meet_the_lists() {
                 &[],
             ),
             (
+                "www.b.example and HTTP://a.example/ [a](HTTP://a.example/)",
+                &["`http://www.b.example`", "is denied"],
+            ),
+            ("https://b.example/__x__/y", &["`https://b.example/__x__/y`"]),
+            (
                 "See http://a.example/x. ![](//b.example) <me@c.example>",
                 &[
                     "1:5 the link to `http://a.example/x` is denied",
@@ -437,6 +446,14 @@ fn addresses_meet_the_lists() {
                 ],
             ),
         ],
+    );
+}
+
+#[test]
+fn a_fraction_in_a_condition_keeps_its_spelling() {
+    check(
+        json!({ "kind": "not_empty", "when": { "v": "1.10" } }),
+        &[("---\nv: 1.10\n---", &["is empty"]), ("---\nv: 1.1\n---", &[])],
     );
 }
 

@@ -42,7 +42,7 @@ impl Anchors {
             |text: &str| text.strip_prefix('L').is_some_and(|rest| rest.parse::<u32>().is_ok());
         self.0.contains(&anchor)
             || self.0.contains(&anchor.to_lowercase())
-            || anchor.eq_ignore_ascii_case("top")
+            || ["top", "readme"].iter().any(|own| anchor.eq_ignore_ascii_case(own))
             || anchor.split('-').all(is_line)
     }
 

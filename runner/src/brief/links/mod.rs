@@ -6,6 +6,7 @@ mod html;
 use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 pub use anchors::Anchors;
 use percent_encoding::percent_decode_str;
@@ -16,13 +17,15 @@ use super::read::Setting;
 use super::{Findings, Rule, Scene};
 use crate::files;
 use crate::input::Table;
-use crate::model::{Inline, MarkType, Node, NodeType, Place};
+use crate::model::{Inline, MarkType, Node, NodeType, OBJECT, Place};
 use crate::names;
 use crate::protocol::read_pattern;
 
 pub struct Links {
     allow: Option<Vec<Regex>>,
     deny: Vec<Regex>,
+    /// Links that are not checked at all.
+    ignore: Vec<Regex>,
     /// Where links that start with a slash start. Without it they are not checked.
     root: Option<PathBuf>,
 }
@@ -36,6 +39,7 @@ impl Links {
             table.get(key).and_then(|field| field.list(|item| read_pattern(item, Regex::new)))
         };
         let (allow, deny) = (patterns("allow"), patterns("deny").unwrap_or_default());
+        let ignore = patterns("ignore").unwrap_or_default();
         let root = table.get("root").and_then(|field| {
             match files::resolve(setting.folder, field.text()?.as_ref()) {
                 root if root.is_dir() => Some(root),
@@ -44,7 +48,7 @@ impl Links {
                 }
             }
         });
-        Some(Self { allow, deny, root })
+        Some(Self { allow, deny, ignore, root })
     }
 
     fn check_url(&self, url: &str) -> Option<Fault> {
@@ -64,8 +68,12 @@ impl Links {
         scene: Scene<'_>,
         own: impl FnOnce() -> &'a Anchors,
     ) -> Option<Fault> {
+        if self.ignore.iter().any(|pattern| pattern.is_match(href)) {
+            return None;
+        }
         if is_url(href) {
-            return self.check_url(href);
+            let (scheme, rest) = href.split_at(href.find([':', '/']).unwrap_or(0));
+            return self.check_url(&(scheme.to_ascii_lowercase() + rest));
         }
         // A site generator fills these in.
         if href.contains("{{") || href.contains("{%") {
@@ -131,16 +139,13 @@ impl Links {
                 });
             }
             open_link = link;
-            match piece.object {
-                Some(object) => {
-                    object.attrs.text("src").inspect(|src| visit(src, &at));
-                    html_addresses(object, &at, source, visit);
-                }
-                None if has_bare_urls && link.is_none() && !piece.marks.has(MarkType::Code) => {
-                    bare_urls(inline, piece.range(), visit)
-                }
-                None => {}
+            if let Some(object) = piece.object {
+                object.attrs.text("src").inspect(|src| visit(src, &at));
+                html_addresses(object, &at, source, visit);
             }
+        }
+        if has_bare_urls {
+            bare_urls(inline, source, visit);
         }
     }
 }
@@ -181,26 +186,36 @@ fn html_addresses(
 /// GitHub makes links of these, so they are held against the lists too.
 fn bare_urls(
     inline: &Inline,
-    range: std::ops::Range<usize>,
+    source: &str,
     visit: &mut impl FnMut(&str, &dyn Fn() -> Option<usize>),
 ) {
-    let (text, mut done) = (&inline.text()[range.clone()], 0);
-    for colon in
-        memchr::memchr_iter(b':', text.as_bytes()).filter(|&colon| text[colon..].starts_with("://"))
+    static START: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"https?://|www\.").ok());
+    let (text, mut done) = (inline.text(), 0);
+    let is_prose = |at| {
+        inline
+            .run_at(at)
+            .is_some_and(|run| !run.marks.has(MarkType::Link) && !run.marks.has(MarkType::Code))
+    };
+    for start in START.iter().flat_map(|pattern| pattern.find_iter(text)).map(|found| found.start())
     {
-        let Some(scheme) = ["https", "http"]
-            .into_iter()
-            .find(|scheme| colon >= done && text[..colon].ends_with(scheme))
-        else {
+        if start < done || !is_prose(start) || text[..start].ends_with(char::is_alphanumeric) {
             continue;
-        };
-        let start = colon - scheme.len();
+        }
         done = text[start..]
-            .find(|c: char| c.is_whitespace() || c == '<')
+            .find(|c: char| c.is_whitespace() || c == '<' || OBJECT.contains(c))
             .map_or(text.len(), |length| start + length);
-        let url =
-            text[start..done].trim_end_matches(['.', ',', ':', ';', '!', '?', ')', '"', '\'']);
-        visit(url, &|| inline.map.locate(range.start + start));
+        // As it is spelt, since what reads as emphasis here is part of the address.
+        let spelt = inline
+            .map
+            .before(start)
+            .zip(inline.map.after(done))
+            .and_then(|(from, to)| source.get(from..to));
+        let url = spelt
+            .unwrap_or(&text[start..done])
+            .trim_end_matches(['.', ',', ':', ';', '!', '?', ')', '"', '\'']);
+        visit(&[if url.starts_with('w') { "http://" } else { "" }, url].concat(), &|| {
+            inline.map.locate(start)
+        });
     }
 }
 

@@ -45,16 +45,6 @@ pub fn unfenced(front_matter: &str) -> (String, Syntax) {
     (" ".repeat(start) + &front_matter[start..end.max(start)], syntax)
 }
 
-/// A value as conditions and `unique` compare it, so that 7 and "7" are the same.
-pub fn scalar_text(value: &Value) -> Option<String> {
-    match &value.data {
-        Data::Text(text) => Some(text.trim().to_owned()),
-        Data::Number(number) => Some(number.to_string()),
-        Data::Bool(flag) => Some(flag.to_string()),
-        Data::Null | Data::List(_) | Data::Table(_) => None,
-    }
-}
-
 impl Metadata {
     /// Without front matter there are no keys.
     pub fn of_front_matter(front_matter: Option<&str>) -> Result<Self, Malformed> {
@@ -106,14 +96,19 @@ impl Metadata {
         }
     }
 
-    /// A value as it goes into a file's name. A number keeps its spelling, as in 0012 or 1.10.
+    pub fn scalar(&self, value: &Value) -> Option<String> {
+        value.scalar(self.source.text())
+    }
+
+    /// A value as it goes into a file's name, where 0012 keeps its zeros.
     pub fn spelling(&self, value: &Value) -> Option<String> {
-        let is_plain = |text: &&str| {
-            !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
-        };
-        match (&value.data, self.source.text().get(value.span.clone()).filter(is_plain)) {
-            (Data::Number(_), Some(text)) => Some(text.to_owned()),
-            _ => scalar_text(value),
-        }
+        let digits =
+            self.source.text().get(value.span.clone()).filter(|text| text.parse::<u64>().is_ok());
+        digits.map(str::to_owned).or_else(|| self.scalar(value))
+    }
+
+    /// The scalars that a key has: one, or the items of a list.
+    pub fn scalars(&self, key: &str) -> impl Iterator<Item = String> {
+        self.items(key).iter().filter_map(|item| self.scalar(item))
     }
 }

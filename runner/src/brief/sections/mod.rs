@@ -209,7 +209,13 @@ impl Review<'_> {
         let (heading, message) = match (slip, at_other_level, self.rule.level) {
             (Some((title, at)), ..) => {
                 let heading = strangers.remove(at);
-                (heading, format!("{}: did you mean {title}?", heading.text.plain))
+                (
+                    heading,
+                    format!(
+                        "{}: did you mean {title}? That heading is missing",
+                        heading.text.plain
+                    ),
+                )
             }
             (None, Some(heading), Some(level)) => {
                 let title = quoted(&heading.text.plain);
