@@ -2,17 +2,18 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::edit::{self, Refusal};
+use crate::edit::{self, Refusal, Scope};
 use crate::format::Document;
-use crate::model::{Attrs, Change, Content, Node};
-use crate::protocol::{Decision, Edit, Origin, Profile, StepResult};
+use crate::model::{Block, Change, Miss};
+use crate::protocol::{Decision, Origin, Profile, StepResult};
 use crate::replica::{Replica, ReplicaError};
 use crate::store::{Journal, Record, StepRecord, UpdateRecord};
 
 /// A copy has one writer, and a fixed id gives its updates the same bytes in every run.
 const COPY_CLIENT: u32 = 1;
 
-/// A document at one revision. Holding it costs the next edit a copy of the list of blocks.
+/// A document, or one scope of it, at one revision. Holding a whole document costs the next edit a
+/// copy of the list of blocks.
 #[derive(Clone)]
 pub struct Snapshot {
     pub revision: u64,
@@ -23,10 +24,10 @@ pub struct Snapshot {
 pub struct EditRequest<'a> {
     pub mission: usize,
     pub step: usize,
+    pub scope: Option<&'a Scope>,
     /// The revision that the edits were planned on.
     pub revision: u64,
-    pub edits: &'a [Edit],
-    /// Journalled with the update.
+    /// It holds the edits, and is journalled with the update.
     pub decision: &'a Decision,
 }
 
@@ -40,12 +41,14 @@ pub enum EditOutcome {
 
 #[derive(Debug, thiserror::Error)]
 pub enum HostError {
+    #[error("its `scope` cannot be found: {0}")]
+    Scope(#[from] Miss),
     #[error(transparent)]
     Replica(#[from] ReplicaError),
     #[error("an earlier failure left the document in an unknown state")]
     Broken,
     #[error(
-        "the mission cannot be undone, because someone else has edited the document since it began"
+        "the mission cannot be undone, because someone else has edited its text since it began"
     )]
     Entangled,
 }
@@ -63,20 +66,44 @@ struct State {
     replica: Option<Replica>,
     /// The missions that have edited and not ended.
     open: Vec<OpenMission>,
+    /// Each scope that has been read, with its blocks and the revision since which it has had them.
+    scopes: Vec<(Scope, Vec<Block>, u64)>,
     /// Yjs cannot roll back, so after a failure the Y.Doc is not used again.
     broken: bool,
 }
 
 struct OpenMission {
     mission: usize,
-    before: Snapshot,
-    edits: u64,
+    scope: Option<Scope>,
+    before: Arc<Document>,
+    /// The revision that its last edit made, while nobody else has edited in between.
+    latest: Option<u64>,
+}
+
+impl State {
+    /// A scope's revision moves only when its own blocks change.
+    fn revision(&mut self, scope: Option<&Scope>) -> Result<u64, Miss> {
+        let (Snapshot { revision, document }, Some(scope)) = (&self.current, scope) else {
+            return Ok(self.current.revision);
+        };
+        let blocks = &document.tree().children()[scope.locate(document.tree())?];
+        let seen = self.scopes.iter().position(|(other, ..)| other.is_same(scope));
+        if let Some((.., since)) =
+            seen.map(|seen| &self.scopes[seen]).filter(|(_, old, _)| old == blocks)
+        {
+            return Ok(*since);
+        }
+        seen.map(|seen| self.scopes.swap_remove(seen));
+        self.scopes.push((scope.clone(), blocks.to_vec(), *revision));
+        Ok(*revision)
+    }
 }
 
 impl Host {
     pub fn new(document: Document, number: usize, journal: Arc<Journal>) -> Self {
         let current = Snapshot { revision: 0, document: Arc::new(document) };
-        let state = State { current, replica: None, open: Vec::new(), broken: false };
+        let state =
+            State { current, replica: None, open: Vec::new(), scopes: Vec::new(), broken: false };
         Self { number, journal, state: Mutex::new(state) }
     }
 
@@ -85,8 +112,14 @@ impl Host {
         if state.broken { Err(HostError::Broken) } else { Ok(state) }
     }
 
-    pub fn read(&self) -> Result<Snapshot, HostError> {
-        Ok(self.state()?.current.clone())
+    pub fn read(&self, scope: Option<&Scope>) -> Result<Snapshot, HostError> {
+        let state = &mut *self.state()?;
+        let (revision, whole) = (state.revision(scope)?, &state.current.document);
+        let document = match scope {
+            Some(scope) => Arc::new(whole.part(scope.locate(whole.tree())?)),
+            None => whole.clone(),
+        };
+        Ok(Snapshot { revision, document })
     }
 
     /// Applies all of the edits or none, and only to the revision that they were planned on.
@@ -95,41 +128,46 @@ impl Host {
         actor: &Arc<Profile>,
         request: &EditRequest<'_>,
     ) -> Result<EditOutcome, HostError> {
-        let state = &mut *self.state()?;
+        let (state, &EditRequest { mission, step, scope, revision, decision }) =
+            (&mut *self.state()?, request);
         if !actor.role.may_edit() {
             return Ok(EditOutcome::NotAllowed);
         }
-        if request.revision != state.current.revision {
+        if revision != state.revision(scope)? {
             return Ok(EditOutcome::Stale);
         }
-        let change = match edit::change_for(&state.current.document, request.edits) {
+        let change = match scope {
+            Some(scope) => scope.change_for(&state.current.document, decision.edits()),
+            None => edit::change_for(&state.current.document, decision.edits()),
+        };
+        let change = match change {
             Ok(change) => change,
             Err(refusal) => return Ok(EditOutcome::Invalid(refusal)),
         };
         self.seed(state)?;
-        let open =
-            state.open.iter().position(|open| open.mission == request.mission).unwrap_or_else(
-                || {
-                    state.open.push(OpenMission {
-                        mission: request.mission,
-                        before: state.current.clone(),
-                        edits: 0,
-                    });
-                    state.open.len() - 1
-                },
-            );
+        let open = state.open.iter().position(|open| open.mission == mission);
+        let before = open.is_none().then(|| state.current.document.clone());
         if let Err(unwritable) = Arc::make_mut(&mut state.current.document).apply(&change) {
             return Ok(EditOutcome::Invalid(unwritable.into()));
         }
-        state.open[open].edits += 1;
         let step = StepRecord {
-            mission: request.mission,
-            step: request.step,
-            decision: Some(request.decision.clone()),
+            mission,
+            step,
+            decision: Some(decision.clone()),
             result: StepResult::Confirmed,
         };
-        self.publish(state, &change, (actor.clone(), request.mission), Some(step))?;
-        Ok(EditOutcome::Confirmed { revision: state.current.revision })
+        self.publish(state, &change, (actor.clone(), mission), Some(step))?;
+        let made = state.revision(scope)?;
+        state.open.extend(before.map(|before| OpenMission {
+            mission,
+            scope: scope.cloned(),
+            before,
+            latest: Some(made),
+        }));
+        if let Some(open) = open.map(|open| &mut state.open[open]) {
+            open.latest = (open.latest == Some(revision)).then_some(made);
+        }
+        Ok(EditOutcome::Confirmed { revision: made })
     }
 
     /// Ends a mission and lets its edits stand.
@@ -142,26 +180,26 @@ impl Host {
     pub fn undo(&self, actor: &Arc<Profile>, mission: usize) -> Result<(), HostError> {
         let state = &mut *self.state()?;
         let open = state.open.extract_if(.., |open| open.mission == mission).next();
-        let Some(OpenMission { before, edits, .. }) = open.filter(|open| open.edits > 0) else {
-            return Ok(());
-        };
-        if state.current.revision != before.revision + edits {
+        let Some(OpenMission { scope, before, latest, .. }) = open else { return Ok(()) };
+        if latest != Some(state.revision(scope.as_ref())?) {
             return Err(HostError::Entangled);
         }
-        let change = Change::between(state.current.document.tree(), before.document.tree());
-        state.current.document = before.document;
+        let document = &mut state.current.document;
+        let change = match scope {
+            Some(scope) => {
+                let (now, then) = (scope.locate(document.tree())?, scope.locate(before.tree())?);
+                Arc::make_mut(document).restore(now, &before, then)
+            }
+            None => Change::between(std::mem::replace(document, before).tree(), document.tree()),
+        };
         self.publish(state, &change, (actor.clone(), mission), None)
     }
 
     /// Makes the Y.Doc, if there is none yet, and journals it as revision 0.
     fn seed(&self, state: &mut State) -> Result<(), HostError> {
         if state.replica.is_none() {
-            let tree = state.current.document.tree();
-            let empty = Node::new(tree.kind, Attrs::default(), Content::Blocks(Vec::new()));
-            let bytes = state
-                .replica
-                .insert(Replica::new(COPY_CLIENT))
-                .apply(&Change::between(&empty, tree))?;
+            let (replica, bytes) = state.current.document.to_replica(COPY_CLIENT)?;
+            state.replica = Some(replica);
             let update = UpdateRecord {
                 document: self.number,
                 revision: 0,

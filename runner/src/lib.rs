@@ -15,6 +15,7 @@
 //!     selection: manifest::Selection::whole(&plan),
 //!     jobs: plan.jobs,
 //!     state_dir: ".docmuster".into(),
+//!     dry_run: false,
 //!     cancel: Default::default(),
 //! };
 //! let report = batch::run(plan, &options, |_event| {}).await?;

@@ -4,12 +4,13 @@
 use std::sync::Arc;
 
 use crate::brief::{Brief, Scene};
+use crate::edit;
 use crate::format::Document;
 use crate::host::EditOutcome;
 use crate::model::Digest;
 use crate::names::counted;
 use crate::protocol::{
-    Completion, Decision, Edit, Ending, Feedback, Reason, Step, StepResult, Turn, Verification,
+    Completion, Decision, Edit, Ending, Feedback, Op, Reason, Step, StepResult, Turn, Verification,
     VerificationStatus,
 };
 
@@ -32,10 +33,9 @@ pub enum Next {
     /// Read the document, ask the planner, and call [`Mission::decided`].
     Plan,
     /// Send the edits of this decision, and call [`Mission::edited`].
-    Edit {
-        decision: Decision,
-        edits: Arc<[Edit]>,
-    },
+    Edit(Decision),
+    /// Read the document again, and call [`Mission::inspect`].
+    Inspect,
     /// Read the document again, and call [`Mission::verify`].
     Verify,
     End(Ending),
@@ -154,7 +154,8 @@ impl<'a> Mission<'a> {
                 self.settle(StepResult::Refused, Some(problem.to_owned()));
                 self.stop(Reason::RepeatedEdit)
             }
-            Decision::Edit { edits, .. } => Next::Edit { edits: edits.clone(), decision },
+            Decision::Edit { .. } => Next::Edit(decision),
+            Decision::Inspect { .. } => Next::Inspect,
             Decision::Finish { .. } => {
                 self.finishing = true;
                 Next::Verify
@@ -191,22 +192,16 @@ impl<'a> Mission<'a> {
                 self.settle(StepResult::Stale, Some(message.clone()));
                 self.feedback = Some(Feedback::StaleEdit { message });
                 // A script would send the same paths again, which may now mean other blocks.
-                let has_path = edits.iter().any(|edit| !edit.target.path.is_empty());
+                let has_path = edits
+                    .iter()
+                    .any(|edit| !edit.target.path.is_empty() || matches!(edit.op, Op::Move { .. }));
                 if self.terms.scripted && has_path {
                     self.stop(Reason::InvalidEdit)
                 } else {
                     self.plan_or(Reason::StepLimit)
                 }
             }
-            EditOutcome::Invalid(refusal) => {
-                self.settle(StepResult::Invalid, Some(refusal.to_string()));
-                self.feedback = Some(Feedback::InvalidEdit { message: refusal.to_string() });
-                if self.terms.scripted {
-                    self.stop(Reason::InvalidEdit)
-                } else {
-                    self.plan_or(Reason::InvalidEdit)
-                }
-            }
+            EditOutcome::Invalid(refusal) => self.invalid(refusal.to_string()),
             EditOutcome::NotAllowed => {
                 self.settle(StepResult::Refused, Some("a reviewer cannot edit".to_owned()));
                 self.stop(Reason::EditNotAllowed)
@@ -214,8 +209,35 @@ impl<'a> Mission<'a> {
         }
     }
 
+    pub fn inspect(&mut self, document: &Document) -> Next {
+        if let Some(Decision::Inspect { target, find, .. }) = &self.pending {
+            match edit::select(document, target, find.as_ref()) {
+                Ok(selection) => self
+                    .settle(StepResult::Reported, None)
+                    .into_iter()
+                    .for_each(|turn| turn.selection = Some(selection.clone())),
+                Err(cause) => return self.invalid(cause.to_string()),
+            }
+        }
+        self.plan_or(Reason::StepLimit)
+    }
+
+    fn invalid(&mut self, message: String) -> Next {
+        self.settle(StepResult::Invalid, Some(message.clone()));
+        self.feedback = Some(Feedback::InvalidEdit { message });
+        if self.terms.scripted {
+            self.stop(Reason::InvalidEdit)
+        } else {
+            self.plan_or(Reason::InvalidEdit)
+        }
+    }
+
     pub fn verify(&mut self, document: &Document, scene: Scene<'_>) -> Next {
         let Some(brief) = &self.terms.brief else {
+            // Even without a brief, a document that breaks its schema is reported.
+            let own =
+                document.may_break_its_schema().then(|| Brief::default().verify(document, scene));
+            self.verification = own.filter(|verification| !verification.requirements.is_empty());
             self.settle(StepResult::Reported, None);
             return Next::End(Ending::Completed(Completion::ModelReported));
         };
@@ -246,8 +268,9 @@ impl<'a> Mission<'a> {
     }
 
     /// Gives the pending decision, if there is one, its result.
-    fn settle(&mut self, result: StepResult, problem: Option<String>) {
-        self.history.extend(self.pending.take().map(|decision| Turn { decision, result, problem }));
+    fn settle(&mut self, result: StepResult, problem: Option<String>) -> Option<&mut Turn> {
+        let decision = self.pending.take()?;
+        Some(self.history.push_mut(Turn { decision, result, problem, selection: None }))
     }
 
     fn plan_or(&mut self, reason: Reason) -> Next {
@@ -271,6 +294,7 @@ impl<'a> Mission<'a> {
             action: Some(turn.decision.action()),
             result: turn.result,
             message: turn.problem,
+            selection: turn.selection,
         };
         let steps = self.history.into_iter().map(step).collect();
         Conclusion { ending, steps, message: self.message, verification: self.verification }
@@ -280,7 +304,12 @@ impl<'a> Mission<'a> {
     pub fn abort(self, ending: Ending, message: String) -> Conclusion {
         let mut conclusion = self.conclude(ending);
         if ending == Ending::Stopped(Reason::PlannerFailed) {
-            conclusion.steps.push(Step { action: None, result: StepResult::Failed, message: None });
+            conclusion.steps.push(Step {
+                action: None,
+                result: StepResult::Failed,
+                message: None,
+                selection: None,
+            });
         }
         Conclusion { message: Some(message), ..conclusion }
     }

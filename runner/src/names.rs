@@ -1,5 +1,8 @@
 //! Closed sets of names that users type, and help for when they mistype one.
 
+use std::collections::BTreeMap;
+use std::sync::{PoisonError, RwLock};
+
 /// An enum whose values have fixed names in manifests, briefs and reports.
 pub trait Named: Copy + 'static {
     const ALL: &'static [Self];
@@ -36,20 +39,89 @@ macro_rules! named {
             }
         }
 
-        impl std::fmt::Display for $type {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad($crate::names::Named::name(*self))
-            }
-        }
-
-        impl serde::Serialize for $type {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.serialize_str($crate::names::Named::name(*self))
-            }
-        }
+        $crate::names::show_as_name!($type);
     };
 }
 pub(crate) use named;
+
+/// Declares an enum of the names that docmuster knows, which can also hold any other name.
+macro_rules! open_named {
+    ($(#[$meta:meta])* $vis:vis enum $type:ident { $($variant:ident = $name:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        $vis enum $type {
+            $($variant,)+
+            /// From a custom schema, or from a document that breaks its schema.
+            Other($crate::names::Interned),
+        }
+
+        impl $type {
+            pub const KNOWN: &[Self] = &[$(Self::$variant,)+];
+
+            pub fn named(name: &str) -> Self {
+                match name {
+                    $($name => Self::$variant,)+
+                    other => Self::Other($crate::names::Interned::new(other)),
+                }
+            }
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)+
+                    Self::Other(name) => name.as_str(),
+                }
+            }
+        }
+
+        $crate::names::show_as_name!($type);
+    };
+}
+pub(crate) use open_named;
+
+macro_rules! show_as_name {
+    ($type:ident) => {
+        const _: () = {
+            #[allow(unused_imports)]
+            use $crate::names::Named;
+
+            impl std::fmt::Display for $type {
+                fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                    f.pad(self.name())
+                }
+            }
+
+            impl serde::Serialize for $type {
+                fn serialize<S: serde::Serializer>(
+                    &self,
+                    serializer: S,
+                ) -> Result<S::Ok, S::Error> {
+                    serializer.serialize_str(self.name())
+                }
+            }
+        };
+    };
+}
+pub(crate) use show_as_name;
+
+/// A name that is kept once and for good, so that types and attributes are cheap to copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Interned(&'static &'static str);
+
+impl Interned {
+    pub fn new(name: &str) -> Self {
+        static NAMES: RwLock<BTreeMap<&str, Interned>> = RwLock::new(BTreeMap::new());
+        let known = NAMES.read().unwrap_or_else(PoisonError::into_inner).get(name).copied();
+        known.unwrap_or_else(|| {
+            let interned = Self(Box::leak(Box::new(&*name.to_owned().leak())));
+            NAMES.write().unwrap_or_else(PoisonError::into_inner).insert(interned.0, interned);
+            interned
+        })
+    }
+
+    pub fn as_str(self) -> &'static str {
+        self.0
+    }
+}
 
 /// The candidate that `typed` is most likely a slip for, if any is close.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
+use crate::edit::Scope;
 use crate::host::{EditOutcome, EditRequest, Host, HostError, Snapshot};
 use crate::protocol::Profile;
 
 /// One profile on one document. Its missions never overlap.
 pub trait Participant: Send + Sync {
-    fn read(&self) -> impl Future<Output = Result<Snapshot, HostError>> + Send;
+    fn read(
+        &self,
+        scope: Option<&Scope>,
+    ) -> impl Future<Output = Result<Snapshot, HostError>> + Send;
 
     fn edit(
         &self,
@@ -28,8 +32,8 @@ pub struct Embedded {
 }
 
 impl Participant for Embedded {
-    async fn read(&self) -> Result<Snapshot, HostError> {
-        self.host.read()
+    async fn read(&self, scope: Option<&Scope>) -> Result<Snapshot, HostError> {
+        self.host.read(scope)
     }
 
     async fn edit(&self, request: &EditRequest<'_>) -> Result<EditOutcome, HostError> {

@@ -154,7 +154,7 @@ fn requirement_keys(kind: Kind) -> Keys {
             ("ordered", flag()),
             ("extra", flag()),
         ],
-        Kind::NotEmpty => vec![],
+        Kind::NotEmpty | Kind::Unchanged => vec![],
         Kind::HeadingOrder => {
             vec![
                 level(),
@@ -170,7 +170,7 @@ fn requirement_keys(kind: Kind) -> Keys {
         Kind::WordCount => counted(vec![("code", flag())]),
         Kind::Marked => vec![
             ("text!", text()),
-            ("mark!", json!({ "type": "string", "examples": MarkType::ALL })),
+            ("mark!", json!({ "type": "string", "examples": MarkType::KNOWN })),
         ],
         Kind::NodeType => vec![("type!", node_type())],
         Kind::ChildTypes => vec![("types!", list(node_type()))],
@@ -226,10 +226,24 @@ fn profile_keys() -> Keys {
 }
 
 fn edit_keys(op: OpName) -> Keys {
+    let content = || vec![("markdown", text()), ("nodes", list(json!({ "type": "object" })))];
+    let with_find = |keys: Keys| [vec![("find!", text()), ("occurrence", whole(1))], keys].concat();
+    let (row, column) = (("row", whole(0)), ("column", whole(0)));
+    let cells = ("cells", list(json!({ "type": ["string", "number"] })));
+    let setting = vec![("name!", text()), ("value!", json!({}))];
     let own = match op {
-        OpName::Append | OpName::Insert | OpName::Replace => vec![("markdown!", text())],
-        OpName::Delete => vec![],
-        OpName::ReplaceText => vec![("find!", text()), ("with!", text()), ("occurrence", whole(1))],
+        OpName::Append | OpName::Insert | OpName::Replace => content(),
+        OpName::Delete | OpName::Merge => vec![],
+        OpName::Move => vec![("to!", list(whole(0)))],
+        OpName::ReplaceText => with_find(vec![("with!", text())]),
+        OpName::Format => with_find(vec![("mark!", text()), ("value", json!({}))]),
+        OpName::Split => with_find(vec![]),
+        OpName::SetAttribute => setting,
+        OpName::SetMetadata => return setting,
+        OpName::SetCell => [vec![row, column], content()].concat(),
+        OpName::InsertRow => vec![row, cells],
+        OpName::InsertColumn => vec![column, cells],
+        OpName::DeleteColumn => vec![column],
     };
     [target_keys(), own].concat()
 }
@@ -238,6 +252,10 @@ fn decision() -> Value {
     tagged("action", |action| match action {
         Action::Edit => {
             vec![("edits!", list(tagged("op", edit_keys))), ("done", flag()), ("message", text())]
+        }
+        Action::Inspect => {
+            [target_keys(), vec![("find", text()), ("occurrence", whole(1)), ("message", text())]]
+                .concat()
         }
         Action::Finish | Action::NeedsAttention => vec![("message", text())],
     })
@@ -258,6 +276,8 @@ fn manifest() -> Value {
         ("text", text()),
         ("exclude", one_or_more(text())),
         ("output", text()),
+        ("schema", text()),
+        ("fragment", text()),
     ];
     let mission = vec![
         ("document!", text()),
@@ -265,6 +285,7 @@ fn manifest() -> Value {
         ("brief", text()),
         ("objective", text()),
         ("steps", list(decision())),
+        ("scope", one_or_more(heading())),
         ("max_steps", whole(1)),
         ("until", json!({ "const": "verified" })),
         ("expect", one_or_more(ending)),
@@ -288,6 +309,17 @@ fn manifest() -> Value {
         ("documents", entries(document)),
         ("briefs", entries([vec![("file", text())], brief_keys("requirements")].concat())),
         ("missions!", entries(mission)),
+    ])
+}
+
+fn selection() -> Value {
+    open_object(vec![
+        ("path!", list(whole(0))),
+        ("type!", text()),
+        ("start!", whole(0)),
+        ("end!", whole(0)),
+        ("text!", text()),
+        ("marks!", list(json!({}))),
     ])
 }
 
@@ -325,6 +357,7 @@ fn report() -> Value {
         ("action!", or_null(choice::<Action>())),
         ("result!", choice::<StepResult>()),
         ("message", text()),
+        ("selection", selection()),
     ]);
     let entry = open_object(vec![
         ("id!", text()),
@@ -379,6 +412,7 @@ fn request() -> Value {
         ("decision!", decision()),
         ("result!", choice::<StepResult>()),
         ("problem", text()),
+        ("selection", selection()),
     ]);
     let kinds = json!({ "enum": ["stale_edit", "invalid_edit", "verification_failed"] });
     let need = vec![

@@ -30,5 +30,10 @@ pub fn check(plan: &Plan, selection: &Selection) -> Report {
         // In small shares, since a few large files at the end of a big one would leave cores idle.
         many => many.par_iter().with_max_len(16).map(verify).collect(),
     };
-    Report { failures: empty_passes(plan, selection, &missions), missions, ..Report::new(plan) }
+    Report {
+        failures: empty_passes(plan, selection, &missions),
+        missions,
+        is_check: true,
+        ..Report::new(plan)
+    }
 }

@@ -12,6 +12,7 @@ use super::entry::{entry, unreadable};
 use super::output;
 use super::scenes::{Scenes, empty_passes};
 use super::schedule::{Ready, Schedule};
+use super::turns::Sharing;
 use crate::cancel::Cancel;
 use crate::format::ReadError;
 use crate::host::{Host, Snapshot};
@@ -29,6 +30,8 @@ pub struct Options {
     /// Most missions in flight.
     pub jobs: usize,
     pub state_dir: PathBuf,
+    /// Write no document and keep no journal.
+    pub dry_run: bool,
     /// Stops the planners, ends the missions in flight and starts no more.
     pub cancel: Cancel,
 }
@@ -45,7 +48,11 @@ pub async fn run(
     options: &Options,
     observe: impl FnMut(Event<'_>),
 ) -> Result<Report, StoreError> {
-    let journal = Arc::new(Journal::open(&options.state_dir, &plan.origin.to_string_lossy())?);
+    let journal = Arc::new(if options.dry_run {
+        Journal::none()
+    } else {
+        Journal::open(&options.state_dir, &plan.origin.to_string_lossy())?
+    });
     let entries = plan.missions.iter().map(|_| OnceLock::new()).collect();
     let mut documents: Vec<Progress> = plan.documents.iter().map(|_| Progress::default()).collect();
     plan.missions.iter().for_each(|mission| documents[mission.document].not_passed += 1);
@@ -57,10 +64,12 @@ pub async fn run(
     let briefs = || plan.missions.iter().filter_map(|mission| mission.task.terms.brief.as_ref());
     let dispatcher = Dispatcher {
         held_back: briefs().any(|brief| brief.reads_other_documents()).then(Vec::new),
-        report: Report::new(&plan),
+        report: Report { is_dry_run: options.dry_run, ..Report::new(&plan) },
+        sharing: JoinSet::new(),
         schedule: Schedule::new(&plan, &options.selection),
         run: Arc::new(Run {
             scenes: Scenes::new(&plan),
+            beside: plan.missions.iter().map(|_| OnceLock::new()).collect(),
             plan,
             journal,
             cancel: options.cancel.clone(),
@@ -78,6 +87,15 @@ pub async fn run(
 
 /// Loaded by the first of its missions to run.
 type SharedDocument = Arc<tokio::sync::OnceCell<Result<Arc<Host>, ReadError>>>;
+
+async fn load<'a>(
+    run: &Run,
+    document: &'a SharedDocument,
+    number: usize,
+) -> &'a Result<Arc<Host>, ReadError> {
+    let host = |read| Arc::new(Host::new(read, number, run.journal.clone()));
+    document.get_or_init(|| async { run.plan.read(number).map(host) }).await
+}
 
 #[derive(Default)]
 struct Progress {
@@ -97,6 +115,8 @@ struct Dispatcher<F> {
     in_flight: JoinSet<Entry>,
     /// The mission of each task in flight.
     flying: HashMap<Id, usize>,
+    /// Each gives its gate, and which of the missions behind that wait for which.
+    sharing: JoinSet<(usize, Vec<(usize, usize)>)>,
     saving: JoinSet<Result<PathBuf, String>>,
     /// The outputs that wait for the last mission, where briefs look at other files and must find
     /// them as they were when the run began.
@@ -108,23 +128,23 @@ struct Dispatcher<F> {
 impl<F: FnMut(Event<'_>)> Dispatcher<F> {
     async fn dispatch(mut self, options: &Options) -> Report {
         loop {
-            while self.in_flight.len() < options.jobs.max(1)
+            while self.in_flight.len() + self.sharing.len() < options.jobs.max(1)
                 && self.saving.len() < MOST_SAVING
                 && let Some(ready) = self.schedule.next()
             {
-                self.start(ready).await;
+                match ready {
+                    Ready::Mission { index, unmet } => self.start(index, unmet).await,
+                    Ready::Scopes { gate, missions } => {
+                        self.share(gate, missions, &options.selection)
+                    }
+                }
             }
             tokio::select! {
-                            Some(joined) = self.in_flight.join_next_with_id() => self.land(joined),
-                            Some(saved) = self.saving.join_next() => match saved.unwrap_or_else(|error| Err(error.to_string())) {
-                                Ok(path) => self.report.outputs.written.push(path),
-                                Err(problem) => self.report.problems.push(problem),
-                            },
-                            else => match self.held_back.take() {
-                Some(outputs) => outputs.into_iter().for_each(|(number, read)| self.save(number, read)),
-                None => break,
-            },
-                        }
+                Some(joined) = self.in_flight.join_next_with_id() => self.land(joined),
+                Some(Ok((gate, waits))) = self.sharing.join_next() => self.schedule.shared(gate, &waits),
+                Some(saved) = self.saving.join_next() => self.note(saved),
+                else => if !self.save_held_back() { break },
+            }
         }
         let Self { run, mut report, documents, .. } = self;
         report.missions = run.entries.iter().filter_map(OnceLock::get).cloned().collect();
@@ -147,7 +167,34 @@ impl<F: FnMut(Event<'_>)> Dispatcher<F> {
         report
     }
 
-    async fn start(&mut self, Ready { mission: index, unmet }: Ready) {
+    /// Finds the scopes of a run of missions, in the document as the missions before have left it.
+    fn share(&mut self, gate: usize, missions: Vec<usize>, selection: &Selection) {
+        let (run, number) = (self.run.clone(), self.run.plan.missions[missions[0]].document);
+        let document = self.documents[number].document.get_or_insert_default().clone();
+        let selected: Vec<usize> =
+            missions.iter().copied().filter(|&index| selection.has(index)).collect();
+        self.sharing.spawn(async move {
+            // In a task of its own, so that even after a panic the missions get their turns.
+            let loading = run.clone();
+            let read = tokio::spawn(async move {
+                load(&loading, &document, number).await.as_ref().ok()?.read(None).ok()
+            });
+            let read = read.await.ok().flatten();
+            let is_selected = |index| selected.binary_search(&index).is_ok();
+            let Sharing { waits, scopes } = Sharing::of(
+                &run.plan,
+                &missions,
+                is_selected,
+                read.as_ref().map(|read| read.document.tree()),
+            );
+            for index in selected {
+                run.beside[index].get_or_init(|| scopes.clone());
+            }
+            (gate, waits)
+        });
+    }
+
+    async fn start(&mut self, index: usize, unmet: Option<usize>) {
         let run = self.run.clone();
         let obstacle = match unmet {
             _ if run.cancel.is_cancelled() => {
@@ -175,13 +222,11 @@ impl<F: FnMut(Event<'_>)> Dispatcher<F> {
             progress.document = None;
         }
         let task = self.in_flight.spawn(async move {
-            let host = |read| Arc::new(Host::new(read, number, run.journal.clone()));
             let began = Instant::now();
-            let entry =
-                match document.get_or_init(|| async { run.plan.read(number).map(host) }).await {
-                    Ok(host) => drive(&run, index, host).await,
-                    Err(error) => entry(&run.plan, index, unreadable(&run.plan, index, error)),
-                };
+            let entry = match load(&run, &document, number).await {
+                Ok(host) => drive(&run, index, host).await,
+                Err(error) => entry(&run.plan, index, unreadable(&run.plan, index, error)),
+            };
             Entry { elapsed: began.elapsed(), ..entry }
         });
         self.flying.insert(task.id(), index);
@@ -218,13 +263,29 @@ impl<F: FnMut(Event<'_>)> Dispatcher<F> {
             Progress { is_closed: true, ..Progress::default() },
         );
         let Some(path) = self.run.plan.documents[number].output.clone() else { return };
-        let read = document.and_then(|document| document.get()?.as_ref().ok()?.read().ok());
+        let read = document.and_then(|document| document.get()?.as_ref().ok()?.read(None).ok());
         // While a baseline is written every finding is excused, so passing says nothing.
         let is_updating = self.run.plan.baseline.as_ref().is_some_and(|baseline| baseline.update);
         match (read.filter(|_| not_passed == 0 && !is_updating), &mut self.held_back) {
             (None, _) => self.report.outputs.withheld.push(path),
+            (Some(_), _) if self.report.is_dry_run => self.report.outputs.written.push(path),
             (Some(read), Some(held_back)) => held_back.push((number, read)),
             (Some(read), None) => self.save(number, read),
+        }
+    }
+
+    /// Tells whether there may have been any.
+    fn save_held_back(&mut self) -> bool {
+        self.held_back
+            .take()
+            .map(|outputs| outputs.into_iter().for_each(|(number, read)| self.save(number, read)))
+            .is_some()
+    }
+
+    fn note(&mut self, saved: Result<Result<PathBuf, String>, JoinError>) {
+        match saved.unwrap_or_else(|error| Err(error.to_string())) {
+            Ok(path) => self.report.outputs.written.push(path),
+            Err(problem) => self.report.problems.push(problem),
         }
     }
 

@@ -4,7 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::entry::entry;
 use super::scenes::Scenes;
+use crate::brief::{Known, Scene};
 use crate::cancel::Cancel;
+use crate::edit::Scope;
 use crate::format::{Document, unified_diff};
 use crate::host::{EditRequest, Host, HostError};
 use crate::manifest::{Bot, MissionPlan, Plan, Planner};
@@ -12,8 +14,8 @@ use crate::mission::{Conclusion, Mission, Next};
 use crate::participant::{Embedded, Participant};
 use crate::planner::{Cause, PlannerError};
 use crate::protocol::{
-    BlockView, Decision, DocumentView, Ending, Entry, MissionView, NeedView, Reason, Request,
-    StepResult,
+    BlockView, Decision, DocumentView, Ending, Entry, KnownFinding, MissionView, NeedView, Reason,
+    Request, StepResult,
 };
 use crate::store::{Journal, Record, StepRecord, StoreError};
 
@@ -23,6 +25,8 @@ pub struct Run {
     pub journal: Arc<Journal>,
     pub cancel: Cancel,
     pub scenes: Scenes,
+    /// For each scoped mission, the scopes that are at work beside it.
+    pub beside: Vec<OnceLock<Arc<[Scope]>>>,
     /// For each mission of the plan, once it has ended.
     pub entries: Vec<OnceLock<Arc<Entry>>>,
 }
@@ -47,6 +51,7 @@ impl Abort {
             | Self::Store(_)
             | Self::Cancelled => Ending::Cancelled,
             Self::Planner(_) => Ending::Stopped(Reason::PlannerFailed),
+            Self::Host(HostError::Scope(_)) => Ending::Stopped(Reason::VerificationFailed),
             Self::Host(_) => Ending::Broken,
         }
     }
@@ -54,12 +59,16 @@ impl Abort {
 
 pub async fn drive(run: &Run, index: usize, host: &Arc<Host>) -> Entry {
     let mission = &run.plan.missions[index];
+    let among = |scope: &Scope| scope.among(run.beside[index].get().cloned().unwrap_or_default());
+    let scope = mission.task.scope.as_ref().map(among);
     let driven = match &mission.task.bot {
         Some(bot) => {
             let participant = Embedded { host: host.clone(), profile: bot.profile.clone() };
-            Driver { run, index, plan: mission, bot, participant }.drive().await
+            Driver { run, index, plan: mission, bot, scope: scope.as_ref(), participant }
+                .drive()
+                .await
         }
-        None => host.read().map(|read| {
+        None => host.read(scope.as_ref()).map(|read| {
             let scene = run.scenes.of(&run.plan, mission);
             entry(
                 &run.plan,
@@ -79,16 +88,29 @@ struct Driver<'a, P> {
     index: usize,
     plan: &'a MissionPlan,
     bot: &'a Bot,
+    scope: Option<&'a Scope>,
     participant: P,
 }
 
 impl<P: Participant> Driver<'_, P> {
     async fn drive(&self) -> Result<Entry, HostError> {
         let terms = &self.plan.task.terms;
-        let before = self.participant.read().await?;
+        let before = self.participant.read(self.scope).await?;
+        let mut scene = Scene {
+            before: Some(before.document.tree()),
+            ..self.run.scenes.of(&self.run.plan, self.plan)
+        };
+        // A baseline takes in what the bot found, never what it did.
+        let found = terms
+            .brief
+            .as_ref()
+            .filter(|_| matches!(scene.known, Known::All))
+            .map(|brief| brief.verify(&before.document, scene).known);
+        let found = found.map(KnownFinding::merged);
+        scene.known = found.as_deref().map_or(scene.known, Known::These);
         let (mut mission, first) = Mission::start(terms);
         let mut planner_output = None;
-        let conclusion = match self.steps(&mut mission, first).await {
+        let conclusion = match self.steps(&mut mission, first, scene).await {
             Ok(ending) => mission.conclude(ending),
             Err(abort) => {
                 let (ending, message) = (abort.ending(), abort.to_string());
@@ -99,7 +121,7 @@ impl<P: Participant> Driver<'_, P> {
                 mission.abort(ending, message)
             }
         };
-        let after = self.participant.read().await?;
+        let after = self.participant.read(self.scope).await?;
         let changed = after.revision != before.revision;
         let diff = if changed {
             unified_diff(&before.document.text(), &after.document.text())
@@ -114,7 +136,12 @@ impl<P: Participant> Driver<'_, P> {
         Ok(Entry { diff, planner_output, ..entry(&self.run.plan, self.index, conclusion) })
     }
 
-    async fn steps(&self, mission: &mut Mission<'_>, mut next: Next) -> Result<Ending, Abort> {
+    async fn steps(
+        &self,
+        mission: &mut Mission<'_>,
+        mut next: Next,
+        scene: Scene<'_>,
+    ) -> Result<Ending, Abort> {
         let mut revision = 0;
         loop {
             let step = mission.step();
@@ -122,25 +149,27 @@ impl<P: Participant> Driver<'_, P> {
                 Next::End(ending) => return Ok(ending),
                 Next::Plan if self.run.cancel.is_cancelled() => return Err(Abort::Cancelled),
                 Next::Plan => {
-                    let read = self.participant.read().await?;
+                    let read = self.participant.read(self.scope).await?;
                     revision = read.revision;
                     let decision = self.decide(mission, &read.document).await?;
                     mission.decided(decision, revision)
                 }
-                Next::Edit { decision, edits } => {
+                Next::Inspect => {
+                    mission.inspect(&self.participant.read(self.scope).await?.document)
+                }
+                Next::Edit(decision) => {
                     let request = EditRequest {
                         mission: self.index,
                         step,
+                        scope: self.scope,
                         revision,
-                        edits: &edits,
                         decision: &decision,
                     };
                     mission.edited(self.participant.edit(&request).await?)
                 }
-                Next::Verify => mission.verify(
-                    &self.participant.read().await?.document,
-                    self.run.scenes.of(&self.run.plan, self.plan),
-                ),
+                Next::Verify => {
+                    mission.verify(&self.participant.read(self.scope).await?.document, scene)
+                }
             };
             // The host has journalled a confirmed step, together with its update.
             if let Some(turn) =
@@ -201,7 +230,7 @@ impl<P: Participant> Driver<'_, P> {
             schema: document.schema().spec(),
             document: DocumentView {
                 name: &plan.documents[self.plan.document].name,
-                markdown: document.portable_text(),
+                markdown: document.markdown(),
                 blocks: blocks.collect(),
             },
             history: mission.history(),

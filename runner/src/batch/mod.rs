@@ -7,6 +7,7 @@ mod entry;
 mod output;
 mod scenes;
 mod schedule;
+mod turns;
 
 pub use check::check;
 pub use dispatch::{Event, Options, run};

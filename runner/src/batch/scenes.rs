@@ -62,7 +62,14 @@ impl Scenes {
             Some(baseline) => Known::These(baseline.known.of(&baseline.key(plan, mission))),
         };
         let folder = file.and_then(Path::parent).unwrap_or(&plan.folder);
-        Scene { name: &document.name, file, folder, library: library.unwrap_or(&self.empty), known }
+        Scene {
+            name: &document.name,
+            file,
+            folder,
+            library: library.unwrap_or(&self.empty),
+            known,
+            before: None,
+        }
     }
 }
 

@@ -3,12 +3,12 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
-use std::ops::Range;
 
+use super::turns::{Turns, is_confined};
 use crate::manifest::{Plan, Selection};
 
-/// A graph whose nodes are the plan's missions, followed by one gate for each range of missions
-/// that another needs. Gates keep two globs from making an edge for every pair of files.
+/// A graph whose nodes are the plan's missions, followed by gates. A gate stands for many missions,
+/// so that two globs do not make an edge for every pair of files.
 pub struct Schedule {
     nodes: Vec<Node>,
     missions: usize,
@@ -23,6 +23,8 @@ struct Node {
     unmet: Option<usize>,
     /// Among those that are ready, the lowest goes first.
     rank: usize,
+    /// For the gate before a run of scoped missions on one document: all of them, selected or not.
+    scoped: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -31,20 +33,11 @@ struct Follower {
     needs_completion: bool,
 }
 
-/// The missions that have come so far on one document.
-#[derive(Clone, Default)]
-struct Turns<'a> {
-    first: Option<usize>,
-    writer: Option<usize>,
-    /// Since that writer.
-    readers: Vec<usize>,
-    by_profile: Vec<(&'a str, usize)>,
-}
-
-pub struct Ready {
-    pub mission: usize,
-    /// The mission that it needs and that did not complete, if there is one.
-    pub unmet: Option<usize>,
+pub enum Ready {
+    /// `unmet` is the mission that it needs and that did not complete, if there is one.
+    Mission { index: usize, unmet: Option<usize> },
+    /// These missions' scopes can now be found. They wait for [`Schedule::shared`].
+    Scopes { gate: usize, missions: Vec<usize> },
 }
 
 impl Schedule {
@@ -52,34 +45,72 @@ impl Schedule {
         let missions = plan.missions.len();
         let mut schedule =
             Self { nodes: vec![Node::default(); missions], missions, ready: BinaryHeap::new() };
-        let mut documents = vec![Turns::default(); plan.documents.len()];
+        let mut by_document = vec![Vec::new(); plan.documents.len()];
+        for (index, mission) in plan.missions.iter().enumerate() {
+            let earlier: &mut Vec<usize> = &mut by_document[mission.document];
+            earlier.push(index);
+            // Each file of a glob is finished before the next is opened, so memory follows `jobs`.
+            schedule.nodes[index].rank =
+                if plan.documents[mission.document].from_glob { earlier[0] } else { index };
+        }
+        by_document.iter().for_each(|missions| schedule.add_turns(plan, selection, missions));
         let mut gates = HashMap::new();
         for &index in &selection.missions {
-            let mission = &plan.missions[index];
-            let turns = &mut documents[mission.document];
-            for earlier in turns.take_turn(
-                index,
-                mission.task.may_edit(),
-                mission.task.bot.as_ref().map(|bot| &*bot.profile.id),
-            ) {
-                schedule.link(earlier, index, false);
-            }
-            for range in &mission.needs {
-                let needed = match range.len() {
-                    1 => range.start,
-                    _ => *gates.entry(range).or_insert_with(|| schedule.add_gate(range.clone())),
+            for range in &plan.missions[index].needs {
+                let needed = if range.len() == 1 {
+                    range.start
+                } else {
+                    *gates.entry(range).or_insert_with(|| schedule.add_gate(range.clone(), true))
                 };
                 schedule.link(needed, index, true);
             }
-            // Each file of a glob is finished before the next is opened, so memory follows `jobs`.
-            let first = *turns.first.get_or_insert(index);
-            schedule.nodes[index].rank =
-                if plan.documents[mission.document].from_glob { first } else { index };
-            if schedule.nodes[index].waiting_for == 0 {
-                schedule.ready.push(Reverse((schedule.nodes[index].rank, index)));
+        }
+        let unhindered = selection.missions.iter().copied().chain(missions..schedule.nodes.len());
+        let unhindered = unhindered.filter(|&node| schedule.nodes[node].waiting_for == 0);
+        schedule.ready =
+            unhindered.map(|node| Reverse((schedule.nodes[node].rank, node))).collect();
+        schedule
+    }
+
+    /// Orders the missions on one document. A run of scoped ones takes one turn together.
+    fn add_turns(&mut self, plan: &Plan, selection: &Selection, missions: &[usize]) {
+        let confined = |index: &usize| is_confined(plan, &plan.missions[*index]);
+        let (mut turns, mut by_profile) = (Turns::default(), HashMap::new());
+        for run in missions.chunk_by(|a, b| confined(a) && confined(b)) {
+            let selected = || run.iter().copied().filter(|&index| selection.has(index));
+            let Some(first) = selected().next() else { continue };
+            let (start, end) =
+                if run.len() == 1 { (first, first) } else { self.add_scope_gates(run, selected()) };
+            for earlier in
+                turns.take(end, selected().any(|index| plan.missions[index].task.may_edit()))
+            {
+                self.link(earlier, start, false);
+            }
+            // One participant's missions never overlap.
+            for (index, bot) in selected()
+                .filter_map(|index| Some((index, plan.missions[index].task.bot.as_ref()?)))
+                .filter(|_| missions.len() > 1)
+            {
+                by_profile
+                    .insert(&bot.profile.id, index)
+                    .inspect(|&earlier| self.link(earlier, index, false));
             }
         }
-        schedule
+    }
+
+    fn add_scope_gates(
+        &mut self,
+        run: &[usize],
+        selected: impl Iterator<Item = usize> + Clone,
+    ) -> (usize, usize) {
+        let start = self.nodes.len();
+        self.nodes.push(Node {
+            rank: self.nodes[run[0]].rank,
+            scoped: run.to_vec(),
+            ..Node::default()
+        });
+        selected.clone().for_each(|index| self.link(start, index, false));
+        (start, self.add_gate(selected, false))
     }
 
     fn link(&mut self, earlier: usize, node: usize, needs_completion: bool) {
@@ -87,16 +118,27 @@ impl Schedule {
         self.nodes[node].waiting_for += 1;
     }
 
-    fn add_gate(&mut self, missions: Range<usize>) -> usize {
+    fn add_gate(&mut self, missions: impl Iterator<Item = usize>, needs_completion: bool) -> usize {
         let gate = self.nodes.len();
         self.nodes.push(Node::default());
-        missions.for_each(|mission| self.link(mission, gate, true));
+        missions.for_each(|mission| self.link(mission, gate, needs_completion));
         gate
     }
 
     pub fn next(&mut self) -> Option<Ready> {
-        let Reverse((_, mission)) = self.ready.pop()?;
-        Some(Ready { mission, unmet: self.nodes[mission].unmet })
+        let Reverse((_, index)) = self.ready.pop()?;
+        Some(match std::mem::take(&mut self.nodes[index].scoped) {
+            missions if missions.is_empty() => {
+                Ready::Mission { index, unmet: self.nodes[index].unmet }
+            }
+            missions => Ready::Scopes { gate: index, missions },
+        })
+    }
+
+    /// Lets a run of scoped missions start, each once those that it `waits` for have ended.
+    pub fn shared(&mut self, gate: usize, waits: &[(usize, usize)]) {
+        waits.iter().for_each(|&(earlier, later)| self.link(earlier, later, false));
+        self.release(gate, None);
     }
 
     pub fn ended(&mut self, mission: usize, completed: bool) {
@@ -113,30 +155,12 @@ impl Schedule {
             follower.waiting_for -= 1;
             let (rank, unmet) = (follower.rank, follower.unmet);
             match follower.waiting_for {
-                0 if index < self.missions => self.ready.push(Reverse((rank, index))),
+                0 if index < self.missions || !follower.scoped.is_empty() => {
+                    self.ready.push(Reverse((rank, index)))
+                }
                 0 => self.release(index, unmet),
                 _ => {}
             }
         }
-    }
-}
-
-impl<'a> Turns<'a> {
-    /// Adds a mission, and gives those that it has to wait for.
-    fn take_turn(&mut self, mission: usize, writes: bool, profile: Option<&'a str>) -> Vec<usize> {
-        let mut earlier: Vec<usize> = self.writer.into_iter().collect();
-        if writes {
-            earlier.append(&mut self.readers);
-            (self.writer, self.by_profile) = (Some(mission), Vec::new());
-            return earlier;
-        }
-        self.readers.push(mission);
-        if let Some(profile) = profile {
-            match self.by_profile.iter_mut().find(|(other, _)| *other == profile) {
-                Some((_, last)) => earlier.push(std::mem::replace(last, mission)),
-                None => self.by_profile.push((profile, mission)),
-            }
-        }
-        earlier
     }
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::metadata::unfenced;
+use crate::format::unfenced;
 use crate::input::SyntaxError;
 use crate::model::{HeadingText, Node, OBJECT, Piece, Place};
 

@@ -100,8 +100,11 @@ impl Library {
 
     /// None for a file that cannot be read.
     pub(super) fn anchors(&self, path: &Path) -> Option<Arc<Anchors>> {
+        if !files::is_markdown(path) {
+            return None;
+        }
         let read = || {
-            Document::open(path, &self.fence)
+            Document::open(path, &Default::default(), &self.fence)
                 .ok()
                 .map(|document| Arc::new(Anchors::of(document.tree())))
         };

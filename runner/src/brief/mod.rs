@@ -8,6 +8,7 @@ mod content;
 mod derive;
 mod findings;
 mod heading_order;
+mod integrity;
 mod library;
 mod links;
 mod metadata;
@@ -26,13 +27,14 @@ pub use library::Library;
 pub use read::Kind;
 
 use crate::format::Document;
-use crate::model::{Digest, Place};
-use crate::protocol::{Verdict, Verification, VerificationStatus};
+use crate::model::{Digest, Node, Place};
+use crate::protocol::{Severity, Verdict, Verification, VerificationStatus};
 use condition::Conditions;
 use findings::{Findings, Subject};
 use requirement::Requirement;
 
 /// A brief, compiled once and held against a schema.
+#[derive(Default)]
 pub struct Brief {
     pub objective: Option<String>,
     requirements: Vec<Requirement>,
@@ -56,6 +58,8 @@ pub struct Scene<'a> {
     pub folder: &'a Path,
     pub library: &'a Library,
     pub known: Known<'a>,
+    /// For a bot's mission, the tree as it was when that began.
+    pub before: Option<&'a Node>,
 }
 
 /// One kind of requirement.
@@ -90,6 +94,11 @@ impl Brief {
         Some(metadata::sidecar_path(document, self.sidecar.as_ref()?))
     }
 
+    /// Whether it compares a document with how it was before a bot's edits.
+    pub fn needs_a_bot(&self) -> bool {
+        self.requirements.iter().any(|each| matches!(each.check, requirement::Check::Unchanged))
+    }
+
     pub fn reads_other_documents(&self) -> bool {
         self.rules().any(Rule::reads_other_documents)
     }
@@ -116,7 +125,17 @@ impl Brief {
             .requirements
             .iter()
             .map(|each| each.verify(&subject, &self.conditions, &mut known));
-        let requirements: Vec<Verdict> = verdicts.collect();
+        let mut requirements: Vec<Verdict> = verdicts.collect();
+        if document.may_break_its_schema() {
+            // No edit can break a schema, so a bot is not to blame for what it finds.
+            let own = Requirement::of_schema(if scene.before.is_some() {
+                Severity::Warning
+            } else {
+                Severity::Error
+            });
+            let verdict = own.verify(&subject, &Conditions::default(), &mut known);
+            requirements.extend(Some(verdict).filter(|verdict| !verdict.findings.is_empty()));
+        }
         let is_there =
             |key: &&str| subject.metadata().is_ok_and(|metadata| metadata.get(key).is_some());
         Verification {

@@ -34,6 +34,7 @@ named! {
         FileName = "file_name",
         Unique = "unique",
         References = "references",
+        Unchanged = "unchanged",
         Manual = "manual",
     }
 }
@@ -156,7 +157,7 @@ fn read_check(kind: Kind, table: &mut Table<'_>, setting: &mut Setting<'_>) -> O
         Kind::TextOccurrences => rule(text::Occurrences::read(table)),
         Kind::Matches => rule(text::Matches::read(table)),
         Kind::WordCount => rule(text::WordCount::read(table)),
-        Kind::Marked => rule(text::Marked::read(table)),
+        Kind::Marked => rule(text::Marked::read(table, setting)),
         Kind::NodeType => rule(structure::HasType::read(table, setting)),
         Kind::ChildTypes => rule(structure::ChildTypes::read(table, setting)),
         Kind::NodeCount => rule(structure::NodeCount::read(table, setting)),
@@ -168,6 +169,7 @@ fn read_check(kind: Kind, table: &mut Table<'_>, setting: &mut Setting<'_>) -> O
         Kind::FileName => rule(across::FileName::read(table)),
         Kind::Unique => rule(across::Unique::read(table)),
         Kind::References => rule(across::References::read(table, setting)),
+        Kind::Unchanged => Some(Check::Unchanged),
         Kind::Manual => Some(Check::Manual(table.need("description")?.filled()?.to_owned())),
     }
 }

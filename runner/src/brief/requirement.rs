@@ -21,6 +21,8 @@ pub enum Check {
     Rule(Box<dyn Rule>),
     /// What a person should look for.
     Manual(String),
+    /// The target is as it was when the mission began.
+    Unchanged,
 }
 
 /// Picks headings by level and pattern.
@@ -48,6 +50,19 @@ impl Each {
 }
 
 impl Requirement {
+    pub fn of_schema(severity: Severity) -> Self {
+        Self {
+            id: "document-schema".into(),
+            message: None,
+            severity,
+            conditions: Conditions::default(),
+            if_present: false,
+            each: None,
+            target: Target::default(),
+            check: Check::Rule(Box::new(super::integrity::MeetsOwnSchema)),
+        }
+    }
+
     pub fn rule(&self) -> Option<&dyn Rule> {
         if let Check::Rule(rule) = &self.check { Some(&**rule) } else { None }
     }
@@ -68,7 +83,7 @@ impl Requirement {
             _ if !findings.is_empty() => (VerdictStatus::Fail, None),
             _ if !checked => (VerdictStatus::Skipped, None),
             Check::Manual(description) => (VerdictStatus::NotChecked, Some(description.clone())),
-            Check::Rule(_) => (VerdictStatus::Pass, None),
+            Check::Rule(_) | Check::Unchanged => (VerdictStatus::Pass, None),
         };
         Verdict {
             id: self.id.clone(),
@@ -86,27 +101,61 @@ impl Requirement {
 
     /// Tells whether there was anything to check.
     fn check_targets(&self, root: &Node, findings: &mut Findings<'_>) -> bool {
-        let mut checked = false;
-        let mut check = |section: Result<Place<'_>, Miss>| {
-            let within = section.clone().unwrap_or_else(|_| Place::of(root, Vec::new()));
-            match section.and_then(|section| self.target.resolve_in(section)) {
-                Err(miss) if self.if_present && miss.is_absence() => return,
-                Err(miss) => findings.miss(&miss, &within),
-                Ok(place) => self.rule().into_iter().for_each(|rule| rule.check(&place, findings)),
+        let mut targets = self.targets(root);
+        if let (Check::Unchanged, Some(before)) = (&self.check, findings.subject.scene.before)
+            && self.compare(before, root, findings)
+        {
+            return true;
+        }
+        targets.retain(|target| {
+            !target.as_ref().is_err_and(|(miss, _)| self.if_present && miss.is_absence())
+        });
+        for target in &targets {
+            match target {
+                Ok(place) => self.rule().into_iter().for_each(|rule| rule.check(place, findings)),
+                Err((miss, within)) => findings.miss(miss, within),
             }
-            checked = true;
+        }
+        !targets.is_empty()
+    }
+
+    /// Each place to check, or why it is not there and where it was looked for.
+    fn targets<'a>(&self, root: &'a Node) -> Vec<Result<Place<'a>, (Miss, Box<Place<'a>>)>> {
+        let within = |section: Place<'a>| {
+            self.target.resolve_in(section.clone()).map_err(|miss| (miss, section.into()))
         };
         match (self.target.section_in(root), &self.each) {
+            (Err(miss), _) => vec![Err((miss, Place::of(root, Vec::new()).into()))],
+            (Ok(section), None) => vec![within(section)],
             (Ok(section), Some(each)) => {
-                let mut headings =
-                    section.headings().filter(|(_, heading)| each.fits(heading)).peekable();
-                if headings.peek().is_none() {
-                    check(Err(each.miss()));
-                }
-                headings.for_each(|(index, _)| check(Ok(Place::body(root, index))));
+                let bodies = section
+                    .headings()
+                    .filter(|(_, heading)| each.fits(heading))
+                    .map(|(index, _)| within(Place::body(root, index)));
+                Some(bodies.collect::<Vec<_>>())
+                    .filter(|found| !found.is_empty())
+                    .unwrap_or_else(|| vec![Err((each.miss(), section.into()))])
             }
-            (section, _) => check(section),
         }
-        checked
+    }
+
+    /// Adds a finding if the targets differ between two trees, and tells whether they do. One that has
+    /// come or gone differs.
+    fn compare(&self, before: &Node, now: &Node, findings: &mut Findings<'_>) -> bool {
+        let [old, new] =
+            [before, now].map(|root| self.targets(root).into_iter().flatten().collect::<Vec<_>>());
+        let is_same = |a: &Place<'_>, b: &Place<'_>| {
+            if a.heading.is_some() { a.children() == b.children() } else { a.node == b.node }
+        };
+        let same = old.iter().zip(&new).take_while(|(a, b)| is_same(a, b)).count();
+        match (old.get(same), new.get(same)) {
+            (None, None) => return false,
+            (Some(_), Some(place)) => {
+                findings.at_place(place, format!("{} has changed", place.name()))
+            }
+            (None, Some(place)) => findings.at_place(place, format!("{} is new", place.name())),
+            (Some(place), None) => findings.at_block(&[], format!("{} is gone", place.name())),
+        };
+        true
     }
 }

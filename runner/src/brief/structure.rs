@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::bounds::Bounds;
 use super::read::Setting;
 use super::{Findings, Rule};
-use crate::input::{Data, Table};
+use crate::input::Table;
 use crate::model::{NodeType, Place};
-use crate::names::{self, Named, counted};
+use crate::names::{self, counted};
 use crate::protocol::read_block_type;
 
 pub struct HasType(NodeType);
@@ -81,7 +81,7 @@ impl Rule for ChildTypes {
             }
         };
         let wanted: Vec<&str> = self.0.iter().map(|kind| kind.name()).collect();
-        finding.compared(wanted, found().map(Named::name).collect::<Vec<_>>());
+        finding.compared(wanted, found().map(NodeType::name).collect::<Vec<_>>());
     }
 }
 
@@ -102,7 +102,7 @@ impl NodeCount {
         let name = field?.text()?;
         let kind = countable()
             .find(|kind| kind.name() == name)
-            .or_else(|| field?.unknown("node type", countable().map(Named::name)));
+            .or_else(|| field?.unknown("node type", countable().map(NodeType::name)));
         Some(Self { kind: kind?, bounds: bounds? })
     }
 }
@@ -146,12 +146,7 @@ impl AttributeEquals {
     pub fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
         let (attribute, value) = (table.need("attribute"), table.need("value"));
         let (attribute, name) = (attribute?, attribute?.text()?);
-        let kinds = setting
-            .aim
-            .as_ref()
-            .map_or_else(|| setting.schema.node_types().collect(), |aim| aim.types.clone());
-        let known: std::collections::BTreeSet<&str> =
-            kinds.iter().flat_map(|&kind| setting.schema.attribute_names(kind)).copied().collect();
+        let known = setting.aim.as_ref()?.attribute_names(setting.schema);
         if setting.aim.as_ref().is_some_and(|aim| aim.is_section) {
             return attribute
                 .reject("a section has no attributes", "add a `path` or a `node` within it");
@@ -162,9 +157,7 @@ impl AttributeEquals {
                 names::suggest(name, known),
             );
         }
-        if let Data::Table(_) = value?.value().data {
-            return value?.mismatch("text, a number, a boolean or null");
-        }
+
         Some(Self { name: name.to_owned(), value: value?.value().to_json() })
     }
 }

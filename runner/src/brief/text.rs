@@ -12,7 +12,7 @@ use super::read::Setting;
 use super::{Findings, Rule};
 use crate::input::{Field, Table};
 use crate::model::{Inline, MarkType, NodeType, OBJECT, Piece, Place, TextMatch};
-use crate::names::{Named, counted, quoted};
+use crate::names::{counted, quoted};
 use crate::protocol::read_pattern;
 
 pub struct ExactText(String);
@@ -219,11 +219,13 @@ pub struct Marked {
 }
 
 impl Marked {
-    pub fn read(table: &mut Table<'_>) -> Option<Self> {
-        let (text, mark) = (
-            table.need("text").and_then(Field::filled),
-            table.need("mark").and_then(Field::choice),
-        );
+    pub fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
+        let (text, mark) = (table.need("text").and_then(Field::filled), table.need("mark"));
+        let (name, known) = (mark?.text()?, setting.schema.mark_types());
+        let mark = known
+            .clone()
+            .find(|kind| kind.name() == name)
+            .or_else(|| mark?.unknown("mark", known.map(MarkType::name)));
         Some(Self { text: text?.to_owned(), finder: Finder::new(text?).into_owned(), mark: mark? })
     }
 }

@@ -48,6 +48,8 @@ pub enum Command {
         document: PathBuf,
         #[arg(long, value_enum, default_value_t = ShowFormat::Outline)]
         format: ShowFormat,
+        #[command(flatten)]
+        reading: ReadingArgs,
     },
     /// Print a brief that requires a template's sections and front matter keys
     Derive { template: PathBuf },
@@ -76,6 +78,9 @@ pub struct RunArgs {
     /// Write the golden file, if every mission passes
     #[arg(long)]
     pub bless: bool,
+    /// Show each mission's edits, and write no document, journal or golden file
+    #[arg(long, conflicts_with = "update_baseline")]
+    pub dry_run: bool,
     /// Write the manifest's baseline with all current findings, and no output
     #[arg(long, conflicts_with = "bless")]
     pub update_baseline: bool,
@@ -107,7 +112,19 @@ pub struct CheckArgs {
     #[arg(long, value_name = "REF")]
     pub changed_since: Option<String>,
     #[command(flatten)]
+    pub reading: ReadingArgs,
+    #[command(flatten)]
     pub reporting: Reporting,
+}
+
+#[derive(Args, Default)]
+pub struct ReadingArgs {
+    /// A ProseMirror schema spec, in place of the built-in one
+    #[arg(long, value_name = "FILE")]
+    pub schema: Option<PathBuf>,
+    /// The XML fragment of a .yjs document [default: default]
+    #[arg(long, value_name = "NAME")]
+    pub fragment: Option<String>,
 }
 
 #[derive(Args)]

@@ -15,6 +15,8 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
         paths: args.paths,
         exclude: args.exclude,
         baseline: args.baseline,
+        schema: args.reading.schema,
+        fragment: args.reading.fragment,
     };
     let plan = manifest::plan_check(&check, &args.reporting.overrides(args.update_baseline))?;
     let selection = match &args.changed_since {
@@ -22,17 +24,18 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
         None => Selection::whole(&plan),
     };
     let mut report = batch::check(&plan, &selection);
-    report.is_check = true;
+
     settle_baseline(&mut report, &plan, &selection);
     output::deliver(report, &plan, args.reporting.format)
 }
 
 pub fn derive(template: &Path) -> Result<Exit, Failure> {
-    let brief = brief::derive(show::open(template)?.tree()).map_err(|error| {
-        Problems::from(Problem::new(format!(
-            "cannot derive a brief from `{}`: {error}",
-            template.display()
-        )))
-    })?;
+    let brief =
+        brief::derive(show::open(template, &Default::default())?.tree()).map_err(|error| {
+            Problems::from(Problem::new(format!(
+                "cannot derive a brief from `{}`: {error}",
+                template.display()
+            )))
+        })?;
     output::print_json(&brief)
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use docmuster::input::{Problem, Problems, SourceFile};
 use docmuster::names::counted;
-use docmuster::protocol::Outcome;
+use docmuster::protocol::{Entry, Outcome, Reason};
 use docmuster::report::{Inert, Report, inert_source};
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource};
 
@@ -31,15 +31,21 @@ impl Exit {
         match report.outcome() {
             _ if report.interrupted => Self::Interrupted,
             Outcome::Passed => Self::Passed,
-            Outcome::Failed
-                if report.baseline.as_ref().is_some_and(|baseline| baseline.written) =>
-            {
-                Self::Passed
-            }
+            Outcome::Failed if has_only_awaited_people(report) => Self::Passed,
             Outcome::Failed | Outcome::Skipped => Self::Failed,
             Outcome::Error => Self::NotDone,
         }
     }
+}
+
+/// Writing a baseline excuses every finding, and a review by a person is not its concern.
+fn has_only_awaited_people(report: &Report) -> bool {
+    let is_settled = |entry: &Arc<Entry>| {
+        entry.outcome == Outcome::Passed || entry.reason == Some(Reason::ManualReview)
+    };
+    report.baseline.as_ref().is_some_and(|baseline| baseline.written)
+        && report.failures.is_empty()
+        && report.missions.iter().all(is_settled)
 }
 
 impl From<Exit> for ExitCode {

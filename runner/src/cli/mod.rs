@@ -26,7 +26,7 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => completions(shell),
         Command::Validate { manifest } => run::validate(&manifest),
         Command::Init { dir } => init::init(&dir),
-        Command::Show { document, format } => show::show(&document, format),
+        Command::Show { document, format, reading } => show::show(&document, format, &reading),
     };
     result.unwrap_or_else(|failure| failure.print()).into()
 }

@@ -53,6 +53,7 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
         selection,
         jobs,
         state_dir: state_dir.map_err(cannot_start)?,
+        dry_run: args.dry_run,
         cancel: Cancel::default(),
     };
 
@@ -61,7 +62,7 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
     let mut report = runtime.block_on(run_with_progress(&plan, &options))?;
     settle_baseline(&mut report, &plan, &options.selection);
     let all_passed = report.summary().passed == report.summary().total;
-    if !args.update_baseline {
+    if !(args.update_baseline || args.dry_run && args.bless) {
         settle_golden(&mut report, &plan, &options.selection, args.bless);
     }
     if let Some(golden) = &mut report.golden {

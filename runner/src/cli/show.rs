@@ -2,26 +2,30 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use docmuster::files::Fence;
-use docmuster::format::Document;
+use docmuster::format::{Document, FileType, Reading, load_schema};
 use docmuster::input::{Problem, Problems};
 use docmuster::model::{Attrs, Node};
 use docmuster::names::quoted;
 use docmuster::report::{Inert, inert_source};
 
-use super::args::ShowFormat;
+use super::args::{ReadingArgs, ShowFormat};
 use super::exit::{Exit, Failure};
 use super::output;
 
-pub fn open(path: &Path) -> Result<Document, Failure> {
-    Document::open(path, &Fence::default()).map_err(|error| {
+pub fn open(path: &Path, args: &ReadingArgs) -> Result<Document, Failure> {
+    let reading = Reading {
+        schema: args.schema.as_deref().map(load_schema).transpose()?,
+        fragment: args.fragment.as_deref().map(Into::into),
+    };
+    Document::open(path, &reading, &Fence::default()).map_err(|error| {
         let problem = Problem::new(format!("cannot read `{}`: {error}", path.display()));
-        let is_a_document = path.is_file() && Document::schema_of(path).is_ok();
+        let is_a_document = path.is_file() && FileType::of(path).is_some();
         if is_a_document { Failure::NotDone(problem) } else { Problems::from(problem).into() }
     })
 }
 
-pub fn show(path: &Path, format: ShowFormat) -> Result<Exit, Failure> {
-    let document = open(path)?;
+pub fn show(path: &Path, format: ShowFormat, reading: &ReadingArgs) -> Result<Exit, Failure> {
+    let document = open(path, reading)?;
     output::print(|out| match format {
         ShowFormat::Outline => outline(&document, out),
         ShowFormat::Json => {
@@ -29,7 +33,10 @@ pub fn show(path: &Path, format: ShowFormat) -> Result<Exit, Failure> {
             writeln!(out)
         }
         ShowFormat::Markdown if io::IsTerminal::is_terminal(&io::stdout()) => {
-            out.write_all(inert_source(&document.portable_text()).as_bytes())
+            out.write_all(inert_source(&document.markdown()).as_bytes())
+        }
+        ShowFormat::Markdown if matches!(document.file_type(), FileType::Json | FileType::Yjs) => {
+            out.write_all(document.markdown().as_bytes())
         }
         ShowFormat::Markdown => out.write_all(document.text().as_bytes()),
     })?;

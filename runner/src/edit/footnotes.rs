@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Cause, Refusal};
-use crate::model::{Block, Node, NodeType, Splice};
+use crate::model::{Block, Node, NodeType, Place, Splice};
 
 pub fn check(root: &Node, splices: &[Splice]) -> Result<(), Refusal> {
     let is_definition = |node: &Node| node.kind == NodeType::FootnoteDefinition;
@@ -35,7 +35,29 @@ pub fn check(root: &Node, splices: &[Splice]) -> Result<(), Refusal> {
     }
 }
 
-fn labels(blocks: &[Block], kind: NodeType) -> impl Iterator<Item = &str> {
+/// A section without the definitions at its end, if other sections refer to them. They stand there
+/// only because the file ends there.
+pub fn without_borrowed(mut place: Place<'_>) -> Place<'_> {
+    let Some(heading) = place.heading.filter(|_| place.path.is_empty()) else { return place };
+    let blocks = place.node.children();
+    let is_definition = |block: &&Block| block.kind == NodeType::FootnoteDefinition;
+    let start = place.range.end
+        - blocks[place.range.clone()].iter().rev().take_while(is_definition).count();
+    let defined: Vec<String> =
+        labels(&blocks[start..place.range.end], NodeType::FootnoteDefinition)
+            .map(str::to_lowercase)
+            .collect();
+    let refers = |blocks| {
+        labels(blocks, NodeType::FootnoteReference)
+            .any(|label| defined.contains(&label.to_lowercase()))
+    };
+    if !defined.is_empty() && (refers(&blocks[..heading]) || refers(&blocks[place.range.end..])) {
+        place.range.end = start;
+    }
+    place
+}
+
+pub fn labels(blocks: &[Block], kind: NodeType) -> impl Iterator<Item = &str> {
     let mut nodes: Vec<&Node> = Vec::new();
     for block in blocks {
         block.walk(&mut Vec::new(), &mut |_, node| {

@@ -4,11 +4,16 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::{Cause, Refusal, text};
-use crate::model::{Attrs, Block, Content, Inline, Node, NodeType, Path, Schema, Splice};
+use crate::format::{Document, FileType};
+use crate::model::{
+    AttrSpec, Attrs, Block, Content, Inline, Mark, Node, NodeType, Path, Schema, Splice, Violation,
+};
 
 pub struct Operation {
-    /// Its number in the batch, from 1.
+    /// The number of its edit in the batch, from 1.
     pub edit: usize,
     pub path: Path,
     pub action: Action,
@@ -16,112 +21,289 @@ pub struct Operation {
     pub section_level: usize,
 }
 
+/// What happens to the block at an operation's path.
 pub enum Action {
-    /// Replaces some children of the block.
-    Splice { range: Range<usize>, blocks: Vec<Block> },
-    /// Replaces some bytes of the block's text.
-    Text { range: Range<usize>, with: String },
+    Splice {
+        range: Range<usize>,
+        blocks: Vec<Block>,
+    },
+    Text {
+        range: Range<usize>,
+        with: String,
+    },
+    /// `typed` is the Markdown of the second half, if that is known.
+    Split {
+        at: usize,
+        typed: Option<Box<str>>,
+    },
+    Format {
+        range: Range<usize>,
+        mark: Mark,
+        is_added: bool,
+    },
+    Attribute {
+        name: &'static str,
+        value: Value,
+    },
 }
 
 impl Operation {
-    /// The children, or bytes, that it takes up in its ancestor at `depth`.
-    fn extent(&self, depth: usize) -> Range<usize> {
+    /// The children, or bytes, that it takes up in its ancestor at `depth`. Marks and attributes
+    /// take up none, and so go with any other edit.
+    fn extent(&self, depth: usize) -> Option<Range<usize>> {
         match (self.path.get(depth), &self.action) {
-            (Some(&child), _) => child..child + 1,
-            (None, Action::Splice { range, .. } | Action::Text { range, .. }) => range.clone(),
+            (Some(&child), _) => Some(child..child + 1),
+            (None, Action::Splice { range, .. } | Action::Text { range, .. }) => {
+                Some(range.clone())
+            }
+            (None, Action::Split { at, .. }) => Some(*at..*at),
+            (None, Action::Format { .. } | Action::Attribute { .. }) => None,
         }
     }
+}
 
-    fn refuse(&self, cause: impl Into<Cause>) -> Refusal {
-        Refusal { edit: Some(self.edit), cause: cause.into() }
-    }
+struct Rebuilder<'a> {
+    schema: &'a Schema,
+    file_type: FileType,
 }
 
 pub fn splices(
-    root: &Node,
+    document: &Document,
     mut operations: Vec<Operation>,
-    schema: &Schema,
 ) -> Result<Vec<Splice>, Refusal> {
-    splices_in(root, 0, &mut operations, schema)
+    let rebuilder = Rebuilder { schema: document.schema(), file_type: document.file_type() };
+    let placed = ordered(&mut operations, 0)?;
+    rebuilder.splices(document.tree(), 0, &mut operations[placed..])
 }
 
-/// Orders operations by place. At one place, what is added to a section stays in it by going first,
-/// and the rest keep the order of the batch.
-fn ordered(operations: &mut [Operation], depth: usize) -> Result<(), Refusal> {
+/// Orders operations by place, after those that have none, and tells how many those are. At one
+/// place, what is added to a section stays in it by going first, and the rest keep their order.
+fn ordered(operations: &mut [Operation], depth: usize) -> Result<usize, Refusal> {
     operations.sort_by_key(|op| {
-        (op.extent(depth).start, op.extent(depth).end, Reverse(op.section_level), op.edit)
+        (op.extent(depth).map(|range| (range.start, range.end)), Reverse(op.section_level), op.edit)
     });
-    for (a, b) in operations.iter().zip(&operations[1..]) {
+    for (a, b) in operations.iter().zip(operations.iter().skip(1)) {
         let both_go_deeper = a.path.len() > depth && b.path.len() > depth;
-        if a.extent(depth).end > b.extent(depth).start && !both_go_deeper {
-            let (first, second) = if a.edit < b.edit { (a, b) } else { (b, a) };
-            return Err(second.refuse(Cause::Overlaps(first.edit)));
+        if !both_go_deeper
+            && a.extent(depth).zip(b.extent(depth)).is_some_and(|(a, b)| a.end > b.start)
+        {
+            return Err(Refusal::of(a.edit.max(b.edit), Cause::Overlaps(a.edit.min(b.edit))));
         }
     }
-    Ok(())
+    Ok(operations.partition_point(|op| op.extent(depth).is_none()))
 }
 
-fn splices_in(
-    parent: &Node,
-    depth: usize,
-    operations: &mut [Operation],
-    schema: &Schema,
-) -> Result<Vec<Splice>, Refusal> {
-    if operations.is_empty() {
-        return Ok(Vec::new());
+/// Holds a parent's children against the schema, once `splices` are made. A parent that broke the
+/// schema before can still be edited.
+pub fn check_children(schema: &Schema, parent: &Node, splices: &[Splice]) -> Result<(), Violation> {
+    fn kinds(blocks: &[Block]) -> impl Iterator<Item = NodeType> + Clone {
+        blocks.iter().map(|block| block.kind)
     }
-    ordered(operations, depth)?;
-    let same_child = |a: &Operation, b: &Operation| {
-        a.path.get(depth).is_some_and(|i| b.path.get(depth) == Some(i))
+    let only_grows = || {
+        parent.kind == schema.top()
+            && schema.has_independent_sections()
+            && splices.iter().all(|splice| !splice.new.is_empty())
     };
-    let splice = |group: &mut [Operation]| {
-        let range = group[0].extent(depth);
-        let old = parent.children()[range.clone()].to_vec();
-        let new = match &group[0].action {
-            Action::Splice { blocks, .. } if group[0].path.len() == depth => {
-                let mut kinds = blocks.iter().map(|block| block.kind);
-                kinds
-                    .try_for_each(|kind| schema.check_child(parent.kind, kind))
-                    .map_err(|v| group[0].refuse(v))?;
-                blocks.clone()
-            }
-            _ => rebuilt(&old[0], depth + 1, group, schema)?.into_iter().collect(),
-        };
-        Ok(Splice { at: range.start, old, new })
-    };
-    operations.chunk_by_mut(same_child).map(splice).collect()
-}
-
-/// The block after the operations in it. A paragraph that is left with no text is gone.
-fn rebuilt(
-    block: &Node,
-    depth: usize,
-    operations: &mut [Operation],
-    schema: &Schema,
-) -> Result<Option<Block>, Refusal> {
-    let content = if let Some(inline) = block.inline() {
-        ordered(operations, depth)?;
-        let replacements = operations.iter().filter_map(|op| match &op.action {
-            Action::Text { range, with } => Some((range.clone(), with.as_str())),
-            Action::Splice { .. } => None,
-        });
-        let inline = text::replaced(inline, replacements, block.kind);
-        if inline.is_empty() && block.kind == NodeType::Paragraph {
-            return Ok(None);
-        }
-        Content::Inline(inline)
-    } else {
-        let splices = splices_in(block, depth, operations, schema)?;
-        let mut children = Splice::applied(&splices, block.children(), 0..block.children().len());
-        if children.is_empty() && block.kind.is_cell() {
-            let empty = Content::Inline(Inline::default());
-            children.push(Arc::new(Node::new(NodeType::Paragraph, Attrs::default(), empty)));
-        }
-        let kinds = children.iter().map(|child| child.kind);
+    if splices.iter().all(|splice| kinds(&splice.old).eq(kinds(&splice.new))) || only_grows() {
+        return Ok(());
+    }
+    let result = schema.check_children(
+        parent.kind,
+        kinds(&Splice::applied(splices, parent.children(), 0..parent.children().len())),
+    );
+    result.or_else(|violation| {
         schema
-            .check_children(block.kind, kinds)
-            .map_err(|violation| operations[0].refuse(violation))?;
-        Content::Blocks(children)
-    };
-    Ok(Some(Arc::new(block.with_content(content))))
+            .check_children(parent.kind, kinds(parent.children()))
+            .map_or(Ok(()), |()| Err(violation))
+    })
+}
+
+/// Whether a table has the only shape that Markdown can say.
+fn is_grid(table: &Node) -> bool {
+    let header = table.children().first().map_or(&[][..], |row| row.children());
+    let fits =
+        |(cell, top): (&Block, &Block)| cell.children().len() <= 1 && cell.attrs == top.attrs;
+    header.iter().all(|cell| cell.kind == NodeType::TableHeader)
+        && table.children().iter().all(|row| {
+            row.children().len() == header.len() && row.children().iter().zip(header).all(fits)
+        })
+}
+
+impl Rebuilder<'_> {
+    fn splices(
+        &self,
+        parent: &Node,
+        depth: usize,
+        operations: &mut [Operation],
+    ) -> Result<Vec<Splice>, Refusal> {
+        let last_edit = operations.iter().map(|op| op.edit).max().unwrap_or(1);
+        let same_child = |a: &Operation, b: &Operation| {
+            a.path.get(depth).is_some_and(|index| b.path.get(depth) == Some(index))
+        };
+        let splice = |group: &mut [Operation]| {
+            let (range, edit) = (group[0].extent(depth).unwrap_or_default(), group[0].edit);
+            let old = parent.children()[range.clone()].to_vec();
+            let new = match &group[0].action {
+                Action::Splice { blocks, .. } if group[0].path.len() == depth => {
+                    blocks
+                        .iter()
+                        .try_for_each(|block| self.schema.check_child(parent.kind, block.kind))
+                        .map_err(|v| Refusal::of(edit, v))?;
+                    blocks.clone()
+                }
+                _ => self.rebuilt(&old[0], depth + 1, group)?,
+            };
+            Ok(Splice { at: range.start, old, new })
+        };
+        let mut splices: Vec<Splice> =
+            operations.chunk_by_mut(same_child).map(splice).collect::<Result<_, Refusal>>()?;
+        if let [only] = &mut splices[..]
+            && parent.kind.is_cell()
+            && only.new.is_empty()
+            && only.old.len() == parent.children().len()
+        {
+            only.new.push(Arc::new(Node::new(
+                NodeType::Paragraph,
+                Attrs::default(),
+                Content::Inline(Inline::default()),
+            )));
+        }
+        // A scope's blocks are only some of the root's children, which its caller checks whole.
+        if depth > 0 {
+            check_children(self.schema, parent, &splices)
+                .map_err(|violation| Refusal::of(last_edit, violation))?;
+        }
+        Ok(splices)
+    }
+
+    /// What a block becomes: as a rule one block, but a split gives more and emptied text none.
+    fn rebuilt(
+        &self,
+        block: &Node,
+        depth: usize,
+        operations: &mut [Operation],
+    ) -> Result<Vec<Block>, Refusal> {
+        let (placed, last_edit) =
+            (ordered(operations, depth)?, operations.iter().map(|op| op.edit).max().unwrap_or(1));
+        let (unplaced, placed) = operations.split_at_mut(placed);
+        let adds_blocks = |op: &&Operation| matches!(op.action, Action::Splice { .. });
+        if let Some(operation) = placed.iter().find(adds_blocks).filter(|_| !block.is_container()) {
+            return Err(Refusal::of(
+                operation.edit,
+                Cause::NotAContainer(format!("a `{}`", block.kind)),
+            ));
+        }
+        let contents = match &block.content {
+            Content::Inline(inline) => self
+                .texts(block.kind, inline, unplaced, placed)
+                .into_iter()
+                .map(Content::Inline)
+                .collect(),
+            Content::Blocks(children) => vec![Content::Blocks(Splice::applied(
+                &self.splices(block, depth, placed)?,
+                children,
+                0..children.len(),
+            ))],
+            Content::Leaf => vec![Content::Leaf],
+        };
+        let mut attrs = block.attrs.clone();
+        for operation in &*unplaced {
+            if let Action::Attribute { name, value } = &operation.action {
+                let given = attrs
+                    .iter()
+                    .map(|(name, value)| (name, value.clone()))
+                    .chain([(*name, value.clone())]);
+                attrs = AttrSpec::complete(self.schema.attributes(block.kind), given);
+            }
+        }
+        let has_new_attrs = attrs != block.attrs;
+        let node = |(nth, content): (usize, Content)| {
+            let node = Node {
+                kind: block.kind,
+                attrs: attrs.clone(),
+                content,
+                span: block.span.filter(|_| nth == 0),
+            };
+            if node.kind == NodeType::Table
+                && self.file_type == FileType::Markdown
+                && !is_grid(&node)
+            {
+                return Err(Refusal::of(last_edit, Cause::NotAGrid));
+            }
+            match if has_new_attrs || !node.is_container() {
+                self.schema.check_node(&node)
+            } else {
+                Ok(())
+            } {
+                Err(violation) if self.schema.check_node(block).is_ok() => {
+                    Err(Refusal::of(last_edit, violation))
+                }
+                _ => Ok(Arc::new(node)),
+            }
+        };
+        contents.into_iter().enumerate().map(node).collect()
+    }
+
+    fn texts(
+        &self,
+        holder: NodeType,
+        old: &Inline,
+        unplaced: &[Operation],
+        placed: &[Operation],
+    ) -> Vec<Inline> {
+        let mut marked = std::borrow::Cow::Borrowed(old);
+        for operation in unplaced {
+            if let Action::Format { range, mark, is_added } = &operation.action {
+                *marked.to_mut() =
+                    text::formatted(&marked, range.clone(), mark, *is_added, self.schema);
+            }
+        }
+        let (mut done, mut current, mut at) =
+            (Vec::new(), Inline::with_capacity(old.len() + 16), 0);
+        let mut edited = Vec::new();
+        for operation in placed {
+            let range = operation.extent(operation.path.len()).unwrap_or_default();
+            current.push_part(&marked, at..range.start);
+            at = range.end;
+            match &operation.action {
+                Action::Text { with, .. } => {
+                    edited.push(range.clone());
+                    if let Some(text) = text::with_quoted_marks(&marked, range.clone(), with) {
+                        current.push_part(&text, 0..text.len());
+                        continue;
+                    }
+                    let marks =
+                        marked.run_at(range.start).map(|run| run.marks.clone()).unwrap_or_default();
+                    // In a text file, each line is a paragraph.
+                    for (nth, line) in
+                        with.split(|c| c == '\n' && self.file_type == FileType::Text).enumerate()
+                    {
+                        done.extend((nth > 0).then(|| std::mem::take(&mut current)));
+                        current.push_text(line, &marks);
+                    }
+                }
+                _ => done.push(std::mem::take(&mut current)),
+            }
+        }
+        current.push_part(&marked, at..old.len());
+        done.push(current);
+        let mut texts: Vec<Inline> = done
+            .into_iter()
+            .map(|text| {
+                text::tidied(text::with_true_addresses(old, &edited, text), holder, self.file_type)
+            })
+            .collect();
+        if let (Some(Action::Split { typed, .. }), Some(last)) =
+            (placed.last().map(|op| &op.action), texts.last_mut())
+        {
+            last.map.typed.clone_from(typed);
+        }
+        // Markdown has no empty paragraph.
+        texts.retain(|text| {
+            !(text.is_empty()
+                && holder == NodeType::Paragraph
+                && self.file_type == FileType::Markdown)
+        });
+        texts
+    }
 }

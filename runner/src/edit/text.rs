@@ -1,42 +1,133 @@
-//! Replaces text within one block.
+//! Changes to the content of one text block.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use crate::model::{Inline, Mark, MarkType, Marks, NodeType, Piece};
+use crate::format::FileType;
+use crate::model::{
+    Block, Content, Inline, Mark, MarkType, Marks, Node, NodeType, Piece, Schema, differences,
+};
 
-/// Each new text takes the marks of the first character that it replaces. The ranges are in order.
-pub fn replaced<'a>(
+/// A new mark takes the place of those that it excludes.
+pub fn formatted(
     old: &Inline,
-    replacements: impl Iterator<Item = (Range<usize>, &'a str)>,
-    holder: NodeType,
+    range: Range<usize>,
+    mark: &Mark,
+    is_added: bool,
+    schema: &Schema,
 ) -> Inline {
-    let mut new = Inline::with_capacity(old.len() + 16);
-    let mut at = 0;
-    for (range, with) in replacements {
-        new.push_part(old, at..range.start);
-        new.push_text(with, old.run_at(range.start).map_or(&Marks::default(), |run| run.marks));
-        at = range.end;
+    let remark = |marks: &Marks| match is_added {
+        true => {
+            let kept = marks
+                .as_slice()
+                .iter()
+                .filter(|other| *other != mark && !schema.excludes(mark.kind, other.kind));
+            kept.chain([mark]).cloned().collect()
+        }
+        false => marks.without(|other| other.kind == mark.kind),
+    };
+    let mut new = Inline::with_capacity(old.len());
+    new.push_part(old, 0..range.start);
+    new.push_remarked(old, range.clone(), remark);
+    new.push_part(old, range.end..old.len());
+    new
+}
+
+/// What a range becomes, if `with` repeats words that would lose a link or another mark by taking
+/// those of the first character. A bot quotes such words only to find its place, so they stay.
+pub fn with_quoted_marks(old: &Inline, range: Range<usize>, with: &str) -> Option<Inline> {
+    fn words(text: &str) -> Vec<&str> {
+        let mut rest = text;
+        let next = || {
+            let first = rest.chars().next()?.len_utf8();
+            let end = rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len());
+            let word;
+            (word, rest) = rest.split_at(end.max(first));
+            Some(word)
+        };
+        std::iter::from_fn(next).collect()
     }
-    new.push_part(old, at..old.len());
-    if holder == NodeType::CodeBlock {
-        new
+    let first = old.run_at(range.start).filter(|run| run.range().end < range.end)?.marks;
+    let (from, to) = (words(&old.text()[range.clone()]), words(with));
+    let offset = |index: usize| {
+        from.get(index).map_or(range.end, |word| word.as_ptr().addr() - old.text().as_ptr().addr())
+    };
+    let would_lose = |kept: Range<usize>| {
+        old.pieces_in(kept).any(|piece| {
+            piece.text.contains(char::is_alphanumeric)
+                && piece.marks.as_slice().iter().any(|mark| !first.as_slice().contains(mark))
+        })
+    };
+    let (mut new, mut at, mut is_needed) = (Inline::default(), range.start, false);
+    for hunk in differences(&from, &to) {
+        let start = offset(hunk.old.start);
+        is_needed |= would_lose(at..start);
+        new.push_part(old, at..start);
+        let replaced = old.run_at(start).filter(|_| !hunk.old.is_empty());
+        new.push_text(&to[hunk.new].concat(), replaced.map_or(first, |run| run.marks));
+        at = offset(hunk.old.end);
+    }
+    new.push_part(old, at..range.end);
+    (is_needed || would_lose(at..range.end)).then_some(new)
+}
+
+/// Two texts as one, with a space between them unless they have one, or in code a line end.
+pub fn joined(first: &Inline, second: &Inline, holder: NodeType) -> Inline {
+    let mut new = Inline::with_capacity(first.len() + second.len() + 1);
+    new.push_part(first, 0..first.len());
+    let touch = first.text().ends_with(|c: char| !c.is_whitespace())
+        && second.text().starts_with(|c: char| !c.is_whitespace());
+    new.push_text(
+        if holder == NodeType::CodeBlock {
+            "\n"
+        } else if touch {
+            " "
+        } else {
+            ""
+        },
+        &Marks::default(),
+    );
+    new.push_part(second, 0..second.len());
+    new
+}
+
+/// Without the white space that the file could not keep.
+pub fn tidied(inline: Inline, holder: NodeType, file_type: FileType) -> Inline {
+    if file_type == FileType::Markdown && holder != NodeType::CodeBlock {
+        with_tight_emphasis(trimmed(inline))
     } else {
-        with_tight_emphasis(trimmed(with_true_addresses(old, new)))
+        inline
     }
 }
 
-/// A link that showed its own address goes on doing so, if its text is still an address.
-fn with_true_addresses(old: &Inline, new: Inline) -> Inline {
+pub fn tidied_tree(node: &Node, file_type: FileType) -> Block {
+    Arc::new(node.with_content(match &node.content {
+        Content::Blocks(blocks) => {
+            Content::Blocks(blocks.iter().map(|block| tidied_tree(block, file_type)).collect())
+        }
+        Content::Inline(inline) => Content::Inline(tidied(inline.clone(), node.kind, file_type)),
+        Content::Leaf => Content::Leaf,
+    }))
+}
+
+/// A link that showed its own address goes on doing so, if its text was replaced in one of the
+/// `edited` ranges and is still an address.
+pub fn with_true_addresses(old: &Inline, edited: &[Range<usize>], new: Inline) -> Inline {
     fn href<'a>(piece: &Piece<'a>) -> Option<&'a str> {
         piece.marks.get(MarkType::Link)?.attrs.text("href")
     }
     let showed_itself = |address: &str| {
-        old.pieces().any(|piece| href(&piece) == Some(address) && piece.text == address)
+        let mut pieces = edited.iter().filter_map(|range| old.run_at(range.start));
+        pieces.any(|piece| href(&piece) == Some(address) && piece.text == address)
+    };
+    let is_new = |piece: &Piece<'_>| {
+        !old.pieces().any(|was| was.text == piece.text && was.marks == piece.marks)
     };
     let is_address = |text: &str| text.contains("://") && !text.contains(char::is_whitespace);
     let has_moved = |piece: &Piece<'_>| {
         href(piece)
             .is_some_and(|href| href != piece.text && is_address(piece.text) && showed_itself(href))
+            && is_new(piece)
     };
     if !new.pieces().any(|piece| has_moved(&piece)) {
         return new;
@@ -72,9 +163,7 @@ fn with_tight_emphasis(mut inline: Inline) -> Inline {
         if loose.is_empty() {
             continue;
         }
-        let without = |marks: &Marks| {
-            marks.as_slice().iter().filter(|mark| mark.kind != kind).cloned().collect()
-        };
+        let without = |marks: &Marks| marks.without(|mark| mark.kind == kind);
         let (mut result, mut at) = (Inline::with_capacity(inline.len()), 0);
         for range in loose {
             result.push_part(&inline, at..range.start);
@@ -87,12 +176,30 @@ fn with_tight_emphasis(mut inline: Inline) -> Inline {
     inline
 }
 
+/// The runs of pieces that have a mark. One is cut where a mark that began before it ends, since
+/// markup has to nest.
+fn stretches<'a>(pieces: &'a [Piece<'a>], kind: MarkType) -> Vec<&'a [Piece<'a>]> {
+    let (mut found, mut start) = (Vec::new(), 0);
+    while start < pieces.len() {
+        let before = start.checked_sub(1).map_or(&[][..], |index| pieces[index].marks.as_slice());
+        let has = |piece: &Piece<'_>, mark: &Mark| piece.marks.as_slice().contains(mark);
+        let outer = || {
+            before.iter().filter(|mark| mark.kind != MarkType::Code && has(&pieces[start], mark))
+        };
+        let goes_on =
+            |piece: &&Piece<'_>| piece.marks.has(kind) && outer().all(|mark| has(piece, mark));
+        let length = pieces[start..].iter().take_while(goes_on).count();
+        found.extend((length > 0).then(|| &pieces[start..start + length]));
+        start += length.max(1);
+    }
+    found
+}
+
 /// The white space at the start and the end of each stretch that has a mark.
 fn loose_edges(inline: &Inline, kind: MarkType) -> Vec<Range<usize>> {
     let pieces: Vec<Piece<'_>> = inline.pieces().collect();
-    let stretches = pieces.chunk_by(|a, b| a.marks.has(kind) == b.marks.has(kind));
     let mut edges = Vec::new();
-    for stretch in stretches.filter(|stretch| stretch[0].marks.has(kind)) {
+    for stretch in stretches(&pieces, kind) {
         let whole = stretch[0].start..stretch[stretch.len() - 1].range().end;
         let solid = stretch.iter().filter_map(|piece| solid_part(piece, char::is_whitespace));
         match solid.reduce(|first, last| first.start..last.end) {

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{FileError, RealPaths, read_text, work_tree};
+use super::{FileError, RealPaths, text, work_tree};
 
 /// Keeps a link or a path that a pull request can change from having a file outside the repository
 /// quoted. The default has no bounds.
@@ -37,15 +37,19 @@ impl Fence {
         })
     }
 
+    fn admit<'a>(&self, path: &'a Path) -> Result<&'a Path, FileError> {
+        if self.allows(path) { Ok(path) } else { Err(FileError::Outside) }
+    }
+
+    pub fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, FileError> {
+        text::read_bytes(self.admit(path)?)
+    }
+
     pub fn read_text(&self, path: &Path) -> Result<String, FileError> {
-        if self.allows(path) { read_text(path) } else { Err(FileError::Outside) }
+        text::read_text(self.admit(path)?)
     }
 
     pub fn read_first_lines(&self, path: &Path) -> Result<String, FileError> {
-        if self.allows(path) {
-            super::text::read_first_lines(path)
-        } else {
-            Err(FileError::Outside)
-        }
+        text::read_first_lines(self.admit(path)?)
     }
 }

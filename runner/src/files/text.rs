@@ -28,16 +28,20 @@ pub enum FileError {
 
 /// Reads a UTF-8 file, byte-order mark included.
 pub fn read_text(path: &Path) -> Result<String, FileError> {
+    String::from_utf8(read_bytes(path)?).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        FileError::NotUtf8 { line: memchr::memchr_iter(b'\n', valid).count() + 1 }
+    })
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
     let (file, length) = open(path)?;
     let mut bytes = Vec::with_capacity(length + 1);
     // One call gives all of a regular file, bar rare cases that the loop takes care of.
     while bytes.len() < length
         && rustix::io::read(&file, spare_capacity(&mut bytes)).map_err(io::Error::from)? > 0
     {}
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        FileError::NotUtf8 { line: memchr::memchr_iter(b'\n', valid).count() + 1 }
-    })
+    Ok(bytes)
 }
 
 /// The whole lines in the first kilobyte or so.

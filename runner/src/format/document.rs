@@ -1,11 +1,14 @@
 use std::borrow::Cow;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Additions;
-use super::markdown::{self, Context, Layout, ParseError};
+use super::markdown::{self, ParseError};
+use super::structured::Structured;
+use super::{Additions, FileType, plain_text};
 use crate::files::{self, Fence, FileError};
-use crate::model::{Change, Node, Schema, Source};
+use crate::model::{Attrs, Change, Content, Inline, Node, Schema, Source};
+use crate::replica::{DEFAULT_FRAGMENT, Replica, ReplicaError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
@@ -13,41 +16,107 @@ pub enum ReadError {
     File(#[from] FileError),
     #[error(transparent)]
     Markdown(#[from] ParseError),
-    #[error("it is not Markdown; a document's name ends in .md or .markdown")]
+    #[error("line {line}: {message}")]
+    Json { line: usize, message: String },
+    #[error(transparent)]
+    Yjs(#[from] ReplicaError),
+    #[error("its type is unknown; a document's name ends in .md, .markdown, .txt, .json or .yjs")]
     UnknownType,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error(
-    "Markdown cannot say the result: the saved file would read back differently near block [{block}]"
+    "the file's format cannot say the result: it would read back differently near block [{block}]; close any HTML that is left open, keep line breaks out of code spans and table cells, or `replace` the whole block"
 )]
 pub struct Unwritable {
     pub block: usize,
 }
 
-/// A tree together with the text that spells it. The two change together or not at all.
-#[derive(Clone, Debug)]
+/// How to read a document, beyond what its name says.
+#[derive(Clone, Default)]
+pub struct Reading {
+    /// In place of the built-in one.
+    pub schema: Option<Arc<Schema>>,
+    /// The XML fragment of a Yjs document.
+    pub fragment: Option<Arc<str>>,
+}
+
+/// A tree together with the file that spells it. The two change together or not at all.
+#[derive(Clone)]
 pub struct Document {
+    pub(super) tree: Node,
+    pub(super) spelling: Spelling,
+    pub(super) reading: Reading,
     source: Arc<Source>,
-    tree: Node,
-    context: Arc<Context>,
-    /// Made for the first change, so that a document that is only read does not pay for it.
-    layout: Option<Layout>,
+    schema: Arc<Schema>,
+    is_part: bool,
+}
+
+#[derive(Clone)]
+pub(super) enum Spelling {
+    Markdown(markdown::File),
+    Text(plain_text::Lines),
+    Structured(Arc<Structured>),
+}
+
+impl Reading {
+    pub fn schema_for(&self, file_type: FileType) -> &Arc<Schema> {
+        self.schema.as_ref().unwrap_or(file_type.schema())
+    }
+
+    pub fn fragment(&self) -> &str {
+        self.fragment.as_deref().unwrap_or(DEFAULT_FRAGMENT)
+    }
 }
 
 impl Document {
-    /// The schema that a file has by its type.
-    pub fn schema_of(path: &Path) -> Result<&'static Schema, ReadError> {
-        if files::is_markdown(path) { Ok(Schema::markdown()) } else { Err(ReadError::UnknownType) }
+    pub fn open(path: &Path, reading: &Reading, fence: &Fence) -> Result<Self, ReadError> {
+        match FileType::of(path).ok_or(ReadError::UnknownType)? {
+            FileType::Yjs => {
+                let (tree, structured) = Structured::read_yjs(fence.read_bytes(path)?, reading)?;
+                Ok(Self::new(
+                    tree,
+                    Spelling::Structured(structured.into()),
+                    Source::new(String::new()).into(),
+                    reading,
+                ))
+            }
+            file_type => Self::parse(fence.read_text(path)?, file_type, reading),
+        }
     }
 
-    pub fn open(path: &Path, fence: &Fence) -> Result<Self, ReadError> {
-        Self::schema_of(path)?;
-        Ok(Self::from_markdown(fence.read_text(path)?)?)
+    /// Reads text as a file of any type but Yjs.
+    pub fn parse(text: String, file_type: FileType, reading: &Reading) -> Result<Self, ReadError> {
+        let source = Arc::new(Source::new(text));
+        let (tree, spelling) = match file_type {
+            FileType::Markdown => markdown::File::read(&source)
+                .map(|(tree, file)| (tree, Spelling::Markdown(file)))?,
+            FileType::Text => plain_text::Lines::read(source.text())
+                .map(|(tree, lines)| (tree, Spelling::Text(lines)))?,
+            FileType::Json => Structured::read_json(&source, reading)
+                .map(|(tree, json)| (tree, Spelling::Structured(json.into())))?,
+            FileType::Yjs => return Err(ReadError::UnknownType),
+        };
+        Ok(Self::new(tree, spelling, source, reading))
     }
 
-    /// Reads no more of a document than its front matter.
+    fn new(mut tree: Node, spelling: Spelling, source: Arc<Source>, reading: &Reading) -> Self {
+        let file_type = spelling.file_type();
+        let schema = reading.schema_for(file_type).clone();
+        if matches!(file_type, FileType::Markdown | FileType::Text) {
+            tree.kind = schema.top();
+        }
+        Self { tree, spelling, reading: reading.clone(), source, schema, is_part: false }
+    }
+
+    /// Reads no more of a Markdown file than its front matter.
     pub fn front_matter_of(path: &Path, fence: &Fence) -> Result<Option<String>, ReadError> {
+        if FileType::of(path) != Some(FileType::Markdown) {
+            return Ok(Self::open(path, &Reading::default(), fence)?
+                .tree
+                .front_matter()
+                .map(str::to_owned));
+        }
         let split = |text: String| markdown::split_front_matter(files::without_bom(&text)).0;
         match split(fence.read_first_lines(path)?) {
             None => Ok(split(fence.read_text(path)?)),
@@ -55,22 +124,26 @@ impl Document {
         }
     }
 
-    pub fn from_markdown(text: String) -> Result<Self, ParseError> {
-        let (tree, context) = markdown::parse_document(&text)?;
-        Ok(Self {
-            source: Arc::new(Source::new(text)),
-            tree,
-            context: Arc::new(context),
-            layout: None,
-        })
-    }
-
     pub fn tree(&self) -> &Node {
         &self.tree
     }
 
-    pub fn schema(&self) -> &'static Schema {
-        Schema::markdown()
+    pub fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    pub fn file_type(&self) -> FileType {
+        self.spelling.file_type()
+    }
+
+    /// Whether it is only a scope of a document.
+    pub fn is_part(&self) -> bool {
+        self.is_part
+    }
+
+    /// Whether its format does not already keep it to its schema.
+    pub fn may_break_its_schema(&self) -> bool {
+        self.reading.schema.is_some() || matches!(self.spelling, Spelling::Structured(_))
     }
 
     /// The text that was read, which the tree's spans point into.
@@ -78,82 +151,155 @@ impl Document {
         &self.source
     }
 
+    /// The bytes that were read.
+    pub fn bytes_as_read(&self) -> &[u8] {
+        self.spelling.update().unwrap_or(self.source.text().as_bytes())
+    }
+
     pub fn has_front_matter_as_read(&self) -> bool {
-        self.layout.is_none()
-            || markdown::split_front_matter(files::without_bom(self.source.text())).0.as_deref()
-                == self.tree.front_matter()
+        let as_read = markdown::split_front_matter(files::without_bom(self.source.text())).0;
+        self.file_type() == FileType::Markdown && as_read.as_deref() == self.tree.front_matter()
     }
 
-    /// The file as it is now.
+    /// A text file as it is now. Any other document is shown as ProseMirror JSON.
     pub fn text(&self) -> Cow<'_, str> {
-        self.layout
-            .as_ref()
-            .map_or(Cow::Borrowed(self.source.text()), |layout| layout.text().into())
-    }
-
-    /// The file as it is now, once all of it has been read back as the same tree.
-    pub fn checked_text(&self) -> Result<Cow<'_, str>, Unwritable> {
-        let text = self.text();
-        if self.layout.is_some() {
-            let (tree, _) = markdown::parse_document(&text).map_err(|_| Unwritable { block: 0 })?;
-            if tree != self.tree {
-                let pairs = tree.children().iter().zip(self.tree.children());
-                return Err(Unwritable { block: pairs.take_while(|(a, b)| a == b).count() });
+        match &self.spelling {
+            Spelling::Markdown(file) => file.text(),
+            Spelling::Text(lines) => lines.text(&self.tree).into(),
+            Spelling::Structured(_) => {
+                serde_json::to_string_pretty(&self.tree).unwrap_or_default().into()
             }
         }
-        Ok(text)
     }
 
-    /// The file with line feeds and no byte-order mark, and so the same in any checkout.
-    pub fn portable_text(&self) -> String {
-        markdown::with_line_feeds(files::without_bom(&self.text())).into_owned()
+    /// What a planner or a person reads. It has line feeds and no byte-order mark in any checkout.
+    pub fn markdown(&self) -> String {
+        match &self.spelling {
+            Spelling::Structured(_) => self
+                .block_texts()
+                .iter()
+                .map(|text| format!("{text}\n"))
+                .collect::<Vec<_>>()
+                .join("\n"),
+            _ => markdown::with_line_feeds(files::without_bom(&self.text())).into_owned(),
+        }
     }
 
-    /// The text of each child of the root, with line feeds.
+    /// The same for each child of the root. One that Markdown cannot say gives its plain text.
     pub fn block_texts(&self) -> Vec<String> {
-        let texts = |layout: &Layout| {
-            layout.blocks().map(markdown::with_line_feeds).map(Cow::into_owned).collect()
-        };
-        match &self.layout {
-            Some(layout) => texts(layout),
-            None => texts(&Layout::new(&self.source, &self.tree)),
+        let blocks = self.tree.children().iter();
+        match &self.spelling {
+            Spelling::Markdown(file) => file.block_texts(&self.tree),
+            Spelling::Text(_) => blocks.map(|block| block.plain_text()).collect(),
+            Spelling::Structured(_) => blocks
+                .map(|block| markdown::draft(block).unwrap_or_else(|| block.plain_text()))
+                .collect(),
         }
     }
 
     pub fn additions(&self) -> Additions<'_> {
-        Additions::new(&self.context)
+        Additions::new(
+            self.file_type(),
+            if let Spelling::Markdown(file) = &self.spelling { Some(file.context()) } else { None },
+        )
     }
 
-    /// The change that makes this the file's text, with the line ends that the file has.
-    pub fn change_to(&self, text: &str) -> Result<Change, ParseError> {
-        let (old, text) = (self.source.text(), markdown::with_line_feeds(files::without_bom(text)));
-        let lacks_line_end = !text.is_empty()
-            && !text.ends_with('\n')
-            && (old.is_empty() || old.ends_with(['\n', '\r']));
-        let bom = &old[..old.len() - files::without_bom(old).len()];
-        let text = [bom, &text, if lacks_line_end { "\n" } else { "" }]
-            .concat()
-            .replace('\n', self.context.newline);
-        Ok(Change {
-            text: Some(text.clone()),
-            ..Change::between(&self.tree, &markdown::parse_replacement(&text)?)
-        })
+    /// The Markdown that spells a text block from `offset` on, if that has not been edited.
+    pub fn spelling_from(&self, inline: &Inline, offset: usize) -> Option<Box<str>> {
+        (self.file_type() == FileType::Markdown)
+            .then(|| markdown::spelling_from(self.source.text(), inline, offset))?
+    }
+
+    /// The change that makes this the text of a Markdown file, with the line ends that the file has.
+    pub fn change_to(&self, text: &str) -> Option<Result<Change, ParseError>> {
+        if let Spelling::Markdown(file) = &self.spelling {
+            Some(file.change_to(&self.tree, text))
+        } else {
+            None
+        }
     }
 
     pub fn apply(&mut self, change: &Change) -> Result<(), Unwritable> {
-        if let Some(text) = &change.text {
-            let new = Self::from_markdown(text.clone()).map_err(|_| Unwritable { block: 0 })?;
-            self.layout = Some(Layout::new(&new.source, &new.tree));
-            self.context =
-                Arc::new(Context { newline: self.context.newline, ..(*new.context).clone() });
-            change.apply(&mut self.tree);
-            return Ok(());
+        match &mut self.spelling {
+            Spelling::Markdown(file) => file.apply(&self.tree, change)?,
+            Spelling::Text(lines) => lines.apply(change)?,
+            Spelling::Structured(structured) => structured.admits(change)?,
         }
-        let layout = self.layout.get_or_insert_with(|| Layout::new(&self.source, &self.tree));
-        layout
-            .apply(&self.tree, change, &mut self.context)
-            .map_err(|block| Unwritable { block })?;
         change.apply(&mut self.tree);
         Ok(())
+    }
+
+    /// Whether a change takes a link definition away with the list or quote that it stands in.
+    pub fn loses_a_definition(&self, change: &Change) -> bool {
+        let Spelling::Markdown(file) = &self.spelling else { return false };
+        let count = |file: &markdown::File| file.context().definitions.links().len();
+        let mut removed = change.splices.iter().flat_map(|splice| &splice.old);
+        if !removed.any(|block| block.is_container()) || count(file) == 0 {
+            return false;
+        }
+        let mut after = file.clone();
+        after.apply(&self.tree, change).is_ok() && count(&after) < count(file)
+    }
+
+    /// Some children of the root as a document of their own, which has no metadata.
+    pub fn part(&self, range: Range<usize>) -> Self {
+        let spelling = match &self.spelling {
+            Spelling::Markdown(file) => Spelling::Markdown(file.part(&self.tree, range.clone())),
+            other => other.clone(),
+        };
+        let tree = Node::new(
+            self.tree.kind,
+            Attrs::default(),
+            Content::Blocks(self.tree.children()[range].to_vec()),
+        );
+        Self {
+            tree,
+            spelling,
+            reading: self.reading.clone(),
+            source: self.source.clone(),
+            schema: self.schema.clone(),
+            is_part: true,
+        }
+    }
+
+    /// Puts back the children that an earlier revision had in `then`, with their bytes, in place
+    /// of those in `now`. Gives the change.
+    pub fn restore(&mut self, now: Range<usize>, earlier: &Self, then: Range<usize>) -> Change {
+        let change =
+            Change::between(self.part(now.clone()).tree(), earlier.part(then.clone()).tree())
+                .shifted(now.start);
+        if let (Spelling::Markdown(file), Spelling::Markdown(old)) =
+            (&mut self.spelling, &earlier.spelling)
+        {
+            file.restore(&self.tree, now, old, &earlier.tree, then);
+        }
+        change.apply(&mut self.tree);
+        change
+    }
+
+    /// A Y.Doc that holds the document, and its whole state. The document has not been edited.
+    pub fn to_replica(&self, client: u32) -> Result<(Replica, Vec<u8>), ReplicaError> {
+        let (fragment, schema) = (self.reading.fragment(), self.schema.clone());
+        if let Some(update) = self.spelling.update() {
+            return Ok((Replica::load(update, client, fragment, schema)?, update.to_vec()));
+        }
+        let mut replica = Replica::new(client, fragment, schema);
+        let state = replica.fill(&self.tree)?;
+        Ok((replica, state))
+    }
+}
+
+impl Spelling {
+    fn file_type(&self) -> FileType {
+        match self {
+            Self::Markdown(_) => FileType::Markdown,
+            Self::Text(_) => FileType::Text,
+            Self::Structured(structured) if structured.update.is_some() => FileType::Yjs,
+            Self::Structured(_) => FileType::Json,
+        }
+    }
+
+    fn update(&self) -> Option<&[u8]> {
+        if let Self::Structured(structured) = self { structured.update.as_deref() } else { None }
     }
 }

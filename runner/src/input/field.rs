@@ -51,6 +51,14 @@ impl Reader {
             Some((file, span)) if Arc::ptr_eq(file, &self.file) => span.start,
             _ => usize::MAX,
         });
+        // What is read against several schemas has the same mistake for each.
+        let mut seen = std::collections::HashSet::new();
+        problems.retain(|problem| {
+            seen.insert((
+                problem.message.clone(),
+                problem.place.as_ref().map(|(file, span)| (file.name.clone(), span.clone())),
+            ))
+        });
         value.filter(|_| problems.is_empty()).ok_or(Problems(problems))
     }
 
@@ -90,9 +98,9 @@ impl<'a> Field<'a> {
         Self { value, ..self }
     }
 
-    /// Notes a mistake at a key inside this value.
-    pub fn report_key(self, entry: &Entry, problem: Problem) {
-        self.reader.note(problem, entry.key_span.clone());
+    /// Notes a mistake at some bytes inside this value.
+    pub fn report_within(self, span: Range<usize>, problem: Problem) {
+        self.reader.note(problem, span);
     }
 
     fn text_of_span(self) -> &'a str {
@@ -143,6 +151,11 @@ impl<'a> Field<'a> {
             "" => self.reject(format!("`{}` is empty", self.name), "give it some text"),
             text => Some(text),
         }
+    }
+
+    /// Text, for which a number will do.
+    pub fn text_or_number(self) -> Option<String> {
+        if let Data::Number(_) = self.value.data { self.scalar() } else { self.string() }
     }
 
     pub fn scalar(self) -> Option<String> {
@@ -272,7 +285,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn get(&mut self, key: &'static str) -> Option<Field<'a>> {
-        self.asked.push(key);
+        self.asked.extend((!self.asked.contains(&key)).then_some(key));
         let entry = self.given().find(|entry| entry.key == key)?;
         Some(Field { name: key, value: &entry.value, ..self.field })
     }
@@ -282,6 +295,14 @@ impl<'a> Table<'a> {
         if field.is_none() {
             self.missing.push(key);
         }
+        field
+    }
+
+    /// A key for which null is a value.
+    pub fn need_even_null(&mut self, key: &'static str) -> Option<Field<'a>> {
+        let allowed = std::mem::take(&mut self.allows_nulls);
+        let field = self.need(key);
+        self.allows_nulls = allowed;
         field
     }
 

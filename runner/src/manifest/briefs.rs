@@ -3,29 +3,53 @@
 use std::sync::Arc;
 
 use super::catalog::Catalog;
+use super::documents::Matches;
 use super::load::Loading;
 use crate::brief::Brief;
-use crate::input::Field;
+use crate::input::{Data, Field, Table, Value};
 use crate::model::Schema;
 
-pub fn read(list: Option<Field<'_>>, loading: &mut Loading<'_>) -> Catalog<Arc<Brief>> {
-    let schema = Schema::markdown();
-    Catalog::read("brief", list, |_, table| {
-        let brief = match table.get("file") {
-            None => Brief::read(table, schema, loading.folder)?,
-            Some(file) => {
-                let inline = ["objective", "requirements", "sidecar", "when", "unless"]
-                    .map(|key| table.get(key));
-                if let Some(inline) = inline.into_iter().flatten().next() {
-                    return inline.reject(
-                        "this brief is both in a `file` and inline",
-                        "keep one of the two",
-                    );
-                }
-                file.adopt(Brief::load(&loading.path(file)?, schema))?
-            }
-        };
+/// Each brief is held against the schema of every document that a mission uses it on.
+pub fn read(
+    list: Option<Field<'_>>,
+    missions: Option<Field<'_>>,
+    documents: &Catalog<Matches>,
+    loading: &mut Loading<'_>,
+) -> Catalog<Arc<Brief>> {
+    fn text<'v>(mission: &'v Value, key: &str) -> Option<&'v str> {
+        if let Data::Text(text) = &mission.get(key)?.data { Some(text) } else { None }
+    }
+    let mut uses = std::collections::HashMap::<&str, Vec<&Arc<Schema>>>::new();
+    for mission in missions
+        .filter(|list| list.is_list())
+        .and_then(Field::items)
+        .into_iter()
+        .flatten()
+        .map(Field::value)
+    {
+        if let Some((brief, matches)) =
+            text(mission, "brief").zip(text(mission, "document").and_then(|id| documents.get(id)))
+        {
+            let schemas = uses.entry(brief).or_default();
+            matches.schemas.iter().for_each(|schema| super::documents::add_once(schemas, schema));
+        }
+    }
+    Catalog::read("brief", list, |id, table| {
+        let schemas = uses.remove(id).unwrap_or_else(|| vec![Schema::markdown()]);
+        let briefs: Vec<Option<Brief>> =
+            schemas.into_iter().map(|schema| read_one(table, schema, loading)).collect();
+        let brief = briefs.into_iter().collect::<Option<Vec<_>>>()?.pop()?;
         brief.files().iter().for_each(|file| loading.paths.reads(file, "part of a brief"));
         Some(Arc::new(brief))
     })
+}
+
+fn read_one(table: &mut Table<'_>, schema: &Schema, loading: &Loading<'_>) -> Option<Brief> {
+    let Some(file) = table.get("file") else { return Brief::read(table, schema, loading.folder) };
+    let inline =
+        ["objective", "requirements", "sidecar", "when", "unless"].map(|key| table.get(key));
+    if let Some(inline) = inline.into_iter().flatten().next() {
+        return inline.reject("this brief is both in a `file` and inline", "keep one of the two");
+    }
+    file.adopt(Brief::load(&loading.path(file)?, schema))
 }

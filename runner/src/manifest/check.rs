@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::documents::missing;
+use super::documents::{add_once, missing};
 use super::ownership::{Claim, Ownership};
 use super::{BaselinePlan, DocumentPlan, DocumentSource, MissionPlan, Overrides, Plan, Task};
 use crate::brief::Brief;
 use crate::files::{self, Glob, Ignored};
+use crate::format::{FileType, Reading, load_schema};
 use crate::input::{Problem, Problems};
 use crate::mission::Terms;
 use crate::model::Schema;
@@ -21,21 +22,23 @@ pub struct Check {
     pub paths: Vec<PathBuf>,
     pub exclude: Vec<String>,
     pub baseline: Option<PathBuf>,
+    /// A custom schema for the documents.
+    pub schema: Option<PathBuf>,
+    /// The XML fragment of Yjs documents.
+    pub fragment: Option<String>,
 }
 
 pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems> {
     let here = std::env::current_dir()
         .map_err(|error| Problem::new(format!("cannot read the working directory: {error}")))?;
     let mut plan = Plan::new(files::resolve(&here, &check.brief), here);
-    let (brief, mut problems) = match Brief::load(&plan.origin, Schema::markdown()) {
-        Ok(brief) => (Some(Arc::new(brief)), Vec::new()),
-        Err(problems) => (None, problems.0),
+    let (mut problems, mut ownership) = (Vec::new(), Ownership::default());
+    let schema = check.schema.as_ref().map(|path| files::resolve(&plan.folder, path));
+    schema.iter().for_each(|path| ownership.reads(path, "the schema"));
+    let reading = Reading {
+        schema: schema.as_deref().map(load_schema).transpose()?,
+        fragment: check.fragment.as_deref().map(Into::into),
     };
-    let mut ownership = Ownership::default();
-    brief
-        .iter()
-        .flat_map(|brief| brief.files())
-        .for_each(|file| ownership.reads(file, "part of the brief"));
 
     let mut found = Vec::new();
     for path in &check.paths {
@@ -53,6 +56,19 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
         )));
     }
     plan.is_partial_set = check.paths.iter().all(|path| path.is_file());
+    let mut schemas = Vec::new();
+    found
+        .iter()
+        .filter_map(|(_, path)| FileType::of(path))
+        .for_each(|file_type| add_once(&mut schemas, reading.schema_for(file_type)));
+    schemas.extend(schemas.is_empty().then(|| reading.schema_for(FileType::Markdown)));
+    let brief = load_brief(&plan.origin, &schemas)
+        .map_err(|found| drop(problems.splice(..0, found.0)))
+        .ok();
+    brief
+        .iter()
+        .flat_map(|brief| brief.files())
+        .for_each(|file| ownership.reads(file, "part of the brief"));
     let task = Arc::new(Task::verifying("check", Terms { brief, ..Terms::default() }));
     for (document, (name, path)) in found.into_iter().enumerate() {
         plan.missions.push(MissionPlan {
@@ -64,6 +80,7 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
         plan.documents.push(DocumentPlan {
             name,
             source: DocumentSource::File(path),
+            reading: reading.clone(),
             output: None,
             from_glob: true,
         });
@@ -78,6 +95,20 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
     }
     problems.extend(overrides.finish(&mut plan, ownership));
     if problems.is_empty() { Ok(plan) } else { Err(Problems(problems)) }
+}
+
+/// Holds the brief against each of the schemas, of which there is at least one.
+fn load_brief(path: &Path, schemas: &[&Arc<Schema>]) -> Result<Arc<Brief>, Problems> {
+    schemas[1..].iter().try_for_each(|schema| Brief::load(path, schema).map(drop))?;
+    let brief = Brief::load(path, schemas[0])?;
+    if brief.needs_a_bot() {
+        let problem = Problem::new(format!(
+            "the brief `{}` has an `unchanged` requirement",
+            files::shown(path)
+        ));
+        return Err(problem.help("it compares a document before and after a bot, so it needs a mission in a manifest").into());
+    }
+    Ok(Arc::new(brief))
 }
 
 /// The files that one argument stands for. It may be left with none only by `exclude`.

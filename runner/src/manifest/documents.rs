@@ -1,18 +1,32 @@
 //! `[[documents]]`.
 
+use std::borrow::Borrow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::catalog::Catalog;
 use super::load::Loading;
 use super::ownership::Claim;
 use super::{DocumentPlan, DocumentSource};
 use crate::files::{self, Glob, Ignored};
-use crate::format::Document;
+use crate::format::{FileType, ReadError, Reading, load_schema};
 use crate::input::{Field, Problem, Table};
+use crate::model::Schema;
 use crate::names;
 
-/// What one entry stands for: documents by index, each with the suffix of its missions' ids.
-pub type Matches = Vec<(usize, Option<String>)>;
+/// What one entry stands for.
+#[derive(Default)]
+pub struct Matches {
+    /// Documents by index, each with the suffix of its missions' ids.
+    pub documents: Vec<(usize, Option<String>)>,
+    pub schemas: Vec<Arc<Schema>>,
+}
+
+pub fn add_once<S: Borrow<Arc<Schema>>>(schemas: &mut Vec<S>, schema: S) {
+    if !schemas.iter().any(|other| Arc::ptr_eq(other.borrow(), schema.borrow())) {
+        schemas.push(schema);
+    }
+}
 
 pub fn read<'a>(
     list: Option<Field<'a>>,
@@ -21,8 +35,9 @@ pub fn read<'a>(
     let mut documents = Vec::new();
     let catalog = Catalog::read("document", list, |id, table| {
         let output = table.get("output").and_then(|field| Some((field, loading.path(field)?)));
-        let mut matches = Vec::new();
-        for (source, suffix) in sources(table, loading)? {
+        let (reading, mut matches) = (read_reading(table, loading), Matches::default());
+        let (sources, reading) = (sources(table, loading)?, reading?);
+        for (source, suffix) in sources {
             let output = output.as_ref().map(|(field, path)| {
                 let path = suffix.as_ref().map_or_else(|| path.clone(), |suffix| path.join(suffix));
                 loading.paths.writes(Claim::output(&path, *field, documents.len()));
@@ -32,12 +47,31 @@ pub fn read<'a>(
                 DocumentSource::File(path) => files::relative(path, loading.folder),
                 DocumentSource::Text(_) => id.to_owned(),
             };
-            documents.push(DocumentPlan { name, source, output, from_glob: suffix.is_some() });
-            matches.push((documents.len() - 1, suffix));
+            let document = DocumentPlan {
+                name,
+                source,
+                reading: reading.clone(),
+                output,
+                from_glob: suffix.is_some(),
+            };
+            document
+                .schema()
+                .into_iter()
+                .for_each(|schema| add_once(&mut matches.schemas, schema.clone()));
+            matches.documents.push((documents.len(), suffix));
+            documents.push(document);
         }
         Some(matches)
     });
     (catalog, documents)
+}
+
+fn read_reading(table: &mut Table<'_>, loading: &mut Loading<'_>) -> Option<Reading> {
+    let fragment = table.get("fragment").and_then(Field::filled).map(Into::into);
+    let Some(field) = table.get("schema") else { return Some(Reading { schema: None, fragment }) };
+    let path = loading.path(field)?;
+    loading.paths.reads(&path, "a schema");
+    Some(Reading { schema: Some(field.adopt(load_schema(&path))?), fragment })
 }
 
 fn sources<'a>(
@@ -68,7 +102,7 @@ fn sources<'a>(
 
 fn existing(field: Field<'_>, loading: &Loading<'_>) -> Option<PathBuf> {
     let (path, typed) = (loading.path(field)?, field.text()?);
-    let problem = match Document::schema_of(&path) {
+    let problem = match FileType::of(&path).ok_or(ReadError::UnknownType) {
         _ if path.is_dir() => {
             Problem::new(format!("`{typed}` is a folder")).help("for the files in it, use `glob`")
         }

@@ -83,9 +83,9 @@ fn read<'a>(
     let profiles = bots::read_profiles(table.get("profiles"), loading);
     let bots = bots::read_bots(table.get("bots"), &profiles, loading);
     let (entries, documents) = documents::read(table.get("documents"), loading);
-    let briefs = briefs::read(table.get("briefs"), loading);
+    let list = table.need("missions");
+    let briefs = briefs::read(table.get("briefs"), list, &entries, loading);
     let known = missions::Known { bots: &bots, documents: &entries, briefs: &briefs };
-    let missions =
-        table.need("missions").map(|list| missions::read(list, &known)).unwrap_or_default();
+    let missions = list.map(|list| missions::read(list, &known)).unwrap_or_default();
     Some(Plan { jobs, rules, documents, missions, reports, golden, baseline, ..defaults })
 }

@@ -8,12 +8,13 @@ use super::catalog::{Catalog, for_each_table};
 use super::documents::Matches;
 use super::{Bot, MissionPlan, Planner, Task};
 use crate::brief::Brief;
+use crate::edit::Scope;
 use crate::input::{Data, Field, Table};
 use crate::mission::Terms;
 use crate::model::Schema;
 use crate::names::{Named, named};
 use crate::planner::Script;
-use crate::protocol::{Decision, Reason};
+use crate::protocol::{Decision, Reason, read_heading};
 
 const COMPLETED: &str = "completed";
 
@@ -55,7 +56,14 @@ pub fn read(list: Field<'_>, known: &Known<'_>) -> Vec<MissionPlan> {
         let needs = table
             .get("needs")
             .map_or(Some(Vec::new()), |needs| needs.list(|need| read_need(need, list, &earlier)));
-        let task = read_task(id.map_or("", |(id, _)| id), table, known).map(Arc::new);
+        let task = read_task(
+            id.map_or("", |(id, _)| id),
+            table,
+            matches.map_or(&[], |matches| &matches.schemas),
+            known,
+        )
+        .map(Arc::new);
+        let matches = matches.map(|matches| &matches.documents);
         let Some((id, id_field)) = id else { return earlier.note_unnamed() };
         let runs = matches.zip(needs).zip(task).filter(|_| earlier.get(id).is_none()).map(
             |((matches, needs), task)| {
@@ -101,15 +109,24 @@ fn read_need<'c>(need: Field<'_>, all: Field<'_>, earlier: &'c Catalog<Runs>) ->
     earlier.named(need)
 }
 
-fn read_task(id: &str, table: &mut Table<'_>, known: &Known<'_>) -> Option<Task> {
+/// `schemas` are those of its documents.
+fn read_task(
+    id: &str,
+    table: &mut Table<'_>,
+    schemas: &[Arc<Schema>],
+    known: &Known<'_>,
+) -> Option<Task> {
     let (bot_field, brief_field) = (table.get("bot"), table.get("brief"));
     let bot = bot_field.map_or(Some(None), |field| known.bots.named(field).cloned().map(Some));
     let brief =
         brief_field.map_or(Some(None), |field| known.briefs.named(field).cloned().map(Some));
     let objective = table.get("objective").and_then(Field::string);
     let steps = table.get("steps");
-    let script =
-        steps.and_then(|steps| steps.list(|step| Decision::read(step, Some(Schema::markdown()))));
+    let read_script = |schema: Option<&Schema>| steps?.list(|step| Decision::read(step, schema));
+    let scripts: Vec<_> = schemas.iter().map(|schema| read_script(Some(schema))).collect();
+    let script = scripts.into_iter().next().unwrap_or_else(|| read_script(None));
+    let scope =
+        table.get("scope").and_then(|field| field.one_or_more(read_heading)).map(Scope::new);
     let max_steps = table.get("max_steps").and_then(|field| field.number(1, usize::MAX));
     let expect = table.get("expect").and_then(|field| field.one_or_more(read_expectation));
     let until = table.get("until").filter(|field| field.choice::<Until>().is_some());
@@ -135,6 +152,14 @@ fn read_task(id: &str, table: &mut Table<'_>, known: &Known<'_>) -> Option<Task>
         );
     }
     let brief = brief?;
+    if let (None, Some(field)) =
+        (&bot, brief_field.filter(|_| brief.as_ref().is_some_and(|brief| brief.needs_a_bot())))
+    {
+        return field.reject(
+            "the brief has an `unchanged` requirement, but the mission has no bot",
+            "without a bot nothing can change; use another brief",
+        );
+    }
     let objective = objective.or_else(|| brief.as_ref()?.objective.clone());
     match (&bot, &brief, &objective) {
         (None, None, _) => table
@@ -156,7 +181,7 @@ fn read_task(id: &str, table: &mut Table<'_>, known: &Known<'_>) -> Option<Task>
         scripted,
     };
     let (script, expect) = (Script(script.unwrap_or_default()), expect.unwrap_or(vec![None]));
-    Some(Task { id: id.to_owned(), bot, script, terms, expect, tags })
+    Some(Task { id: id.to_owned(), bot, script, scope, terms, expect, tags })
 }
 
 fn read_expectation(field: Field<'_>) -> Option<Option<Reason>> {

@@ -3,10 +3,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::brief::Baseline;
+use crate::edit::Scope;
 use crate::files::{self, Fence};
-use crate::format::{Document, ReadError};
+use crate::format::{Document, FileType, ReadError, Reading};
 use crate::input::Problem;
 use crate::mission::Terms;
+use crate::model::Schema;
 use crate::planner::{Command, Script};
 use crate::protocol::{Profile, Reason, ReportFormat};
 
@@ -44,6 +46,7 @@ pub struct DocumentPlan {
     /// What reports call it: its path from the manifest, or the id of an inline text.
     pub name: String,
     pub source: DocumentSource,
+    pub reading: Reading,
     pub output: Option<PathBuf>,
     pub from_glob: bool,
 }
@@ -68,6 +71,7 @@ pub struct Task {
     /// Without one, the mission only verifies.
     pub bot: Option<Arc<Bot>>,
     pub script: Script,
+    pub scope: Option<Scope>,
     pub terms: Terms,
     /// The reasons that pass, with `None` for completing.
     pub expect: Vec<Option<Reason>>,
@@ -114,9 +118,14 @@ impl Plan {
     }
 
     pub fn read(&self, document: usize) -> Result<Document, ReadError> {
-        match &self.documents[document].source {
-            DocumentSource::File(path) => Document::open(path, &self.fence.for_named(path)),
-            DocumentSource::Text(text) => Ok(Document::from_markdown(text.clone())?),
+        let DocumentPlan { source, reading, .. } = &self.documents[document];
+        match source {
+            DocumentSource::File(path) => {
+                Document::open(path, reading, &self.fence.for_named(path))
+            }
+            DocumentSource::Text(text) => {
+                Document::parse(text.clone(), FileType::Markdown, reading)
+            }
         }
     }
 }
@@ -138,6 +147,11 @@ impl BaselinePlan {
 }
 
 impl DocumentPlan {
+    /// None for a file of no known type.
+    pub fn schema(&self) -> Option<&Arc<Schema>> {
+        Some(self.reading.schema_for(self.file().map_or(Some(FileType::Markdown), FileType::of)?))
+    }
+
     pub fn file(&self) -> Option<&Path> {
         if let DocumentSource::File(path) = &self.source { Some(path) } else { None }
     }
@@ -149,6 +163,7 @@ impl Task {
             id: id.to_owned(),
             bot: None,
             script: Script::default(),
+            scope: None,
             terms,
             expect: vec![None],
             tags: Vec::new(),

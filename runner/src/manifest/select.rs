@@ -21,6 +21,10 @@ impl Selection {
         Self { missions: (0..plan.missions.len()).collect(), is_whole: true }
     }
 
+    pub fn has(&self, mission: usize) -> bool {
+        self.missions.binary_search(&mission).is_ok()
+    }
+
     /// The missions that match one of the `filters` and have one of the `tags`, where any are
     /// given, and the earlier missions that they depend on.
     pub fn new(plan: &Plan, filters: &[String], tags: &[String]) -> Result<Self, Problems> {

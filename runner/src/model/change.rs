@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use super::{Attrs, Block, Content, Node};
+use super::{Attrs, Block, Content, Node, Path};
 
 /// The difference between two revisions of a tree, as replaced children of the root. Deeper
 /// changes show as a replaced ancestor, and [`align`](super::align) finds them again.
@@ -12,6 +12,8 @@ pub struct Change {
     pub front_matter: Option<Option<String>>,
     /// Link definitions for the file, which are no part of the tree.
     pub definitions: Vec<String>,
+    /// The blocks that it takes out and puts in again elsewhere, whose bytes should go with them.
+    pub moved: Vec<Path>,
     /// The whole of the new file, if it was given.
     pub text: Option<String>,
 }
@@ -48,6 +50,14 @@ impl Change {
         let front_matter = (old.front_matter() != new.front_matter())
             .then(|| new.front_matter().map(str::to_owned));
         Self { splices: vec![splice], front_matter, ..Self::default() }
+    }
+
+    /// The same change, to a root that has `count` more children in front.
+    #[must_use]
+    pub fn shifted(mut self, count: usize) -> Self {
+        self.splices.iter_mut().for_each(|splice| splice.at += count);
+        self.moved.iter_mut().for_each(|path| path[0] += count);
+        self
     }
 
     pub fn apply(&self, root: &mut Node) {

@@ -4,7 +4,6 @@ use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 
 use super::{Attrs, Content, Node};
-use crate::names::Named;
 
 /// A SHA-256 digest, shown as `sha256:` and 64 hexadecimal digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +12,10 @@ pub struct Digest([u8; 32]);
 impl Digest {
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self(Sha256::digest(bytes).into())
+    }
+
+    pub fn short(self) -> u32 {
+        u32::from_be_bytes([self.0[0], self.0[1], self.0[2], self.0[3]])
     }
 
     /// The same for equal trees, however they were spelt. Golden files hold these digests, so the
@@ -67,7 +70,10 @@ impl Encoder {
                 }
                 (other, _) => {
                     self.pending.push(2);
-                    self.text(&other.to_string());
+                    // The order of an object's keys says nothing.
+                    let mut sorted = other.clone();
+                    sorted.sort_all_objects();
+                    self.text(&sorted.to_string());
                 }
             }
         }

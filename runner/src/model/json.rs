@@ -26,17 +26,21 @@ impl Serialize for Mark {
 impl Serialize for Node {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        head(&mut map, self.kind, &self.attrs)?;
+        self.fields(&mut map)?;
+        map.end()
+    }
+}
+
+impl Node {
+    fn fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+        head(map, self.kind, &self.attrs)?;
         match &self.content {
             Content::Blocks(children) if !children.is_empty() || self.kind == NodeType::Doc => {
-                map.serialize_entry("content", children)?;
+                map.serialize_entry("content", children)
             }
-            Content::Inline(inline) if !inline.is_empty() => {
-                map.serialize_entry("content", inline)?
-            }
-            _ => {}
+            Content::Inline(inline) if !inline.is_empty() => map.serialize_entry("content", inline),
+            _ => Ok(()),
         }
-        map.end()
     }
 }
 
@@ -50,7 +54,7 @@ impl Serialize for Piece<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         match self.object {
-            Some(object) => head(&mut map, object.kind, &object.attrs)?,
+            Some(object) => object.fields(&mut map)?,
             None => {
                 map.serialize_entry("type", &NodeType::Text)?;
                 map.serialize_entry("text", self.text)?;

@@ -4,9 +4,12 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{Inline, Span};
-use crate::names::named;
+use crate::names::open_named;
 
-named! {
+/// Every pass over a tree recurses, so its depth has to be bounded.
+pub const MOST_DEPTH: usize = 100;
+
+open_named! {
     /// Tiptap's names, where it has one.
     pub enum NodeType {
         Doc = "doc",
@@ -81,11 +84,16 @@ impl Attrs {
 
     /// A null removes the attribute.
     pub fn set(&mut self, name: &'static str, value: impl Into<Value>) {
-        match (self.0.binary_search_by_key(&name, |&(name, _)| name), value.into()) {
-            (Ok(at), Value::Null) => drop(self.0.remove(at)),
-            (Ok(at), value) => self.0[at].1 = value,
-            (Err(_), Value::Null) => {}
-            (Err(at), value) => {
+        match value.into() {
+            Value::Null => self.0.retain(|&(other, _)| other != name),
+            value => self.set_even_null(name, value),
+        }
+    }
+
+    pub fn set_even_null(&mut self, name: &'static str, value: Value) {
+        match self.0.binary_search_by_key(&name, |&(name, _)| name) {
+            Ok(at) => self.0[at].1 = value,
+            Err(at) => {
                 self.0.reserve_exact(1);
                 self.0.insert(at, (name, value));
             }
@@ -141,6 +149,14 @@ impl Node {
 
     pub fn is_container(&self) -> bool {
         matches!(self.content, Content::Blocks(_))
+    }
+
+    /// All of its text as a person reads it, with a line for each text block.
+    pub fn plain_text(&self) -> String {
+        let own = self.inline().map(Inline::plain);
+        own.unwrap_or_else(|| {
+            self.children().iter().map(|child| child.plain_text()).collect::<Vec<_>>().join("\n")
+        })
     }
 
     /// The level, if this is a heading.

@@ -6,7 +6,7 @@ use memchr::memmem::Finder;
 use serde::Serialize;
 
 use super::{Block, HeadingMatcher, HeadingText, Inline, Node, Path, section_end};
-use crate::names::{self, Named, counted, quoted};
+use crate::names::{self, counted, quoted};
 
 /// With nothing set, it aims at the root.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

@@ -2,7 +2,6 @@
 
 use crate::input::{Field, Table};
 use crate::model::{HeadingMatcher, NodeQuery, NodeType, Schema, Target};
-use crate::names::Named;
 
 /// What a target can turn out to be in any document of a schema.
 pub struct Aim {
@@ -14,7 +13,7 @@ pub struct Aim {
 impl Aim {
     pub fn of(target: &Target, schema: &Schema) -> Self {
         let types = match &target.node {
-            Some(query) => NodeType::from_name(&query.kind).into_iter().collect(),
+            Some(query) => schema.block_types().filter(|kind| kind.name() == query.kind).collect(),
             None => target.path.iter().fold(vec![schema.top()], |parents, _| {
                 let held =
                     |kind: &NodeType| parents.iter().any(|&p| schema.children_of(p).contains(kind));
@@ -24,6 +23,10 @@ impl Aim {
         let is_section =
             !target.section.is_empty() && target.path.is_empty() && target.node.is_none();
         Self { types, is_section }
+    }
+
+    pub fn attribute_names(&self, schema: &Schema) -> std::collections::BTreeSet<&'static str> {
+        self.types.iter().flat_map(|&kind| schema.attributes(kind)).map(|spec| spec.name).collect()
     }
 }
 
@@ -78,12 +81,13 @@ pub fn read_pattern<T>(
 }
 
 pub fn read_block_type(field: Field<'_>, schema: &Schema) -> Option<NodeType> {
-    match NodeType::from_name(field.text()?) {
+    let name = field.text()?;
+    match schema.node_types().find(|kind| kind.name() == name) {
         Some(kind) if schema.block_types().any(|block| block == kind) => Some(kind),
         Some(kind) => field.reject(
             format!("`{kind}` is inline content, not a block"),
             "name the block that holds it, such as `paragraph`",
         ),
-        None => field.unknown("node type", schema.block_types().map(Named::name)),
+        None => field.unknown("node type", schema.block_types().map(NodeType::name)),
     }
 }

@@ -2,13 +2,15 @@
 
 mod aim;
 mod decision;
+mod edit;
 mod outcome;
 mod profile;
 mod request;
 mod verification;
 
 pub use aim::{Aim, read_block_type, read_heading, read_pattern, read_target};
-pub use decision::{Action, Decision, Edit, Op, OpName};
+pub use decision::{Action, Decision, Selection};
+pub use edit::{Addition, Edit, Find, Op, OpName};
 pub use outcome::{
     Completion, Ending, Entry, Origin, Outcome, Reason, ReportFormat, Status, Step, StepResult,
 };

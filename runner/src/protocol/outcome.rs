@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Action, Verification};
+use super::{Action, Selection, Verification};
 use crate::names::named;
 
 named! {
@@ -148,9 +148,11 @@ pub struct Step {
     /// Null when the planner gave no decision.
     pub action: Option<Action>,
     pub result: StepResult,
-    /// Why an edit was not made.
+    /// Why an edit was not made, or nothing was selected.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selection: Option<Selection>,
 }
 
 /// A mission's entry in a report. Its JSON holds nothing that varies between runs or machines.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Decision, Profile, Status, StepResult, Verdict};
+use super::{Decision, Profile, Selection, Status, StepResult, Verdict};
 use crate::model::Node;
 
 #[derive(Serialize)]
@@ -62,6 +62,9 @@ pub struct Turn {
     /// Why an edit was not made.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
+    /// What an `inspect` found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selection: Option<Selection>,
 }
 
 /// What was wrong with the last decision.

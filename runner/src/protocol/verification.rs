@@ -114,6 +114,23 @@ fn is_zero(count: &usize) -> bool {
     *count == 0
 }
 
+impl KnownFinding {
+    /// One entry for each set of identical findings, in an order that does not depend on their lines.
+    pub fn merged(mut findings: Vec<Self>) -> Vec<Self> {
+        findings.sort();
+        findings.dedup_by(|next, kept| {
+            let same = (&next.requirement, &next.finding) == (&kept.requirement, &kept.finding);
+            if same {
+                kept.count += next.count;
+                kept.lines.append(&mut next.lines);
+            }
+            same
+        });
+        findings.iter_mut().for_each(|finding| finding.lines.dedup());
+        findings
+    }
+}
+
 impl Severity {
     fn is_error(&self) -> bool {
         *self == Self::Error

@@ -2,75 +2,153 @@
 //!
 //! Node references are raw pointers in yrs, so none is kept beyond its transaction.
 
+mod encoder;
+mod guard;
 mod read;
+mod text;
+mod values;
 mod write;
 
-use yrs::updates::decoder::Decode;
-use yrs::{ClientID, Doc, OffsetKind, Options, Transact, Update, WriteTxn};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
-use crate::model::{Change, Node};
+use yrs::updates::decoder::Decode;
+use yrs::updates::encoder::{Encoder, EncoderV1};
+use yrs::{
+    BranchID, ClientID, Doc, OffsetKind, Options, ReadTxn, StateVector, Transact, Update, WriteTxn,
+    XmlFragment,
+};
+
+use crate::model::{Attrs, Change, Content, Node, Schema};
+use crate::names;
+use encoder::SortingEncoder;
+use write::Writer;
 
 /// The XML fragment that Tiptap binds to by default.
-const FRAGMENT: &str = "default";
+pub const DEFAULT_FRAGMENT: &str = "default";
 /// A fragment has no attributes, so the front matter is a shared text beside it.
 const FRONT_MATTER: &str = "frontMatter";
 /// y-prosemirror has no place for the marks of an inline object, such as the link around an image.
-const OBJECT_MARKS: &str = "marks";
+const OBJECT_MARKS: &str = "__marks";
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReplicaError {
-    #[error("the update is damaged: {0}")]
+    #[error("it is not a sound Yjs update: {0}")]
     Damaged(String),
-    #[error("the document has `{0}`, which its schema lacks")]
-    Unknown(String),
+    #[error("its Yjs update builds on others that it does not hold")]
+    Incomplete,
+    #[error("it has no fragment `{name}`; set `fragment`: {help}")]
+    NoFragment { name: String, help: String },
+    #[error("it holds {0}, which is not in y-prosemirror's encoding")]
+    Foreign(&'static str),
     #[error("the Y.Doc does not hold the tree that the change was made for")]
     OutOfStep,
 }
 
 pub struct Replica {
     doc: Doc,
+    fragment: Arc<str>,
+    schema: Arc<Schema>,
+    /// The root's children, once they have been looked up, since yrs finds one by walking them all.
+    index: Option<Vec<BranchID>>,
 }
 
 impl Replica {
     /// An empty replica. Two that write to one document must have different ids.
-    pub fn new(client: u32) -> Self {
+    pub fn new(client: u32, fragment: &str, schema: Arc<Schema>) -> Self {
+        let fragment: Arc<str> = fragment.into();
         let options =
-            Options::with_guid_and_client_id(FRAGMENT.into(), ClientID::new(client.into()));
+            Options::with_guid_and_client_id(fragment.clone(), ClientID::new(client.into()));
         // Yjs counts UTF-16 units, and formatting has to merge as it does there.
         let options =
             Options { offset_kind: OffsetKind::Utf16, cleanup_formatting: false, ..options };
-        Self { doc: Doc::with_options(options) }
+        Self { doc: Doc::with_options(options), fragment, schema, index: None }
+    }
+
+    /// A replica of a whole document from elsewhere. It takes the first id from `client` on that
+    /// nobody has written with.
+    pub fn load(
+        update: &[u8],
+        client: u32,
+        fragment: &str,
+        schema: Arc<Schema>,
+    ) -> Result<Self, ReplicaError> {
+        let writers = guard::inspect(update).map_err(ReplicaError::Damaged)?;
+        let free =
+            (0..).map(|step| client.wrapping_add(step)).find(|&id| !writers.contains(&id.into()));
+        let mut replica = Self::new(free.unwrap_or(client), fragment, schema);
+        replica.receive(update)?;
+        let txn = replica.doc.transact();
+        let mut roots: Vec<&str> = txn.root_refs().map(|(name, _)| name).collect();
+        roots.sort_unstable();
+        if txn.has_missing_updates() {
+            return Err(ReplicaError::Incomplete);
+        }
+        if !roots.contains(&fragment) && roots.iter().any(|&name| name != FRONT_MATTER) {
+            return Err(ReplicaError::NoFragment {
+                name: fragment.to_owned(),
+                help: names::suggest(fragment, roots),
+            });
+        }
+        drop(txn);
+        Ok(replica)
+    }
+
+    /// Puts a tree into an empty replica, and gives the update.
+    pub fn fill(&mut self, tree: &Node) -> Result<Vec<u8>, ReplicaError> {
+        self.apply(&Change::between(
+            &Node::new(tree.kind, Attrs::default(), Content::Blocks(Vec::new())),
+            tree,
+        ))
     }
 
     /// Makes a change in one transaction and gives its Yjs update. After an error the replica may
     /// hold half of the change, and must be dropped.
     pub fn apply(&mut self, change: &Change) -> Result<Vec<u8>, ReplicaError> {
+        /// Below this, walking the children is as fast as an index.
+        const FEW: u32 = 64;
         let mut txn = self.doc.transact_mut();
-        let root = txn.get_or_insert_xml_fragment(FRAGMENT);
+        let root = txn.get_or_insert_xml_fragment(self.fragment.clone());
+        if self.index.is_none() && root.len(&txn) > FEW {
+            self.index = Some(root.children(&txn).map(|child| child.id()).collect());
+        }
+        let mut writer = Writer { txn: &mut txn, schema: &self.schema };
         for splice in change.splices.iter().rev() {
-            write::children(&mut txn, &root, splice.at, &splice.old, &splice.new)
+            writer
+                .children(&root, self.index.as_mut(), splice.at, &splice.old, &splice.new)
                 .ok_or(ReplicaError::OutOfStep)?;
         }
         if let Some(front_matter) = &change.front_matter {
-            let text = txn.get_or_insert_text(FRONT_MATTER);
-            write::front_matter(&mut txn, &text, front_matter.as_deref().unwrap_or_default());
+            writer.front_matter(front_matter.as_deref().unwrap_or_default());
         }
         txn.commit();
         Ok(txn.encode_update_v1())
     }
 
-    /// Takes in an update that another of our replicas made.
+    /// Takes in an update that one of our replicas made. After an error it must be dropped.
     pub fn receive(&mut self, update: &[u8]) -> Result<(), ReplicaError> {
-        let damaged = |error: &dyn std::error::Error| ReplicaError::Damaged(error.to_string());
-        let update = Update::decode_v1(update).map_err(|error| damaged(&error))?;
-        self.doc.transact_mut().apply_update(update).map_err(|error| damaged(&error))
+        let damaged = |error: &dyn std::fmt::Display| ReplicaError::Damaged(error.to_string());
+        self.index = None;
+        let apply = || {
+            let update = Update::decode_v1(update).map_err(|error| damaged(&error))?;
+            self.doc.transact_mut().apply_update(update).map_err(|error| damaged(&error))
+        };
+        catch_unwind(AssertUnwindSafe(apply))
+            .unwrap_or_else(|_| Err(damaged(&"its parts contradict each other")))
     }
 
-    pub fn tree(&self, schema: &crate::model::Schema) -> Result<Node, ReplicaError> {
+    /// The whole document as one update.
+    pub fn state(&self) -> Vec<u8> {
+        let mut encoder = SortingEncoder(EncoderV1::new());
+        self.doc.transact().encode_state_as_update(&StateVector::default(), &mut encoder);
+        encoder.to_vec()
+    }
+
+    pub fn tree(&self) -> Result<Node, ReplicaError> {
         let (root, front_matter) = (
-            self.doc.get_or_insert_xml_fragment(FRAGMENT),
+            self.doc.get_or_insert_xml_fragment(self.fragment.clone()),
             self.doc.get_or_insert_text(FRONT_MATTER),
         );
-        read::Reader { txn: &self.doc.transact(), schema }.root(&root, &front_matter)
+        read::Reader { txn: &self.doc.transact(), schema: &self.schema }.root(&root, &front_matter)
     }
 }

@@ -85,27 +85,12 @@ fn current(
         if let Some(verification) = &entry.verification {
             now.missions.insert(
                 planned.key(plan, &plan.missions[index]),
-                merged(verification.known.clone()),
+                KnownFinding::merged(verification.known.clone()),
             );
         }
     }
     now.missions.retain(|_, entries| !entries.is_empty());
     now
-}
-
-/// One entry for each set of identical findings, in an order that does not depend on their lines.
-fn merged(mut findings: Vec<KnownFinding>) -> Vec<KnownFinding> {
-    findings.sort();
-    findings.dedup_by(|next, kept| {
-        let same = (&next.requirement, &next.finding) == (&kept.requirement, &kept.finding);
-        if same {
-            kept.count += next.count;
-            kept.lines.append(&mut next.lines);
-            kept.lines.dedup();
-        }
-        same
-    });
-    findings
 }
 
 /// The findings that fail: each one's mission, requirement and identity.

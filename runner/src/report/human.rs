@@ -37,7 +37,9 @@ pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
     let summary = report.summary();
     let is_listed = |entry: &Entry| match entry.outcome {
         Outcome::Passed => {
-            !report.is_check && summary.passed <= MOST_LISTED || unmet(entry).next().is_some()
+            !report.is_check && summary.passed <= MOST_LISTED
+                || unmet(entry).next().is_some()
+                || report.is_dry_run && !entry.diff.is_empty()
         }
         Outcome::Skipped => summary.skipped <= MOST_LISTED,
         Outcome::Failed | Outcome::Error => true,
@@ -49,7 +51,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
         writeln!(out)?;
     }
     for (verb, paths, why) in [
-        ("Wrote", &report.outputs.written, ""),
+        (if report.is_dry_run { "Would write" } else { "Wrote" }, &report.outputs.written, ""),
         (
             "Did not write",
             &report.outputs.withheld,
@@ -150,7 +152,7 @@ fn write_entry(report: &Report, entry: &Entry, out: &mut impl Write) -> Result<(
     };
     let verdicts =
         |out: &mut _| unmet(entry).try_for_each(|verdict| write_verdict(verdict, &file, out));
-    if entry.outcome == Outcome::Passed {
+    if entry.outcome == Outcome::Passed && !report.is_dry_run {
         return verdicts(out);
     }
     for line in entry.message.iter().flat_map(|message| message.lines()).take(MOST_DIFF_LINES) {
@@ -162,7 +164,7 @@ fn write_entry(report: &Report, entry: &Entry, out: &mut impl Write) -> Result<(
     verdicts(out)?;
     if !entry.diff.is_empty() {
         writeln!(out, "  Its edits of {}:", Inert(&file(None)))?;
-        write_diff(&entry.diff, out)?;
+        write_diff(&entry.diff, if report.is_dry_run { usize::MAX } else { MOST_DIFF_LINES }, out)?;
     }
     Ok(())
 }
@@ -207,9 +209,9 @@ fn place(finding: &Finding) -> String {
     }
 }
 
-fn write_diff(diff: &str, out: &mut impl Write) -> Result<()> {
+fn write_diff(diff: &str, most: usize, out: &mut impl Write) -> Result<()> {
     let mut lines = diff.lines();
-    for line in lines.by_ref().take(MOST_DIFF_LINES) {
+    for line in lines.by_ref().take(most) {
         let style = match line.chars().next() {
             Some('+') => GOOD,
             Some('-') => BAD,
@@ -251,5 +253,5 @@ fn write_difference(difference: &Difference, out: &mut impl Write) -> Result<()>
         .split_inclusive('\n')
         .skip(1)
         .map(|line| if line.starts_with("@@") { " …\n" } else { line });
-    write_diff(&lines.collect::<String>(), out)
+    write_diff(&lines.collect::<String>(), MOST_DIFF_LINES, out)
 }

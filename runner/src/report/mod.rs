@@ -38,6 +38,8 @@ pub struct Report {
     pub folder: PathBuf,
     /// Its missions are files, and are called that.
     pub is_check: bool,
+    /// Nothing was written, and every mission's edits are to be shown.
+    pub is_dry_run: bool,
     pub golden: Option<Golden>,
     /// What became of the outputs. It depends on the selection, so the JSON leaves it out.
     pub outputs: Outputs,

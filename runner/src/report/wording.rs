@@ -33,7 +33,8 @@ pub fn cause(entry: &Entry) -> &'static str {
 }
 
 pub fn findings_explain(entry: &Entry) -> bool {
-    matches!(entry.reason, Some(Reason::VerificationFailed | Reason::ManualReview))
+    entry.verification.is_some()
+        && matches!(entry.reason, Some(Reason::VerificationFailed | Reason::ManualReview))
 }
 
 /// Such as `Failed` and `3 missions: 2 passed, 1 failed`.

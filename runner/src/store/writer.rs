@@ -65,8 +65,18 @@ impl Journal {
         Ok(Self { shared, progress })
     }
 
+    /// A journal that keeps nothing.
+    pub fn none() -> Self {
+        let shared = Shared::default();
+        shared.queue().closed = true;
+        Self { shared: shared.into(), progress: watch::channel(Ok(0)).1 }
+    }
+
     pub fn add(&self, record: Record) {
         let mut queue = self.shared.queue();
+        if queue.closed {
+            return;
+        }
         queue.weight += record.weight();
         queue.count += 1;
         queue.records.push(record);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::live::Live;
+use crate::support::live::{Live, check, refusal};
 use crate::support::random::AWKWARD;
 
 fn swap(find: &str, with: &str) -> Value {
@@ -15,33 +15,6 @@ fn at(op: &str, path: &[usize], markdown: &str) -> Value {
 
 fn delete(path: &[usize]) -> Value {
     json!({ "op": "delete", "path": path })
-}
-
-/// Each case holds with CRLF too.
-#[track_caller]
-fn check<const N: usize>(cases: [(&str, Value, &str); N]) {
-    let mut wrong = Vec::new();
-    for (source, edit, expected) in cases {
-        for newline in ["\n", "\r\n"].into_iter().take(1 + usize::from(source.contains('\n'))) {
-            let mut live = Live::new(&source.replace('\n', newline));
-            let saved =
-                live.edit(&edit).map_err(|refusal| refusal.to_string()).and_then(|()| live.saved());
-            if saved != Ok(expected.replace('\n', newline)) {
-                wrong.push(format!(
-                    "{source:?} with {edit}\n  gave {saved:?}\n  not     {expected:?}"
-                ));
-            }
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-}
-
-#[track_caller]
-fn refusal(source: &str, edit: Value) -> String {
-    let mut live = Live::new(source);
-    let refusal = live.edit(&edit).unwrap_err().to_string();
-    assert_eq!(live.saved().unwrap(), source);
-    refusal
 }
 
 #[test]

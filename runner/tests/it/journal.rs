@@ -7,7 +7,7 @@ use std::sync::Arc;
 use docmuster::host::{EditOutcome, EditRequest, Host, HostError};
 use docmuster::model::Schema;
 use docmuster::participant::{Embedded, Participant};
-use docmuster::protocol::{Decision, Profile};
+use docmuster::protocol::Profile;
 use docmuster::replica::Replica;
 use docmuster::store::Journal;
 use rusqlite::Connection;
@@ -31,11 +31,11 @@ fn rows<T: rusqlite::types::FromSql>(project: &Project, query: &str) -> Vec<T> {
 
 #[track_caller]
 fn assert_replays_to(project: &Project, markdown: &str) {
-    let mut replica = Replica::new(9);
+    let mut replica = Replica::new(9, "default", Schema::markdown().clone());
     for update in rows::<Vec<u8>>(project, "SELECT bytes FROM updates ORDER BY revision") {
         replica.receive(&update).unwrap();
     }
-    assert!(replica.tree(Schema::markdown()).unwrap() == *document(markdown).tree());
+    assert!(replica.tree().unwrap() == *document(markdown).tree());
 }
 
 #[test]
@@ -121,14 +121,19 @@ async fn only_one_edit_wins_a_revision() {
     let [mori, bori] = ["mori", "bori"]
         .map(|id| Embedded { host: host.clone(), profile: Arc::new(Profile::new(id)) });
     let decision = decision(&append("More."));
-    let Decision::Edit { edits, .. } = &decision else { unreachable!() };
-    let request =
-        |mission, revision| EditRequest { mission, step: 1, revision, edits, decision: &decision };
+
+    let request = |mission, revision| EditRequest {
+        mission,
+        step: 1,
+        scope: None,
+        revision,
+        decision: &decision,
+    };
 
     assert!(matches!(mori.edit(&request(0, 0)).await, Ok(EditOutcome::Confirmed { revision: 1 })));
     assert!(matches!(bori.edit(&request(1, 0)).await, Ok(EditOutcome::Stale)));
     assert!(matches!(bori.edit(&request(1, 1)).await, Ok(EditOutcome::Confirmed { revision: 2 })));
     assert!(matches!(mori.undo(0).await, Err(HostError::Entangled)));
     bori.undo(1).await.unwrap();
-    assert_eq!(mori.read().await.unwrap().document.text(), "Plan.\n\nMore.\n");
+    assert_eq!(mori.read(None).await.unwrap().document.text(), "Plan.\n\nMore.\n");
 }

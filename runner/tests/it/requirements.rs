@@ -28,6 +28,7 @@ pub fn check(requirement: Value, cases: &[(&str, &[&str])]) {
             folder: "/".as_ref(),
             library: &library,
             known: Known::These(&[]),
+            before: None,
         };
         let verification = brief.verify(&document(source), scene);
         let found: Vec<String> = (verification.requirements[0].findings.iter())

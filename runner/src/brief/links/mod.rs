@@ -16,6 +16,7 @@ use serde_json::Value;
 use super::read::Setting;
 use super::{Findings, Rule, Scene};
 use crate::files;
+use crate::format::Document;
 use crate::input::Table;
 use crate::model::{Inline, MarkType, Node, NodeType, OBJECT, Place};
 use crate::names;
@@ -65,6 +66,7 @@ impl Links {
     fn check_link<'a>(
         &self,
         href: &str,
+        document: &Document,
         scene: Scene<'_>,
         own: impl FnOnce() -> &'a Anchors,
     ) -> Option<Fault> {
@@ -96,6 +98,15 @@ impl Links {
                 Some(path) => {
                     other = scene.library.anchors(&path)?;
                     (&*other, format!("`{address}`"))
+                }
+                // A scope's links may lead to the rest of its file.
+                None if document.is_part()
+                    && scene
+                        .file
+                        .and_then(|file| scene.library.anchors(file))
+                        .is_some_and(|all| all.has(&decoded(anchor))) =>
+                {
+                    return None;
                 }
                 None => (own(), "this document".to_owned()),
             };
@@ -156,7 +167,9 @@ impl Rule for Links {
         let own = LazyCell::new(|| Anchors::of(document.tree()));
         place.walk(|path, block| {
             self.addresses(block, document.source().text(), &mut |href, at| {
-                if let Some(Fault(message, hint)) = self.check_link(href.trim(), scene, || &own) {
+                if let Some(Fault(message, hint)) =
+                    self.check_link(href.trim(), document, scene, || &own)
+                {
                     findings.at_byte(path, at(), message).detail(&hint).compared(Value::Null, href);
                 }
             });

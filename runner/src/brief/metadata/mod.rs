@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 pub use rule::MeetsSchema;
 pub use schema::MetadataSchema;
 
+use crate::format::unfenced;
 use crate::input::{Data, Entry, Syntax, Value};
 use crate::model::Source;
 
@@ -35,14 +36,6 @@ pub fn sidecar_path(document: &Path, sidecar: &str) -> PathBuf {
     document.with_file_name(
         sidecar.replace("{stem}", &document.file_stem().unwrap_or_default().to_string_lossy()),
     )
-}
-
-/// Front matter without its fences, at the same offsets, and its syntax.
-pub fn unfenced(front_matter: &str) -> (String, Syntax) {
-    let start = front_matter.find('\n').unwrap_or(0);
-    let end = front_matter.trim_end_matches('\n').rfind('\n').map_or(start, |at| at + 1);
-    let syntax = if front_matter.starts_with('+') { Syntax::Toml } else { Syntax::Yaml };
-    (" ".repeat(start) + &front_matter[start..end.max(start)], syntax)
 }
 
 impl Metadata {

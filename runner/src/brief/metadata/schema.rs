@@ -258,7 +258,7 @@ fn check_keywords(schema: Field<'_>) {
         {
             let problem = Problem::new(format!("unknown JSON Schema keyword `{key}`"))
                 .help(format!("did you mean `{near}`?"));
-            schema.report_key(entry, problem);
+            schema.report_within(entry.key_span.clone(), problem);
         }
     }
 }

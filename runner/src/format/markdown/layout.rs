@@ -11,7 +11,7 @@ use super::context::{Context, Definitions};
 use super::front_matter::split_front_matter;
 use super::lines::{LINE_ENDS, is_blank, line_end, line_start};
 use super::read::{Parsed, body_start, parse_part};
-use super::write::{Effort, Spelt, Writer};
+use super::write::{Effort, Spelt, Writer, width_of};
 use crate::model::{Block, Change, Node, NodeType, Source, Span, Splice};
 
 #[derive(Clone, Debug)]
@@ -20,6 +20,8 @@ pub struct Layout {
     /// As it is spelt in the file, or empty.
     front_matter: Arc<str>,
     newline: &'static str,
+    /// The width that its paragraphs are wrapped to.
+    width: Option<usize>,
     blocks: Vec<Piece>,
     /// The blank lines and link definitions before each block, and after the last.
     gaps: Vec<Slice>,
@@ -81,6 +83,7 @@ impl Layout {
         Self {
             bom: front_matter.len() < body,
             front_matter: front_matter.into(),
+            width: width_of(text, tree.children()),
             newline,
             blocks,
             gaps,
@@ -89,6 +92,32 @@ impl Layout {
 
     pub fn blocks(&self) -> impl Iterator<Item = &str> {
         self.blocks.iter().map(|piece| piece.lines.as_str())
+    }
+
+    /// The body of a section, with the link definitions in it.
+    pub fn part(&self, range: Range<usize>) -> Self {
+        let slice =
+            |text: String| Slice { span: (0..text.len()).into(), buffer: Source::new(text).into() };
+        let mut gaps = self.gaps[range.start..=range.end].to_vec();
+        let opening = gaps[0].as_str().trim_start_matches(LINE_ENDS).to_owned();
+        gaps[0] = slice(if is_blank(&opening) { String::new() } else { opening });
+        let closing = gaps[range.len()].as_str().trim_end();
+        gaps[range.len()] = slice(
+            [closing, if range.is_empty() && closing.is_empty() { "" } else { self.newline }]
+                .concat(),
+        );
+        Self {
+            bom: false,
+            front_matter: "".into(),
+            blocks: self.blocks[range].to_vec(),
+            gaps,
+            ..*self
+        }
+    }
+
+    pub fn restore(&mut self, now: Range<usize>, earlier: &Self, then: Range<usize>) {
+        self.blocks.splice(now.clone(), earlier.blocks[then.clone()].iter().cloned());
+        self.gaps.splice(now.start..=now.end, earlier.gaps[then.start..=then.end].iter().cloned());
     }
 
     pub fn text(&self) -> String {
@@ -127,19 +156,34 @@ impl Layout {
         if everywhere {
             windows = vec![(0..self.blocks.len(), &change.splices)];
         }
-        let mut patches = Vec::with_capacity(windows.len());
-        for (range, splices) in windows {
-            patches.push(
-                self.rewrite(
-                    tree,
-                    range,
-                    splices,
-                    context,
-                    everywhere.then_some(&change.definitions),
-                )
-                .ok_or(splices.first().map_or(0, |splice| splice.at))?,
-            );
+        let mut with_added = Cow::Borrowed(&**context);
+        let added = change.definitions.join("\n");
+        if !added.is_empty() {
+            let parsed = parse_part(&added, &Definitions::default())
+                .map_err(|_| 0_usize)?
+                .context
+                .definitions;
+            parsed
+                .links()
+                .into_iter()
+                .for_each(|link| with_added.to_mut().definitions.add_link(link.clone()));
         }
+        let moved: Vec<(&Node, String)> = change
+            .moved
+            .iter()
+            .filter_map(|path| Some((tree.at(path)?, self.text_at(path)?)))
+            .collect();
+        let writer = Writer {
+            context: &with_added,
+            effort: Effort::Words,
+            moved: &moved,
+            width: self.width,
+        };
+        let rewrite = |(range, splices): (_, &[Splice])| {
+            self.rewrite(tree, range, splices, writer, everywhere.then_some(&added))
+                .ok_or(splices.first().map_or(0, |splice| splice.at))
+        };
+        let patches: Vec<Patch> = windows.into_iter().map(rewrite).collect::<Result<_, _>>()?;
         for Patch { range, blocks, gaps, definitions } in patches.into_iter().rev() {
             self.blocks.splice(range.clone(), blocks);
             self.gaps.splice(range.start..=range.end, gaps);
@@ -148,7 +192,23 @@ impl Layout {
             }
         }
 
+        if let Some(front_matter) = &change.front_matter {
+            // New front matter is set off from the text.
+            let sets_off = self.front_matter.is_empty()
+                && !self.blocks.is_empty()
+                && !self.gaps[0].as_str().starts_with(LINE_ENDS);
+            let blank = self.front_matter.ends_with(&self.newline.repeat(2)) || sets_off;
+            let text =
+                front_matter.as_deref().map(|text| [text, if blank { "\n" } else { "" }].concat());
+            self.front_matter = text.unwrap_or_default().replace('\n', self.newline).into();
+        }
         Ok(())
+    }
+
+    /// The text of the block at a path, without the prefixes of the blocks around it.
+    fn text_at(&self, path: &[usize]) -> Option<String> {
+        let Piece { lines, twin } = self.blocks.get(*path.first()?)?;
+        Spelt::new(lines.buffer.text(), twin, lines.span.range()).text_at(&path[1..])
     }
 
     fn may_redefine(&self, range: &Range<usize>, splices: &[Splice]) -> bool {
@@ -164,8 +224,8 @@ impl Layout {
         tree: &Node,
         range: Range<usize>,
         splices: &[Splice],
-        context: &Context,
-        new_definitions: Option<&Vec<String>>,
+        writer: Writer<'_>,
+        new_definitions: Option<&str>,
     ) -> Option<Patch> {
         let old = &tree.children()[range.clone()];
         let new = Splice::applied(splices, tree.children(), range.clone());
@@ -184,22 +244,11 @@ impl Layout {
             gaps[range.len()] = self.newline;
         }
         let no_definitions = Definitions::default();
-        let known = if new_definitions.is_some() { &no_definitions } else { &context.definitions };
-        let added = new_definitions.map(|definitions| definitions.join("\n")).unwrap_or_default();
-        let mut context = Cow::Borrowed(context);
-        for link in Some(&added)
-            .filter(|added| !added.is_empty())
-            .and_then(|added| parse_part(added, known).ok())
-            .iter()
-            .flat_map(|parsed| parsed.context.definitions.links())
-        {
-            context.to_mut().definitions.add_link(link.clone());
-        }
+        let known =
+            if new_definitions.is_some() { &no_definitions } else { &writer.context.definitions };
         let (text, parsed) = Effort::ALL.into_iter().find_map(|effort| {
-            let text = self.with_definitions(
-                Writer { context: &context, effort }.root(old, &spelt, &gaps, &new)?,
-                &added,
-            );
+            let text = Writer { effort, ..writer }.root(old, &spelt, &gaps, &new)?;
+            let text = self.with_definitions(text, new_definitions.unwrap_or_default());
             let parsed = parse_part(&text, known).ok()?;
             (parsed.blocks == new).then_some((text, parsed))
         })?;

@@ -1,6 +1,7 @@
 //! CommonMark with GitHub's tables, task lists, strikethrough and footnotes, and front matter.
 
 mod context;
+mod file;
 mod front_matter;
 mod layout;
 mod lines;
@@ -8,8 +9,8 @@ mod read;
 mod write;
 
 pub(super) use context::Context;
+pub(super) use file::{File, draft, spelling_from};
 pub(super) use front_matter::split_front_matter;
-pub(super) use layout::Layout;
-pub(super) use lines::{lines, with_line_feeds};
+pub(super) use lines::{first_line, line_end, line_start, lines, newline_of, with_line_feeds};
 pub use read::ParseError;
-pub(super) use read::{parse_document, parse_fragment, parse_replacement};
+pub(super) use read::parse_fragment;

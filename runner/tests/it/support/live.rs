@@ -1,15 +1,15 @@
 //! A document with its Y.Doc, and a second replica that only receives the updates.
 
 use docmuster::edit::{Refusal, change_for};
-use docmuster::format::Document;
+use docmuster::format::{Document, FileType};
 use docmuster::input::{Reader, Syntax};
-use docmuster::model::{Change, Schema};
+use docmuster::model::Change;
 use docmuster::protocol::Decision;
 use docmuster::replica::Replica;
 use serde_json::{Value, json};
 
 pub fn document(text: &str) -> Document {
-    Document::from_markdown(text.to_owned()).unwrap()
+    Document::parse(text.to_owned(), FileType::Markdown, &Default::default()).unwrap()
 }
 
 pub fn decision(value: &Value) -> Decision {
@@ -25,20 +25,22 @@ pub struct Live {
 
 impl Live {
     pub fn new(text: &str) -> Self {
-        let mut live =
-            Self { document: document(text), writer: Replica::new(1), reader: Replica::new(2) };
-        live.publish(&Change::between(document("").tree(), live.document.tree()));
-        live
+        Self::of(document(text))
+    }
+
+    pub fn of(document: Document) -> Self {
+        let (writer, state) = document.to_replica(1).unwrap();
+        let reader = Replica::load(&state, 2, "default", document.schema().clone()).unwrap();
+        Self { document, writer, reader }
     }
 
     /// Applies one edit or a list of them.
     pub fn edit(&mut self, edits: &Value) -> Result<(), Refusal> {
         let edits = if edits.is_array() { edits.clone() } else { json!([edits]) };
-        let Decision::Edit { edits, .. } = decision(&json!({ "action": "edit", "edits": edits }))
-        else {
-            unreachable!()
-        };
-        let change = change_for(&self.document, &edits)?;
+        let change = change_for(
+            &self.document,
+            decision(&json!({ "action": "edit", "edits": edits })).edits(),
+        )?;
         self.document.apply(&change)?;
         self.publish(&change);
         Ok(())
@@ -56,10 +58,42 @@ impl Live {
 
     /// The saved file, if both it and the replica hold the document's tree.
     pub fn saved(&self) -> Result<String, String> {
-        if self.reader.tree(Schema::markdown()).unwrap() != *self.document.tree() {
+        if self.reader.tree().unwrap() != *self.document.tree() {
             return Err("the replica differs from the tree".to_owned());
         }
-        let text = self.document.checked_text();
-        text.map(Into::into).map_err(|error| format!("{error}\n{:?}", self.document.text()))
+        let bytes = self.document.to_bytes(self.document.file_type());
+        bytes
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+            .map_err(|error| format!("{error}\n{:?}", self.document.text()))
     }
+}
+
+/// Each source, edited, saves as expected. That holds with CRLF too, and undoing gives the source.
+#[track_caller]
+pub fn check<const N: usize>(cases: [(&str, Value, &str); N]) {
+    let mut wrong = Vec::new();
+    for (source, edit, expected) in cases {
+        for newline in ["\n", "\r\n"].into_iter().take(1 + usize::from(source.contains('\n'))) {
+            let mut live = Live::new(&source.replace('\n', newline));
+            let original = live.document.clone();
+            let saved =
+                live.edit(&edit).map_err(|refusal| refusal.to_string()).and_then(|()| live.saved());
+            if saved != Ok(expected.replace('\n', newline)) {
+                wrong.push(format!(
+                    "{source:?} with {edit}\n  gave {saved:?}\n  not     {expected:?}"
+                ));
+            }
+            live.restore(original);
+            assert_eq!(live.saved(), Ok(source.replace('\n', newline)));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[track_caller]
+pub fn refusal(source: &str, edit: Value) -> String {
+    let mut live = Live::new(source);
+    let refusal = live.edit(&edit).unwrap_err().to_string();
+    assert_eq!(live.saved().unwrap(), source);
+    refusal
 }

@@ -129,12 +129,55 @@ pub fn block_edit(rng: &mut Rng, document: &Document) -> Option<Value> {
     }
 }
 
+/// Formats, splits, merges, moves, or changes an attribute, a table or the front matter.
+pub fn reshaping_edit(rng: &mut Rng, document: &Document) -> Option<Value> {
+    use docmuster::model::NodeType::{CodeBlock, Heading, ListItem, Paragraph, Table};
+    let (path, node) = rng.choice(all_blocks(document))?;
+    let (word, index) = (pick(rng, &WORDS), rng.usize(..2));
+    let set = |name, value| json!({ "op": "set_attribute", "name": name, "value": value });
+    let mut edit = match (node.kind, rng.usize(..4)) {
+        _ if path.is_empty() => {
+            return Some(
+                json!({ "op": "set_metadata", "name": "note", "value": pick(rng, &AWKWARD) }),
+            );
+        }
+        (Heading, 0) => set("level", json!(rng.usize(1..7))),
+        (ListItem, 0) => set("checked", json!(rng.bool())),
+        (CodeBlock, 0) => set("language", json!("rust")),
+        (Table, 0) => json!({ "op": "set_cell", "row": index, "column": 0, "markdown": line(rng) }),
+        (Table, 1) => json!({ "op": "insert_row", "row": 1, "cells": [word] }),
+        (Table, 2) => json!({ "op": "insert_column", "column": index, "cells": [word] }),
+        (Table, _) => json!({ "op": "delete_column", "column": index }),
+        (Paragraph | ListItem, 1) => json!({ "op": "merge" }),
+        (_, 2) => {
+            let mut to = path.clone();
+            *to.last_mut()? = rng.usize(..=path[path.len() - 1] + 1);
+            json!({ "op": "move", "to": to })
+        }
+        _ => {
+            let mut edit = text_edit(rng, document, 1 + index, "")?;
+            let mark = pick(rng, &["bold", "italic", "strike", "code", "link", ""]);
+            edit.as_object_mut()?.remove("with");
+            edit["op"] = if mark.is_empty() { "split" } else { "format" }.into();
+            if !mark.is_empty() {
+                edit["mark"] = mark.into();
+                edit["value"] =
+                    if mark == "link" { json!("/new") } else { json!(rng.usize(..4) > 0) };
+            }
+            return Some(edit);
+        }
+    };
+    edit["path"] = json!(path);
+    Some(edit)
+}
+
 pub fn edit(rng: &mut Rng, document: &Document) -> Option<Value> {
     let (words, awkward) = (rng.usize(1..4), pick(rng, &AWKWARD));
-    match rng.usize(..4) {
+    match rng.usize(..6) {
         0 => text_edit(rng, document, words, "changed"),
         1 => text_edit(rng, document, words, awkward),
         2 if rng.bool() => text_edit(rng, document, words, ""),
+        4 | 5 => reshaping_edit(rng, document),
         _ => block_edit(rng, document),
     }
 }

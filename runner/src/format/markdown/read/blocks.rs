@@ -8,8 +8,8 @@ use pulldown_cmark::{Alignment, CodeBlockKind, Event, Tag, TagEnd};
 use super::super::context::Context;
 use super::super::lines::{BLANK, line_end, line_start, without_line_end};
 use super::inlines::InlineBuilder;
-use super::{MOST_DEPTH, ParseError, Parsed, Places};
-use crate::model::{Attrs, Block, Content, Inline, Node, NodeType, Span};
+use super::{ParseError, Parsed, Places};
+use crate::model::{Attrs, Block, Content, Inline, MOST_DEPTH, Node, NodeType, Span};
 
 pub struct Builder<'a> {
     text: &'a str,

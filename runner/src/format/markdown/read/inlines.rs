@@ -201,7 +201,11 @@ impl<'a> InlineBuilder<'a> {
             _ => {}
         }
         if let Some(OpenImage { attrs, alt, .. }) = self.image.take_if(|image| image.depth == 0) {
-            self.push_object(NodeType::Image, attrs.with("alt", alt), range);
+            self.push_object(
+                NodeType::Image,
+                attrs.with("alt", (!alt.is_empty()).then_some(alt)),
+                range,
+            );
         }
     }
 

@@ -11,12 +11,9 @@ use pulldown_cmark::{BrokenLink, Options, Parser};
 use super::context::{Context, Definitions, LinkDefinition, Style};
 use super::front_matter::split_front_matter;
 use super::lines::newline_of;
-use crate::model::{Attrs, Block, Content, Node, NodeType};
+use crate::model::{Attrs, Block, Content, MOST_DEPTH, Node, NodeType};
 use blocks::Builder;
 use prepared::Prepared;
-
-/// Every pass over the tree recurses, so its depth has to be bounded.
-const MOST_DEPTH: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum ParseError {

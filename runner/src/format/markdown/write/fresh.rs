@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::escape::escaped_literal;
 use super::gaps::indented;
-use super::{Effort, Writer};
+use super::{Effort, Writer, wrap};
 use crate::model::{Node, NodeType};
 
 /// What starts a list item: a bullet, or a number and its delimiter.
@@ -66,19 +66,29 @@ pub fn can_follow_directly(parent: NodeType, previous: &Node, next: &Node) -> bo
 }
 
 impl Writer<'_> {
+    pub fn draft(&self, block: &Node) -> Option<String> {
+        self.block(block, &Surroundings { first_in: None, previous: None, next: None })
+    }
+
     pub(super) fn block(&self, node: &Node, around: &Surroundings) -> Option<String> {
+        let sign = |marker: Option<Marker>| marker.map(|marker| marker.sign);
+        let would_join = |text: &str| {
+            node.kind.is_list()
+                && [around.previous, around.next].map(sign).contains(&sign(Marker::of(text)))
+        };
+        if let Some(text) = self.moved_text(node).filter(|text| !would_join(text)) {
+            return Some(text.to_owned());
+        }
         Some(match node.kind {
-            NodeType::Paragraph => match self.whole_inline(node.inline()?, node.kind) {
-                // Only a link with no text reads as an empty paragraph.
-                text if text.is_empty() => "[]()".to_owned(),
-                text => text,
-            },
+            NodeType::Paragraph => self.wrapped(self.whole_inline(node.inline()?, node.kind), node),
             NodeType::Heading => self.heading(node)?,
             NodeType::BulletList | NodeType::OrderedList => self.list(node, around)?,
-            NodeType::Blockquote => marked(">", "> ", self.blocks(node)?),
-            NodeType::FootnoteDefinition => {
-                marked(&format!("[^{}]:", node.attrs.text("label")?), "    ", self.blocks(node)?)
-            }
+            NodeType::Blockquote => marked(">", "> ", self.indented_by(2).blocks(node)?),
+            NodeType::FootnoteDefinition => marked(
+                &format!("[^{}]:", node.attrs.text("label")?),
+                "    ",
+                self.indented_by(4).blocks(node)?,
+            ),
             NodeType::CodeBlock => self.code(node)?,
             NodeType::Table => self.table(node)?,
             NodeType::HtmlBlock => node.attrs.text("source")?.to_owned(),
@@ -89,6 +99,19 @@ impl Writer<'_> {
             },
             _ => return None,
         })
+    }
+
+    fn wrapped(&self, text: String, paragraph: &Node) -> String {
+        let width =
+            self.width.filter(|&width| text.chars().count() > width && !text.contains('\n'));
+        let wrapped = width.map(|width| wrap::wrapped(&text, width));
+        wrapped
+            .filter(|wrapped| {
+                paragraph
+                    .inline()
+                    .is_some_and(|inline| self.reads_back(wrapped, inline, paragraph.kind))
+            })
+            .unwrap_or(text)
     }
 
     fn blocks(&self, parent: &Node) -> Option<String> {
@@ -115,7 +138,8 @@ impl Writer<'_> {
     }
 
     fn heading(&self, node: &Node) -> Option<String> {
-        let (level, inline) = (node.level()?, node.inline()?);
+        let (level, inline) =
+            (node.level().filter(|level| (1..=6).contains(level))?, node.inline()?);
         let text = self.whole_inline(inline, node.kind);
         // Only an underlined heading can run over several lines.
         Some(match (text.contains('\n'), level) {
@@ -156,8 +180,17 @@ impl Writer<'_> {
     }
 
     pub(super) fn item(&self, item: &Node, marker: Marker) -> Option<String> {
-        let (marker, text) = (marker.to_string(), self.blocks(item)?);
+        if let Some(text) = self
+            .moved_text(item)
+            .filter(|text| Marker::width(text) == Some(marker.to_string().len()))
+        {
+            return marker.replacing(text);
+        }
+        let marker = marker.to_string();
         let indent = " ".repeat(marker.len() + 1);
+        let text = self
+            .indented_by(indent.len() + if item.attrs.get("checked").is_some() { 4 } else { 0 })
+            .blocks(item)?;
         let starts_with = |test: fn(NodeType) -> bool| {
             item.children().first().is_some_and(|child| test(child.kind))
         };
@@ -177,9 +210,7 @@ impl Writer<'_> {
 
     fn code(&self, node: &Node) -> Option<String> {
         let code = node.inline()?.text();
-        let info: Vec<&str> =
-            ["language", "meta"].into_iter().filter_map(|name| node.attrs.text(name)).collect();
-        let info = escaped_literal(&info.join(" "), &[]);
+        let info = code_info(node);
         let sign = if info.contains('`') { '~' } else { self.context.style.fence.unwrap_or('`') };
         let longest = code.split(|c| c != sign).map(str::len).max().unwrap_or(0);
         let fence = sign.to_string().repeat((longest + 1).max(3));
@@ -189,6 +220,13 @@ impl Writer<'_> {
             if code.is_empty() { "" } else { "\n" }
         ))
     }
+}
+
+/// What follows a code block's opening fence.
+pub fn code_info(node: &Node) -> String {
+    let info: Vec<&str> =
+        ["language", "meta"].into_iter().filter_map(|name| node.attrs.text(name)).collect();
+    escaped_literal(&info.join(" "), &[])
 }
 
 /// Puts `marker` before the first line and `indent` before the others.

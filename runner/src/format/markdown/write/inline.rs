@@ -15,13 +15,9 @@ impl Writer<'_> {
         if self.effort >= Effort::Neighbours {
             return write(true);
         }
-        let reads_back = |text: &str| {
-            let before = if holder == NodeType::Paragraph { "" } else { "# " };
-            let parsed = parse_fragment(&[before, text].concat(), self.context);
-            parsed.is_ok_and(|parsed| matches!(&parsed.blocks[..], [only] if only.inline() == Some(inline) && only.kind != NodeType::CodeBlock))
+        let will_do = |text: &String| {
+            text == inline.text() && is_ordinary(text) || self.reads_back(text, inline, holder)
         };
-        let will_do =
-            |text: &String| text == inline.text() && is_ordinary(text) || reads_back(text);
         let typed = inline.map.typed.as_deref().map(str::to_owned);
         // In a table an escaped pipe reads differently than it would here.
         let typed = typed.filter(|typed| {
@@ -32,6 +28,12 @@ impl Writer<'_> {
             }
         });
         typed.or_else(|| Some(write(false)).filter(will_do)).unwrap_or_else(|| write(true))
+    }
+
+    pub(super) fn reads_back(&self, text: &str, inline: &Inline, holder: NodeType) -> bool {
+        let before = if holder == NodeType::Paragraph { "" } else { "# " };
+        let parsed = parse_fragment(&[before, text].concat(), self.context);
+        parsed.is_ok_and(|parsed| matches!(&parsed.blocks[..], [only] if only.inline() == Some(inline) && only.kind != NodeType::CodeBlock))
     }
 
     /// A range of a block's content that no markup crosses into.
@@ -91,7 +93,8 @@ impl<'a> Output<'a> {
             MarkType::Italic if self.writer.effort >= Effort::Containers => "_",
             MarkType::Italic => "*",
             MarkType::Strike => "~~",
-            MarkType::Link | MarkType::Code => "[",
+            MarkType::Link => "[",
+            MarkType::Code | MarkType::Other(_) => "",
         }
     }
 

@@ -10,7 +10,7 @@ use crate::model::{Hunk, Inline, MarkType, Node, NodeType, differences, text_hun
 
 impl Spelt<'_> {
     /// The run of backticks or tildes that opens this code block, unless it is indented code.
-    fn fence(&self) -> Option<&str> {
+    pub(super) fn fence(&self) -> Option<&str> {
         let body = self.body();
         let sign = body.chars().next().filter(|c| matches!(c, '`' | '~'))?;
         let first = self.twin.inline()?.map.segments.first();
@@ -90,6 +90,9 @@ impl Writer<'_> {
                 old.map.before(hunk.old.end)?
             };
             let text = self.inline(new, hunk.new.clone(), holder, self.effort > Effort::Words);
+            let keeps_lines = holder == NodeType::Paragraph && self.effort < Effort::Neighbours;
+            let text =
+                keeps_lines.then(|| broken_like(&text, old, &hunk.old)).flatten().unwrap_or(text);
             (start <= end).then(|| (start..end, indented(text, lead, self.context.newline)))
         };
         hunks.iter().map(replacement).collect()
@@ -156,6 +159,18 @@ fn within_one_run(old: &Inline, new: &Inline, hunk: &Hunk) -> Option<Range<usize
     let run = fits(start).filter(|run| end <= run.range().end)?;
     let leaves_empty_markup = added.is_none() && run.range() == hunk.old && !run.marks.is_empty();
     (!leaves_empty_markup).then_some(old.map.before(start)?..old.map.after(end)?)
+}
+
+/// Markdown with its lines broken where those of a range were, if it has as many words.
+fn broken_like(text: &str, old: &Inline, range: &Range<usize>) -> Option<String> {
+    let spaces = old.text()[range.clone()].match_indices(' ');
+    let mut gaps =
+        spaces.map(|(at, _)| if old.map.is_literal(range.start + at) { ' ' } else { '\n' });
+    let broken: String = text
+        .chars()
+        .map(|c| if c == ' ' { gaps.next() } else { Some(c) })
+        .collect::<Option<_>>()?;
+    gaps.next().is_none().then_some(broken)
 }
 
 /// Moves a deletion of "word⏎" to the equal " word", so that the two lines stay two.

@@ -3,6 +3,7 @@
 //! Nothing here has to be sure of its result: the caller parses it, and tries again with more
 //! [`Effort`] if it reads back differently.
 
+mod attributes;
 mod container;
 mod escape;
 mod fresh;
@@ -11,6 +12,7 @@ mod inline;
 mod leaf;
 mod sequence;
 mod table;
+mod wrap;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -19,6 +21,7 @@ use super::context::Context;
 use super::lines::{line_end, line_start};
 use crate::model::{Block, Node, NodeType};
 use sequence::{Frame, Siblings};
+pub use wrap::width_of;
 
 /// How much may be written anew. Each level disturbs more bytes than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -48,9 +51,14 @@ impl Effort {
     ];
 }
 
+#[derive(Clone, Copy)]
 pub struct Writer<'a> {
     pub context: &'a Context,
     pub effort: Effort,
+    /// The blocks that come from elsewhere in the file, each with the text that it had there.
+    pub moved: &'a [(&'a Node, String)],
+    /// The width to wrap new paragraphs to.
+    pub width: Option<usize>,
 }
 
 /// A block as some text spells it.
@@ -100,9 +108,30 @@ impl Writer<'_> {
 
     /// The body of a changed block, or `None` if it has to be written from nothing.
     fn respell(&self, old: &Node, spelt: &Spelt<'_>, new: &Node) -> Option<String> {
-        if old.attrs != new.attrs {
-            return None;
+        let body = if old.content == new.content && !new.kind.is_list() {
+            spelt.body().to_owned()
+        } else {
+            self.respell_content(old, spelt, new)?
+        };
+        if old.attrs == new.attrs {
+            Some(body)
+        } else {
+            attributes::with_attributes(spelt, body, new)
+                .filter(|_| self.effort < Effort::TextBlocks)
         }
+    }
+
+    fn moved_text(&self, node: &Node) -> Option<&str> {
+        let (_, text) = self.moved.iter().find(|(moved, _)| std::ptr::eq(*moved, node))?;
+        (self.effort < Effort::TextBlocks).then_some(text)
+    }
+
+    /// The same writer, for lines that start with something this wide.
+    fn indented_by(&self, columns: usize) -> Self {
+        Self { width: self.width.map(|width| width.saturating_sub(columns).max(20)), ..*self }
+    }
+
+    fn respell_content(&self, old: &Node, spelt: &Spelt<'_>, new: &Node) -> Option<String> {
         match new.kind {
             NodeType::Table => self.respell_table(old, spelt, new),
             _ if new.is_container() => self.respell_container(old, spelt, new),

@@ -136,15 +136,26 @@ impl Writer<'_> {
         if frame.parent.is_list() {
             let first = siblings.spelt.first()?;
             let marker = item_marker(frame, siblings, previous)?;
+            let is_moved =
+                |old: &Block| self.moved.iter().any(|(node, _)| std::ptr::eq(*node, &**old));
+            let is_reordered = |own: Marker| {
+                !self.moved.is_empty()
+                    && own.to_string().len() == marker.to_string().len()
+                    && siblings.old.iter().any(is_moved)
+            };
             return match kept {
-                // The first item's number is the list's `start`.
-                Some(Written { lead, body }) if before.is_none() && slot.new_seam => {
+                // The first item's number is the list's `start`, and numbers do not travel with their items.
+                Some(Written { lead, body })
+                    if Marker::of(&body).is_some_and(|own| {
+                        own.number != marker.number && (before.is_none() || is_reordered(own))
+                    }) =>
+                {
                     Some(Written { lead, body: marker.replacing(&body)?.into() })
                 }
                 Some(kept) => Some(kept),
                 None => {
                     let body = gaps::indented(
-                        self.item(slot.node, marker)?,
+                        self.indented_by(first.lead.len()).item(slot.node, marker)?,
                         &first.lead,
                         self.context.newline,
                     );
@@ -170,8 +181,11 @@ impl Writer<'_> {
                 return Some(Written { body: body.into(), ..kept });
             }
         }
-        let body =
-            gaps::indented(self.block(slot.node, &around)?, frame.prefix, self.context.newline);
+        let body = gaps::indented(
+            self.indented_by(frame.prefix.len()).block(slot.node, &around)?,
+            frame.prefix,
+            self.context.newline,
+        );
         Some(Written { lead: frame.prefix.into(), body: body.into() })
     }
 }

@@ -1,0 +1,282 @@
+//! Changes one key of front matter, and keeps its comments, quoting and order.
+
+use std::ops::Range;
+
+use serde_json::{Value as Json, json};
+
+use super::markdown::{line_end, line_start};
+use crate::input::{Data, Entry, Syntax, SyntaxError, Value};
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum FrontMatterError {
+    #[error("the front matter is {0}")]
+    Malformed(String),
+    #[error(
+        "`{0}` cannot be set without disturbing the rest of the front matter; replace the whole document instead"
+    )]
+    Entangled(String),
+}
+
+impl From<SyntaxError> for FrontMatterError {
+    fn from(error: SyntaxError) -> Self {
+        Self::Malformed(error.to_string())
+    }
+}
+
+/// Front matter without its fences, at the same offsets, and its syntax.
+pub fn unfenced(front_matter: &str) -> (String, Syntax) {
+    let start = front_matter.find('\n').unwrap_or(0);
+    let end = front_matter.trim_end_matches('\n').rfind('\n').map_or(start, |at| at + 1);
+    let syntax = if front_matter.starts_with('+') { Syntax::Toml } else { Syntax::Yaml };
+    (" ".repeat(start) + &front_matter[start..end.max(start)], syntax)
+}
+
+fn parse(front_matter: &str) -> Result<(Value, Syntax, usize), FrontMatterError> {
+    let (inner, syntax) = unfenced(front_matter);
+    let root = syntax.parse(&inner)?;
+    match root.data {
+        Data::Table(_) => Ok((root, syntax, inner.len())),
+        Data::Null => Ok((Value { data: Data::Table(Vec::new()), ..root }, syntax, inner.len())),
+        _ => Err(FrontMatterError::Malformed(format!(
+            "{}, not keys with values",
+            root.data.describe()
+        ))),
+    }
+}
+
+/// Front matter in which a key has a value, or is gone if that is null. The key may be a path
+/// with dots into tables that exist.
+pub fn with_key(
+    front_matter: Option<&str>,
+    name: &str,
+    value: &Json,
+) -> Result<String, FrontMatterError> {
+    let text = front_matter.unwrap_or("---\n---\n");
+    let (root, syntax, end) = parse(text)?;
+    let mut keys: Vec<&str> = name.split('.').collect();
+    let nested = keys[..keys.len() - 1].iter().try_fold(&root, |table, key| table.get(key));
+    let table = nested
+        .filter(|table| root.get(name).is_none() && matches!(table.data, Data::Table(_)))
+        .unwrap_or_else(|| {
+            keys = vec![name];
+            &root
+        });
+    let key = keys[keys.len() - 1];
+
+    let mut wanted = root.to_json();
+    if let Some(table) = keys[..keys.len() - 1]
+        .iter()
+        .fold(&mut wanted, |table, key| &mut table[key])
+        .as_object_mut()
+    {
+        if value.is_null() {
+            table.shift_remove(key)
+        } else {
+            table.insert(key.to_owned(), value.clone())
+        };
+    }
+    if wanted == root.to_json() {
+        return Ok(text.to_owned());
+    }
+    // Each spelling is tried until one reads back.
+    let editor = Editor { text, syntax, end };
+    let entry = table.entries().iter().find(|entry| entry.key == key);
+    let reads_back =
+        |result: &String| parse(result).is_ok_and(|(root, ..)| root.to_json() == wanted);
+    if let Some(result) =
+        entry.and_then(|entry| key_by_key(text, name, &entry.value, value)).filter(reads_back)
+    {
+        return Ok(result);
+    }
+    let attempts = match entry {
+        Some(entry) if value.is_null() => editor
+            .ends_of(entry)
+            .map(|end| {
+                (line_start(text, entry.key_span.start)..line_end(text, end) + 1, String::new())
+            })
+            .collect(),
+        Some(entry) => editor.replacements(entry, value),
+        None => editor.additions(table, key, value),
+    };
+    let results = attempts.into_iter().filter_map(|(range, with)| {
+        Some([text.get(..range.start)?, &with, text.get(range.end..)?].concat())
+    });
+    results.into_iter().find(reads_back).ok_or_else(|| FrontMatterError::Entangled(name.to_owned()))
+}
+
+/// Makes one table into another by setting only the keys that differ.
+fn key_by_key(text: &str, name: &str, old: &Value, new: &Json) -> Option<String> {
+    let (Data::Table(entries), Json::Object(fields)) = (&old.data, new) else { return None };
+    let gone = entries.iter().filter(|entry| !fields.contains_key(&entry.key));
+    let mut changes = fields.iter().chain(gone.map(|entry| (&entry.key, &Json::Null)));
+    changes.try_fold(text.to_owned(), |text, (key, value)| {
+        with_key(Some(&text), &format!("{name}.{key}"), value).ok()
+    })
+}
+
+type Attempts = Vec<(Range<usize>, String)>;
+
+struct Editor<'a> {
+    text: &'a str,
+    syntax: Syntax,
+    /// Where the closing fence starts.
+    end: usize,
+}
+
+impl Editor<'_> {
+    /// Where an entry's value may end: before a comment on its line, or with one of the lines below.
+    fn ends_of(&self, entry: &Entry) -> impl Iterator<Item = usize> {
+        let is_scalar = !matches!(entry.value.data, Data::List(_) | Data::Table(_) | Data::Null);
+        let first = line_end(self.text, entry.key_span.end);
+        let line = &self.text[entry.key_span.end..first];
+        let before_comment = line
+            .rmatch_indices(" #")
+            .map(|(at, _)| entry.key_span.end + line[..at].trim_end().len())
+            .last();
+        let own = (is_scalar && entry.value.span.end <= first).then_some(entry.value.span.end);
+        let lines = self.text[first..self.end].match_indices('\n').map(move |(at, _)| first + at);
+        // A line of a block that is left over could pass for a comment.
+        let indent = entry.key_span.start - line_start(self.text, entry.key_span.start);
+        let ends_block = move |&end: &usize| {
+            let next =
+                self.text[end..].lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+            self.syntax == Syntax::Toml || next.len() - next.trim_start().len() <= indent
+        };
+        own.into_iter()
+            .chain(before_comment.filter(move |_| ends_block(&first)))
+            .chain(lines.filter(ends_block))
+    }
+
+    /// Each item of a list that has one on each line, with its text from the line end before it.
+    fn item_lines(&self, entry: &Entry, comma: &str) -> Vec<(Json, String)> {
+        let Data::List(items) = &entry.value.data else { return Vec::new() };
+        let mut end = line_end(self.text, entry.key_span.end);
+        let lines = |item: &Value| {
+            let last = self.text.get(..item.span.end)?.trim_end().len();
+            let start = std::mem::replace(&mut end, line_end(self.text, last));
+            let rest = &self.text[last..end];
+            let comma = if rest.trim_start().starts_with(',') { "" } else { comma };
+            Some((item.to_json(), [self.text.get(start..last)?, comma, rest].concat()))
+        };
+        items.iter().filter_map(lines).collect()
+    }
+
+    fn replacements(&self, entry: &Entry, value: &Json) -> Attempts {
+        let after_key = &self.text[entry.key_span.end..];
+        let Some(sign) = after_key.find([':', '=']).map(|at| entry.key_span.end + at + 1) else {
+            return Vec::new();
+        };
+        let old = self.text[sign..line_end(self.text, sign)].trim_start();
+        let start = line_end(self.text, sign) - old.len();
+        let is_block = old.is_empty() || old.starts_with('#');
+        let mut spellings: Vec<(usize, String)> = Vec::new();
+        // A list that has an item on each line stays that way.
+        let is_bracketed = old
+            .strip_prefix('[')
+            .is_some_and(|rest| rest.trim().is_empty() || rest.trim().starts_with('#'));
+        let mut below = self.text[sign..self.end].lines().skip(1);
+        let item = below.find(|line| !line.trim().is_empty() && !line.trim().starts_with('#'));
+        if let (Some(item), Json::Array(items)) = (item, value)
+            && (is_bracketed || is_block && item.trim_start().starts_with("- "))
+        {
+            let (comma, dash) = if is_bracketed { (",", 0) } else { ("", 2) };
+            let (lead, like) = item.split_at(item.len() - item.trim_start().len() + dash);
+            let closing = if is_bracketed {
+                format!("\n{}]", &self.text[line_start(self.text, sign)..entry.key_span.start])
+            } else {
+                String::new()
+            };
+            // An item that stays keeps its lines, with the comments above and beside it.
+            for mut kept in [self.item_lines(entry, comma), Vec::new()] {
+                let lines =
+                    items.iter().map(|value| match kept.iter().position(|(old, _)| old == value) {
+                        Some(index) => kept.remove(index).1,
+                        None => format!("\n{lead}{}{comma}", self.faithful(value, like)),
+                    });
+                spellings.push((line_end(self.text, sign), lines.collect::<String>() + &closing));
+            }
+        }
+        let (from, space) = if is_block { (sign, " ") } else { (start, "") };
+        spellings.push((from, format!("{space}{}", self.faithful(value, old))));
+        let ends: Vec<usize> = self.ends_of(entry).collect();
+        spellings
+            .iter()
+            .flat_map(|(from, with)| {
+                ends.iter()
+                    .filter(move |&end| end >= from)
+                    .map(move |&end| (*from..end, with.clone()))
+            })
+            .collect()
+    }
+
+    /// A new key goes after the others of its table.
+    fn additions(&self, table: &Value, key: &str, value: &Json) -> Attempts {
+        let first = table.entries().first().map(|entry| entry.key_span.start);
+        let indent = first
+            .map_or("", |at| &self.text[line_start(self.text, at)..at])
+            .trim_matches(|c| c != ' ');
+        let is_bare =
+            !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        let key = if is_bare { key.to_owned() } else { json!(key).to_string() };
+        let line = format!(
+            "{indent}{key}{} {}\n",
+            if self.syntax == Syntax::Toml { " =" } else { ":" },
+            self.faithful(value, "")
+        );
+        let starts = self.text[..self.end]
+            .rmatch_indices('\n')
+            .map(|(at, _)| at + 1)
+            .filter(|&at| !self.text[..at].ends_with("\n\n"));
+        starts.map(|at| (at..at, line.clone())).collect()
+    }
+
+    /// A value on one line, quoted as `old` is where that reads back.
+    fn faithful(&self, value: &Json, old: &str) -> String {
+        let separator = if self.syntax == Syntax::Toml { " = " } else { ": " };
+        let spelt = match value {
+            Json::String(text) if old.starts_with('\'') && self.syntax == Syntax::Yaml => {
+                format!("'{}'", text.replace('\'', "''"))
+            }
+            Json::String(text) if old.starts_with('\'') => format!("'{text}'"),
+            // Readers of YAML 1.1 take these for booleans.
+            Json::String(text)
+                if ["yes", "no", "on", "off", "y", "n"].contains(&&*text.to_lowercase()) =>
+            {
+                value.to_string()
+            }
+            Json::String(text)
+                if !old.starts_with('"') && (self.syntax == Syntax::Yaml || !old.is_empty()) =>
+            {
+                text.clone()
+            }
+            Json::Array(items) => {
+                let first = old.trim_start_matches(['[', ' ']);
+                let first = if self.syntax == Syntax::Toml && !first.starts_with('\'') {
+                    ""
+                } else {
+                    first
+                };
+                format!(
+                    "[{}]",
+                    items
+                        .iter()
+                        .map(|item| self.faithful(item, first))
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
+            }
+            Json::Object(fields) => {
+                let fields = fields.iter().map(|(key, value)| {
+                    format!("{}{separator}{}", json!(key), self.faithful(value, "\""))
+                });
+                format!("{{ {} }}", fields.collect::<Vec<_>>().join(", "))
+            }
+            other => other.to_string(),
+        };
+        let reads_back = self
+            .syntax
+            .parse(&format!("key{separator}{spelt}\n"))
+            .is_ok_and(|read| read.to_json() == json!({ "key": value }));
+        if reads_back { spelt } else { value.to_string() }
+    }
+}

@@ -1,0 +1,129 @@
+//! The Markdown side of a document.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::super::Unwritable;
+use super::context::Context;
+use super::layout::Layout;
+use super::lines::{BLANK, LINE_ENDS, lines, with_line_feeds};
+use super::read::{ParseError, parse_document, parse_replacement};
+use super::write::{Effort, Writer};
+use crate::files::without_bom;
+use crate::model::{Change, Inline, Node, Source};
+
+#[derive(Clone)]
+pub struct File {
+    source: Arc<Source>,
+    context: Arc<Context>,
+    /// Made for the first change, so that a document that is only read does not pay for it.
+    layout: Option<Layout>,
+}
+
+impl File {
+    pub fn read(source: &Arc<Source>) -> Result<(Node, Self), ParseError> {
+        let (tree, context) = parse_document(source.text())?;
+        Ok((tree, Self { source: source.clone(), context: Arc::new(context), layout: None }))
+    }
+
+    /// A tree that has no text yet, as Markdown.
+    pub fn write_anew(tree: &Node) -> Result<String, Unwritable> {
+        let (empty, mut file) =
+            Self::read(&Source::new(String::new()).into()).map_err(|_| Unwritable { block: 0 })?;
+        file.apply(&empty, &Change::between(&empty, tree))?;
+        Ok(file.text().into_owned())
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    pub fn is_as_read(&self) -> bool {
+        self.layout.is_none()
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        self.layout
+            .as_ref()
+            .map_or(Cow::Borrowed(self.source.text()), |layout| layout.text().into())
+    }
+
+    fn layout(&self, tree: &Node) -> Cow<'_, Layout> {
+        self.layout
+            .as_ref()
+            .map_or_else(|| Cow::Owned(Layout::new(&self.source, tree)), Cow::Borrowed)
+    }
+
+    pub fn block_texts(&self, tree: &Node) -> Vec<String> {
+        self.layout(tree).blocks().map(|text| with_line_feeds(text).into_owned()).collect()
+    }
+
+    pub fn part(&self, tree: &Node, range: Range<usize>) -> Self {
+        Self {
+            source: self.source.clone(),
+            context: self.context.clone(),
+            layout: Some(self.layout(tree).part(range)),
+        }
+    }
+
+    pub fn restore(
+        &mut self,
+        tree: &Node,
+        now: Range<usize>,
+        earlier: &Self,
+        earlier_tree: &Node,
+        then: Range<usize>,
+    ) {
+        self.layout.get_or_insert_with(|| Layout::new(&self.source, tree)).restore(
+            now,
+            &earlier.layout(earlier_tree),
+            then,
+        );
+        self.context = earlier.context.clone();
+    }
+
+    pub fn change_to(&self, tree: &Node, text: &str) -> Result<Change, ParseError> {
+        let (old, text) = (self.source.text(), with_line_feeds(without_bom(text)));
+        let lacks_line_end = !text.is_empty()
+            && !text.ends_with('\n')
+            && (old.is_empty() || old.ends_with(LINE_ENDS));
+        let bom = &old[..old.len() - without_bom(old).len()];
+        let text = [bom, &text, if lacks_line_end { "\n" } else { "" }]
+            .concat()
+            .replace('\n', self.context.newline);
+        Ok(Change { text: Some(text.clone()), ..Change::between(tree, &parse_replacement(&text)?) })
+    }
+
+    pub fn apply(&mut self, tree: &Node, change: &Change) -> Result<(), Unwritable> {
+        if let Some(text) = &change.text {
+            let (tree, new) = Self::read(&Source::new(text.clone()).into())
+                .map_err(|_| Unwritable { block: 0 })?;
+            self.layout = Some(Layout::new(&new.source, &tree));
+            self.context = Arc::new(Context {
+                newline: self.context.newline,
+                ..Arc::unwrap_or_clone(new.context)
+            });
+            return Ok(());
+        }
+        let layout = self.layout.get_or_insert_with(|| Layout::new(&self.source, tree));
+        layout.apply(tree, change, &mut self.context).map_err(|block| Unwritable { block })
+    }
+}
+
+/// One block as Markdown, to be read and not to be saved.
+pub fn draft(block: &Node) -> Option<String> {
+    let context = Context { newline: "\n", ..Context::default() };
+    Writer { context: &context, effort: Effort::Words, moved: &[], width: None }.draft(block)
+}
+
+pub fn spelling_from(source: &str, inline: &Inline, offset: usize) -> Option<Box<str>> {
+    let Some(extent) = inline.map.extent else {
+        return inline.map.typed.clone().filter(|_| offset == 0);
+    };
+    let start = if offset == 0 { extent.start() } else { inline.map.after(offset)? };
+    let lines: Vec<&str> = lines(source.get(start..extent.end())?)
+        .map(|line| line.trim_start_matches(BLANK))
+        .collect();
+    Some(lines.join("\n").trim_start().into())
+}

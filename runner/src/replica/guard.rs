@@ -1,0 +1,170 @@
+//! Walks a foreign update before yrs does, which trusts its counts and recurses as deep as it nests.
+
+use std::collections::BTreeSet;
+
+use yrs::encoding::read::{Cursor, Read};
+
+use crate::model::MOST_DEPTH;
+
+type Id = (u64, u32);
+type Checked<T> = Result<T, Box<dyn std::error::Error>>;
+
+/// A run of clock values, and how it hangs in the document.
+struct Item {
+    id: Id,
+    length: u32,
+    /// Its parent or a sibling, and how much deeper than that it is.
+    link: Option<(Id, usize)>,
+}
+
+/// Gives the clients that have written to the document, or what is wrong with the update.
+pub fn inspect(update: &[u8]) -> Result<BTreeSet<u64>, String> {
+    let check = || -> Checked<BTreeSet<u64>> {
+        let mut input = Cursor::new(update);
+        let mut items = read_items(&mut input)?;
+        for _ in 0..input.read_var::<u32>()? {
+            read_client(&mut input)?;
+            for _ in 0..input.read_var::<u32>()? {
+                input
+                    .read_var::<u32>()?
+                    .checked_add(input.read_var()?)
+                    .ok_or("a deletion is out of range")?;
+            }
+        }
+        if input.has_content() {
+            return Err("other bytes follow it".into());
+        }
+        items.sort_unstable_by_key(|item| item.id);
+        check_depth(&items)?;
+        Ok(items.iter().map(|item| item.id.0).collect())
+    };
+    check().map_err(|error| error.to_string())
+}
+
+fn read_client(input: &mut Cursor<'_>) -> Checked<u64> {
+    Ok(Some(input.read_var::<u64>()?)
+        .filter(|client| client >> 53 == 0)
+        .ok_or("a client's id is out of range")?)
+}
+
+fn read_id(input: &mut Cursor<'_>) -> Checked<Id> {
+    Ok((read_client(input)?, input.read_var()?))
+}
+
+fn read_text<'a>(input: &'a mut Cursor<'_>) -> Checked<&'a str> {
+    Ok(str::from_utf8(input.read_buf()?)?)
+}
+
+fn read_items(input: &mut Cursor<'_>) -> Checked<Vec<Item>> {
+    const GONE: u8 = 0;
+    const SKIPPED: u8 = 10;
+    let mut items = Vec::new();
+    for _ in 0..input.read_var::<u32>()? {
+        let count: u32 = input.read_var()?;
+        let mut id = read_id(input)?;
+        for _ in 0..count {
+            let (link, length) = match input.read_u8()? {
+                GONE | SKIPPED => (None, input.read_var()?),
+                info => (read_link(input, info)?, read_content(input, info & 0x1f)?),
+            };
+            items.push(Item { id, length, link });
+            id.1 =
+                id.1.checked_add(length)
+                    .filter(|_| length > 0)
+                    .ok_or("an item has no sound length")?;
+        }
+    }
+    Ok(items)
+}
+
+fn read_link(input: &mut Cursor<'_>, info: u8) -> Checked<Option<(Id, usize)>> {
+    let [left, right] = [0x80, 0x40].map(|flag| (info & flag != 0).then(|| read_id(input)));
+    if let Some(sibling) = left.transpose()?.or(right.transpose()?) {
+        return Ok(Some((sibling, 0)));
+    }
+    let parent = if input.read_var::<u32>()? == 1 {
+        read_text(input).map(|_| None)?
+    } else {
+        Some((read_id(input)?, 1))
+    };
+    if info & 0x20 != 0 {
+        read_text(input)?;
+    }
+    Ok(parent)
+}
+
+/// Gives its length in clock values.
+fn read_content(input: &mut Cursor<'_>, kind: u8) -> Checked<u32> {
+    const DELETED: u8 = 1;
+    const BINARY: u8 = 3;
+    const TEXT: u8 = 4;
+    const EMBED: u8 = 5;
+    const FORMAT: u8 = 6;
+    const TYPE: u8 = 7;
+    const VALUES: u8 = 8;
+    const XML_ELEMENT: u8 = 3;
+    Ok(match kind {
+        DELETED => input.read_var()?,
+        BINARY => input.read_buf().map(|_| 1)?,
+        TEXT => read_text(input)?.encode_utf16().count() as u32,
+        EMBED => read_text(input).map(|_| 1)?,
+        FORMAT => read_text(input).map(drop).and_then(|()| read_text(input).map(|_| 1))?,
+        TYPE if input.read_u8()? == XML_ELEMENT => read_text(input).map(|_| 1)?,
+        TYPE => 1,
+        VALUES => {
+            let count = input.read_var()?;
+            (0..count).try_for_each(|_| read_value(input, 0)).map(|()| count)?
+        }
+        _ => return Err("it has a kind of content that is not supported".into()),
+    })
+}
+
+fn read_value(input: &mut Cursor<'_>, depth: usize) -> Checked<()> {
+    match input.read_u8()? {
+        _ if depth > MOST_DEPTH => return Err("a value nests too deeply".into()),
+        120 | 121 | 126 | 127 => {}
+        125 => drop(input.read_var::<i64>()?),
+        124 => drop(input.read_f32()?),
+        122 | 123 => drop(input.read_f64()?),
+        119 => read_text(input).map(drop)?,
+        116 => input.read_buf().map(drop)?,
+        tag @ (117 | 118) => {
+            for _ in 0..input.read_var::<u32>()? {
+                (tag == 118).then(|| read_text(input).map(drop)).transpose()?;
+                read_value(input, depth + 1)?;
+            }
+        }
+        _ => return Err("a value has no known type".into()),
+    }
+    Ok(())
+}
+
+/// `items` are sorted by id.
+fn check_depth(items: &[Item]) -> Checked<()> {
+    let holder = |(client, clock): Id| {
+        let index = items.partition_point(|item| item.id <= (client, clock)).checked_sub(1)?;
+        (items[index].id.0 == client && clock - items[index].id.1 < items[index].length)
+            .then_some(index)
+    };
+    let mut depths: Vec<Option<usize>> = vec![None; items.len()];
+    for first in 0..items.len() {
+        let (mut chain, mut next) = (Vec::new(), Some(first));
+        while let Some(index) = next.filter(|&index| depths[index].is_none()) {
+            chain.push(index);
+            next = items[index].link.and_then(|(id, _)| holder(id));
+            if chain.len() > items.len() {
+                return Err("its items refer to each other in a circle".into());
+            }
+        }
+        let mut depth = next.and_then(|index| depths[index]).unwrap_or(0);
+        for index in chain.into_iter().rev() {
+            depth += items[index].link.map_or(0, |(_, deeper)| deeper);
+            depths[index] = Some(depth);
+        }
+        // A text block's shared text and its characters are two levels of their own.
+        if depth > MOST_DEPTH + 3 {
+            return Err(format!("it nests more than {MOST_DEPTH} deep").into());
+        }
+    }
+    Ok(())
+}
