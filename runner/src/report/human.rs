@@ -190,10 +190,12 @@ fn write_verdict(
             Inert(&finding.message)
         )?;
         if let (Some(line), Some(excerpt)) = (finding.line, &finding.excerpt) {
-            let [before, from] = [&excerpt.before, &excerpt.from]
-                .map(|text| Inert(text).to_string().replace('\t', " "));
+            // Guarded as one text, since a command may begin in one part and end in the other.
+            let whole = [&*excerpt.before, &excerpt.from].concat();
+            let [before, whole] =
+                [&excerpt.before, &whole].map(|text| Inert(text).to_string().replace('\t', " "));
             let indent = unicode_width::UnicodeWidthStr::width(&*before);
-            writeln!(out, "  {FAINT}{line:>5} |{FAINT:#} {before}{from}")?;
+            writeln!(out, "  {FAINT}{line:>5} |{FAINT:#} {whole}")?;
             writeln!(out, "  {FAINT}{:>5} |{FAINT:#} {:indent$}{BAD}^{BAD:#}", "", "")?;
         }
     }

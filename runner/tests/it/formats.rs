@@ -130,3 +130,13 @@ fn a_large_json_report_is_one_well_formed_list() {
         .map(|entry| entry["verification"]["requirements"][0]["findings"][0]["line"].as_u64());
     assert!(lines.eq((0..1100).map(|n| Some(n * 3 + 1))));
 }
+
+#[test]
+fn no_command_forms_where_a_finding_starts() {
+    let project = Project::new();
+    project
+        .write("a.md", "a ##[error]b\n\n::warning::c")
+        .brief(json!([{ "id": "r", "kind": "matches", "pattern": r"\[|:w", "max": 0 }]));
+    let said = project.run("check --brief brief.json a.md", 1).stdout;
+    assert_says(&said, &["| a ##\\[error]b", "| \\::warning::c"]);
+}
