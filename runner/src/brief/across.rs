@@ -169,8 +169,8 @@ impl References {
         values
     }
 
-    /// What is wrong with the document that a value points to.
-    fn fault(&self, value: &str, findings: &Findings<'_>) -> Option<String> {
+    /// What is wrong with the document that a value points to, and hints that may change while that stays.
+    fn fault(&self, value: &str, findings: &Findings<'_>) -> Option<(String, String)> {
         let scene = findings.subject.scene;
         let (wanted, found) = match self
             .template
@@ -183,16 +183,20 @@ impl References {
                 Some(files::joined(scene.folder, value)).filter(|path| scene.library.exists(path)),
             ),
         };
-        let Some(path) = found else { return Some(format!("`{wanted}` does not exist")) };
+        let Some(path) = found else {
+            return Some((format!("`{wanted}` does not exist"), String::new()));
+        };
         let schema = self.schema.as_ref()?;
-        let causes = match &*scene.library.metadata(&path) {
-            Ok(metadata) => {
-                schema.faults(metadata).into_iter().map(|fault| fault.message).collect()
-            }
-            Err(malformed) => vec![malformed.message.clone()],
+        let (causes, hints): (Vec<_>, String) = match &*scene.library.metadata(&path) {
+            Ok(metadata) => schema
+                .faults(metadata)
+                .into_iter()
+                .map(|fault| (fault.message, fault.hint))
+                .collect(),
+            Err(malformed) => (vec![malformed.message.clone()], String::new()),
         };
         let name = files::relative(&path, scene.folder);
-        (!causes.is_empty()).then(|| format!("in `{name}`, {}", causes.join(", and ")))
+        (!causes.is_empty()).then(|| (format!("in `{name}`, {}", causes.join(", and ")), hints))
     }
 }
 
@@ -218,9 +222,12 @@ impl Rule for References {
     fn check(&self, _: &Place<'_>, findings: &mut Findings<'_>) {
         let Some(metadata) = findings.metadata() else { return };
         for (value, offset) in self.values(metadata, findings) {
-            if let Some(fault) = self.fault(&value, findings) {
+            if let Some((fault, hints)) = self.fault(&value, findings) {
                 let message = format!("`{}` points to {}, but {fault}", self.key, quoted(&value));
-                findings.at_metadata(metadata, offset, message).compared(Json::Null, &*value);
+                findings
+                    .at_metadata(metadata, offset, message)
+                    .detail(&hints)
+                    .compared(Json::Null, &*value);
             }
         }
     }

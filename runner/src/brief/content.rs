@@ -107,30 +107,36 @@ impl HasTable {
         Some(Self { columns: columns?, min_rows, ordered, extra })
     }
 
-    /// What is wrong with a table's header.
-    fn faults(&self, header: &[HeadingText]) -> Vec<String> {
+    /// What is wrong with a table's header, each with a hint that may change while it stays.
+    fn faults(&self, header: &[HeadingText]) -> Vec<(String, String)> {
         let fits = |wanted: &HeadingMatcher| header.iter().any(|column| wanted.matches(column));
         let missing = self.columns.iter().filter(|wanted| !fits(wanted)).map(|wanted| {
             let titles = header.iter().map(|column| &*column.plain);
             let near = wanted.as_title().and_then(|title| names::nearest(title, titles));
             let hint =
                 near.map(|near| format!("; the nearest is {}", quoted(near))).unwrap_or_default();
-            format!("the table has no column {wanted}{hint}")
+            (format!("the table has no column {wanted}"), hint)
         });
-        let mut faults: Vec<String> = missing.collect();
+        let mut faults: Vec<_> = missing.collect();
         let mut rest = header.iter();
         if faults.is_empty()
             && self.ordered
             && !self.columns.iter().all(|wanted| rest.any(|column| wanted.matches(column)))
         {
             let order: Vec<String> = self.columns.iter().map(ToString::to_string).collect();
-            faults.push(format!("the table's columns are not in the order {}", order.join(", ")));
+            faults.push((
+                format!("the table's columns are not in the order {}", order.join(", ")),
+                String::new(),
+            ));
         }
         let strangers = header.iter().filter(|column| {
             !self.extra && !self.columns.iter().any(|wanted| wanted.matches(column))
         });
         faults.extend(strangers.map(|column| {
-            format!("the column {} is not one of those allowed", quoted(&column.plain))
+            (
+                format!("the column {} is not one of those allowed", quoted(&column.plain)),
+                String::new(),
+            )
         }));
         faults
     }
@@ -159,9 +165,9 @@ impl Rule for HasTable {
                 .at_place(place, format!("{} has no table", place.name()))
                 .compared(expected, Value::Null);
         };
-        for fault in self.faults(header) {
+        for (fault, hint) in self.faults(header) {
             let actual: Vec<&str> = header.iter().map(|column| &*column.plain).collect();
-            findings.at_block(path, fault).compared(expected.clone(), actual);
+            findings.at_block(path, fault).detail(&hint).compared(expected.clone(), actual);
         }
         if let Err(missed) = (Bounds { min: self.min_rows, max: usize::MAX }).check(*rows) {
             let message = format!(

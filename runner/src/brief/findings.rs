@@ -63,6 +63,12 @@ impl Added<'_> {
         self
     }
 
+    /// How many identical findings a baseline takes it for.
+    pub fn weighing(self, weight: usize) -> Self {
+        self.0.weight = weight;
+        self
+    }
+
     /// A baseline takes each step past the bound as one finding, so a count may only get better.
     pub fn missed(self, what: &str, missed: &Missed) {
         self.0.weight = missed.count.abs_diff(missed.bound);

@@ -6,7 +6,7 @@ use super::bounds::Bounds;
 use super::read::Setting;
 use super::{Findings, Rule};
 use crate::input::Table;
-use crate::model::{NodeType, Place};
+use crate::model::{NodeType, Place, differences};
 use crate::names::{self, counted};
 use crate::protocol::read_block_type;
 
@@ -81,7 +81,13 @@ impl Rule for ChildTypes {
             }
         };
         let wanted: Vec<&str> = self.0.iter().map(|kind| kind.name()).collect();
-        finding.compared(wanted, found().map(NodeType::name).collect::<Vec<_>>());
+        let actual: Vec<&str> = found().map(NodeType::name).collect();
+        // Only the first wrong block is reported, and a baseline must not let it hide new ones.
+        let hunks = differences(&actual, &wanted).into_iter();
+        finding
+            .known_as(format!("wrong blocks in {}", place.name()))
+            .weighing(hunks.map(|hunk| hunk.old.len().max(hunk.new.len())).sum())
+            .compared(wanted, actual);
     }
 }
 

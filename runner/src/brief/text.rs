@@ -146,9 +146,14 @@ impl Rule for Matches {
                         format!("may match only {}", counted(max, "time"))
                     };
                     let message = format!("{} matches /{pattern}/, which {allowed}", quoted(&text));
+                    // Where some are allowed, which ones are too many depends on their order.
+                    let identity = match max {
+                        0 => format!("{} matches", quoted(&text)),
+                        _ => format!("too many matches in {}", place.name()),
+                    };
                     findings
                         .at_text(path, inline, found.start(), message)
-                        .known_as(format!("{} matches", quoted(&text)))
+                        .known_as(identity)
                         .compared(max, text);
                 }
             }

@@ -357,3 +357,31 @@ fn a_derived_brief_minds_optional_and_placeholder_headings() {
     project.write("a.md", log.replace("Added", "Other")).run(&format!("{CHECK} a.md"), 1);
     project.write("t.md", "Only text.").run("derive t.md", 2);
 }
+
+#[test]
+fn a_baseline_tells_the_same_fault_from_a_new_one() {
+    let metadata = |schema| json!({ "kind": "metadata", "schema": schema });
+    let either = json!({ "anyOf": [{ "required": ["a"], "properties": { "n": { "const": 1 } } }, { "required": ["x", "y", "z"] }] });
+    for (mut requirement, [old, same, new]) in [
+        (
+            metadata(json!({ "required": ["title"] })),
+            ["---\ntitel: a\n---", "---\nb: a\n---", "---\n[\n---"],
+        ),
+        (metadata(either), ["---\nn: 1\n---", "---\nn: 1\nb: 1\n---", "---\nn: 2\n---"]),
+        (json!({ "kind": "table", "columns": ["Owner"] }), ["Onwer|b\n-|-", "a|b\n-|-", "a"]),
+        (json!({ "kind": "matches", "pattern": r"v\d", "max": 1 }), ["v1 v2", "v2 v1", "v1 v2 v3"]),
+        (
+            json!({ "kind": "child_types", "types": ["heading", "paragraph"] }),
+            ["> a\n\nb", "- a\n\nb", "> a\n\nb\n\n- c"],
+        ),
+    ] {
+        let (project, check) = (Project::new(), format!("{CHECK} a.md --baseline k.json"));
+        requirement["id"] = "r".into();
+        project
+            .brief(json!([requirement]))
+            .write("a.md", old)
+            .run(&format!("{check} --update-baseline"), 0);
+        project.write("a.md", same).run(&check, 0);
+        project.write("a.md", new).run(&check, 1);
+    }
+}

@@ -59,6 +59,7 @@ impl Rule for MeetsSchema {
         for fault in self.schema.iter().flat_map(|schema| schema.faults(metadata)) {
             findings
                 .at_metadata(metadata, fault.offset, fault.message)
+                .detail(&fault.hint)
                 .compared(fault.expected, fault.actual);
         }
         self.check_order(metadata, findings);

@@ -20,6 +20,8 @@ pub struct Fault {
     /// In the metadata's source.
     pub offset: usize,
     pub message: String,
+    /// Ends the message, and may change while the fault stays.
+    pub hint: String,
     pub expected: Json,
     pub actual: Json,
 }
@@ -104,7 +106,7 @@ impl MetadataSchema {
         let start = if path.is_empty() { 0 } else { value.span.start };
         let actual = || error.instance().clone().into_owned();
         let subject = if path.is_empty() { "the metadata".to_owned() } else { format!("`{path}`") };
-        let (message, expected) = match error.kind() {
+        let (message, hint, expected) = match error.kind() {
             Kind::Required { property } => {
                 let key = property.as_str().unwrap_or_default();
                 let others = value
@@ -119,11 +121,12 @@ impl MetadataSchema {
                     .unwrap_or_default();
                 let (offset, message) = (
                     slip.map_or(start, |slip| slip.key_span.start),
-                    format!("the metadata has no {}{hint}", below(key)),
+                    format!("the metadata has no {}", below(key)),
                 );
                 return vec![Fault {
                     offset,
                     message,
+                    hint,
                     expected: property.clone(),
                     actual: Json::Null,
                 }];
@@ -136,10 +139,11 @@ impl MetadataSchema {
                     let near = names::nearest(&entry.key, known.iter().copied());
                     let hint =
                         near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-                    let message = format!("the key {} is not allowed{hint}", below(&entry.key));
+                    let message = format!("the key {} is not allowed", below(&entry.key));
                     Fault {
                         offset: entry.key_span.start,
                         message,
+                        hint,
                         expected: Json::Null,
                         actual: entry.key.clone().into(),
                     }
@@ -156,15 +160,44 @@ impl MetadataSchema {
                     || format!("expected one of {}", listed()),
                     |near| format!("did you mean {}?", quoted(near)),
                 );
-                (format!("{subject} is {}; {help}", shown(error.instance())), json!(options))
+                (
+                    format!("{subject} is {}", shown(error.instance())),
+                    format!("; {help}"),
+                    json!(options),
+                )
             }
             _ => {
                 let keyword = self.json.pointer(error.schema_path().as_str());
                 let cause = error.masked_with(shown(error.instance())).to_string();
-                (format!("{subject}: {cause}"), keyword.cloned().unwrap_or_default())
+                let nearest = self.nearest_alternative(error, metadata).unwrap_or_default();
+                (
+                    format!("{subject}: {cause}{nearest}"),
+                    String::new(),
+                    keyword.cloned().unwrap_or_default(),
+                )
             }
         };
-        vec![Fault { offset: start, message, expected, actual: actual() }]
+        vec![Fault { offset: start, message, hint, expected, actual: actual() }]
+    }
+
+    /// A message does not show a table's or a list's content, so without this all the ways in which
+    /// one can miss every alternative would read the same.
+    fn nearest_alternative(
+        &self,
+        error: &ValidationError<'_>,
+        metadata: &Metadata,
+    ) -> Option<String> {
+        let (Kind::AnyOf { context } | Kind::OneOfNotValid { context }) = error.kind() else {
+            return None;
+        };
+        if !error.instance().is_object() && !error.instance().is_array() {
+            return None;
+        }
+        let alternatives = context.iter().map(|errors| {
+            let faults = errors.iter().flat_map(|error| self.explain(error, metadata));
+            faults.map(|fault| fault.message).collect::<Vec<_>>()
+        });
+        Some(format!("; for the nearest, {}", alternatives.min_by_key(Vec::len)?.join(", and ")))
     }
 }
 

@@ -184,9 +184,8 @@ impl Review<'_> {
             let near = names::nearest(title, entries.iter().flat_map(Entry::titles));
             let hint =
                 near.map(|near| format!("; did you mean {}?", quoted(near))).unwrap_or_default();
-            let message =
-                format!("the heading {} is not one of those allowed{hint}", quoted(title));
-            self.at(heading, message, findings).compared(Value::Null, &**title);
+            let message = format!("the heading {} is not one of those allowed", quoted(title));
+            self.at(heading, message, findings).detail(&hint).compared(Value::Null, &**title);
         }
     }
 
