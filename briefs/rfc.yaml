@@ -11,6 +11,7 @@ requirements:
         title: { type: string, minLength: 1, maxLength: 80 }
         status: { enum: [Draft, Review, Accepted, Rejected, Withdrawn, Superseded] }
         created: { type: string, format: date }
+        requires: {}
       if: { required: [status], properties: { status: { const: Superseded } } }
       then: { required: [superseded-by] }
   - id: file-name

@@ -81,14 +81,14 @@ pub fn empty_passes(plan: &Plan, selection: &Selection, entries: &[Arc<Entry>]) 
     }
     let briefs: Vec<&Arc<Brief>> = by_brief(plan).map(|(brief, _)| brief).collect();
     let mut unseen: BTreeSet<&str> =
-        briefs.iter().flat_map(|brief| brief.undeclared_condition_keys()).collect();
+        briefs.iter().flat_map(|brief| brief.undeclared_keys()).collect();
     for key in verifications().flat_map(|verification| &verification.condition_keys) {
         unseen.remove(&**key);
     }
     let mut failures = Vec::new();
     if !unseen.is_empty() {
         failures.push(format!(
-            "`when` or `unless` names {}, which no document's metadata has; if that is no slip, declare it in the brief's metadata schema",
+            "`when`, `unless` or `key` names {}, which no document's metadata has; if that is no slip, declare it in the brief's metadata schema",
             names::list(unseen),
         ));
     }

@@ -232,6 +232,10 @@ impl Rule for References {
         }
     }
 
+    fn optional_key(&self) -> Option<&str> {
+        Some(&self.key)
+    }
+
     fn reads_other_documents(&self) -> bool {
         true
     }

@@ -75,6 +75,11 @@ trait Rule: Send + Sync {
         None
     }
 
+    /// The metadata key without which it has nothing to check.
+    fn optional_key(&self) -> Option<&str> {
+        self.compared_key()
+    }
+
     /// Whether it has a schema for the metadata that names this key.
     fn declares(&self, _key: &str) -> bool {
         false
@@ -103,15 +108,17 @@ impl Brief {
         self.rules().any(Rule::reads_other_documents)
     }
 
-    /// The keys of `when` and `unless` that no schema in the brief names.
-    pub fn undeclared_condition_keys(&self) -> impl Iterator<Item = &str> {
-        self.condition_keys().filter(|key| !self.rules().any(|rule| rule.declares(key)))
+    /// The optional keys that no schema in the brief names.
+    pub fn undeclared_keys(&self) -> impl Iterator<Item = &str> {
+        self.optional_keys().filter(|key| !self.rules().any(|rule| rule.declares(key)))
     }
 
-    fn condition_keys(&self) -> impl Iterator<Item = &str> {
+    /// The metadata keys that a document may lack without a finding, so that a slip in one is silent.
+    fn optional_keys(&self) -> impl Iterator<Item = &str> {
         self.conditions
             .keys()
             .chain(self.requirements.iter().flat_map(|each| each.conditions.keys()))
+            .chain(self.rules().filter_map(Rule::optional_key))
     }
 
     fn rules(&self) -> impl Iterator<Item = &dyn Rule> {
@@ -148,7 +155,7 @@ impl Brief {
             schema: document.schema().digest(),
             requirements,
             known,
-            condition_keys: self.condition_keys().filter(is_there).map(str::to_owned).collect(),
+            condition_keys: self.optional_keys().filter(is_there).map(str::to_owned).collect(),
         }
     }
 }

@@ -385,3 +385,17 @@ fn a_baseline_tells_the_same_fault_from_a_new_one() {
         project.write("a.md", new).run(&check, 1);
     }
 }
+
+#[test]
+fn a_key_that_no_document_has_is_taken_for_a_slip() {
+    let project = Project::new();
+    project.write("d/a.md", "---\nsee: a.md\n---\n");
+    for kind in ["unique", "references"] {
+        let rule = |key: &str| json!({ "id": "r", "kind": kind, "key": key });
+        project.brief(json!([rule("see")])).run(&format!("{CHECK} d"), 0);
+        assert_says(&findings(project.brief(json!([rule("se")])), "d", 1)[0], &["names `se`"]);
+        project.run(&format!("{CHECK} d/a.md"), 0);
+        project.brief(json!([rule("se"), { "id": "m", "kind": "metadata", "schema": { "properties": { "se": {} } } }]));
+        project.run(&format!("{CHECK} d"), 0);
+    }
+}
