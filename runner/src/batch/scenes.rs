@@ -39,10 +39,7 @@ impl Scenes {
             let files: Vec<(&str, &Path)> = documents
                 .filter_map(|document| Some((&*document.name, document.file()?)))
                 .collect();
-            let fence = files
-                .first()
-                .map_or_else(|| plan.fence.clone(), |(_, path)| plan.fence.for_named(path));
-            (identity(brief), Library::new(brief, &files, fence))
+            (identity(brief), Library::new(brief, &files, plan.fence.clone()))
         };
         Self { libraries: by_brief(plan).map(library).collect(), empty: Library::default() }
     }
@@ -55,7 +52,8 @@ impl Scenes {
             .terms
             .brief
             .as_ref()
-            .and_then(|brief| self.libraries.get(&identity(brief)));
+            .and_then(|brief| self.libraries.get(&identity(brief)))
+            .unwrap_or(&self.empty);
         let known = match &plan.baseline {
             None => Known::These(&[]),
             Some(baseline) if baseline.update => Known::All,
@@ -66,7 +64,7 @@ impl Scenes {
             name: &document.name,
             file,
             folder,
-            library: library.unwrap_or(&self.empty),
+            library: document.file().map_or(library, |file| library.of(file)),
             known,
             before: None,
         }

@@ -1,8 +1,8 @@
 //! The files around the documents that one brief checks. Each is read once, when it is first needed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use rayon::prelude::*;
@@ -25,7 +25,15 @@ pub struct Library {
     anchors: Cache<Option<Arc<Anchors>>>,
     metadata: Cache<SharedMetadata>,
     /// For each compared key and each of its values, the names of the documents that have it, sorted.
-    holders: HashMap<String, HashMap<String, Vec<String>>>,
+    holders: Arc<HashMap<String, HashMap<String, Vec<String>>>>,
+    outside: Option<Box<Outside>>,
+}
+
+/// For the documents that the user named outside the fence. It has its own caches, so that what it
+/// reads cannot reach the others.
+struct Outside {
+    folders: HashSet<PathBuf>,
+    library: Library,
 }
 
 /// By absolute, normal path.
@@ -56,9 +64,21 @@ impl<T: Clone> Cache<T> {
 }
 
 impl Library {
-    /// `documents` is the whole set, each with its name. Nothing outside `fence` is read.
+    /// `documents` is the whole set, each with its name. Nothing outside `fence` is read for a
+    /// document inside it.
     pub fn new(brief: &Brief, documents: &[(&str, &Path)], fence: Fence) -> Self {
-        let mut library = Self { sidecar: brief.sidecar.clone(), fence, ..Self::default() };
+        let folders: HashSet<&Path> =
+            documents.iter().filter_map(|(_, path)| path.parent()).collect();
+        let is_outside =
+            |folder: &&Path| !fence.allows(folder) && fence.for_named(folder).allows(folder);
+        let folders: HashSet<PathBuf> =
+            folders.into_iter().filter(is_outside).map(Path::to_owned).collect();
+        let within = |fence| Self { sidecar: brief.sidecar.clone(), fence, ..Self::default() };
+        let mut library = within(fence);
+        if !folders.is_empty() {
+            library.outside =
+                Some(Box::new(Outside { folders, library: within(Fence::default()) }));
+        }
         if brief.reads_other_documents() {
             // Most links are to each other, and these were seen when the set was found.
             let seen = documents.iter().map(|(_, path)| (path.into(), true));
@@ -66,7 +86,7 @@ impl Library {
         }
         for key in brief.rules().filter_map(super::Rule::compared_key) {
             let values_of = |&(name, path): &(&str, &Path)| {
-                let metadata = library.metadata(path);
+                let metadata = library.of(path).metadata(path);
                 let values = (*metadata).iter().flat_map(|metadata| metadata.scalars(key));
                 values.map(|value| (value, name.to_owned())).collect::<Vec<_>>()
             };
@@ -78,9 +98,20 @@ impl Library {
             pairs
                 .into_iter()
                 .for_each(|(value, name)| holders.entry(value).or_default().push(name));
-            library.holders.insert(key.to_owned(), holders);
+            Arc::make_mut(&mut library.holders).insert(key.to_owned(), holders);
+        }
+        if let Some(outside) = &mut library.outside {
+            outside.library.holders = library.holders.clone();
         }
         library
+    }
+
+    /// The library as one of its documents may see it.
+    pub fn of(&self, document: &Path) -> &Self {
+        match (&self.outside, document.parent()) {
+            (Some(outside), Some(folder)) if outside.folders.contains(folder) => &outside.library,
+            _ => self,
+        }
     }
 
     pub(super) fn holders(&self, key: &str, value: &str) -> &[String] {

@@ -399,3 +399,23 @@ fn a_key_that_no_document_has_is_taken_for_a_slip() {
         project.run(&format!("{CHECK} d"), 0);
     }
 }
+
+#[test]
+fn each_document_has_the_fence_of_its_own_place() {
+    let project = Project::new();
+    let see = "---\nsee: ../other.md\n---\n";
+    project.write("other.md", "---\nkey: 2\n---\n").write("repo/.git/HEAD", "").write("out/a.md", see).brief(json!([
+        { "id": "see", "kind": "references", "key": "see", "schema": { "properties": { "key": { "const": 2 } } } },
+    ]));
+    // These sort before and after the name of the file outside.
+    for inside in ["+.md", "z.md"] {
+        let output = project
+            .write(&format!("repo/{inside}"), see)
+            .command(&format!("check --brief ../brief.json ../out {inside}"))
+            .current_dir(project.path("repo"))
+            .output()
+            .unwrap();
+        let said = String::from_utf8(output.stdout).unwrap();
+        assert_says(&said, &[&format!("{inside}:2:6"), "outside the git work tree", "1 failed"]);
+    }
+}
