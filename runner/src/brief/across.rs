@@ -84,14 +84,15 @@ impl Rule for Unique {
         const MOST_NAMED: usize = 3;
         let Some(metadata) = findings.metadata() else { return };
         let (key, scene) = (&self.0, findings.subject.scene);
+        let own = scene.library.holder(scene.name, scene.file);
         for value in metadata.items(key) {
             let Some(text) = metadata.scalar(value) else { continue };
             let holders = scene.library.holders(key, &text);
             let others = holders.len()
-                - usize::from(holders.binary_search_by(|name| (**name).cmp(scene.name)).is_ok());
+                - usize::from(holders.binary_search_by(|name| (**name).cmp(own)).is_ok());
             if others > 0 {
                 let named =
-                    names::list(holders.iter().filter(|&name| name != scene.name).take(MOST_NAMED));
+                    names::list(holders.iter().filter(|&name| name != own).take(MOST_NAMED));
                 let more = if others > MOST_NAMED {
                     format!(" and {} more", others - MOST_NAMED)
                 } else {

@@ -26,6 +26,8 @@ pub struct Library {
     metadata: Cache<SharedMetadata>,
     /// For each compared key and each of its values, the names of the documents that have it, sorted.
     holders: Arc<HashMap<String, HashMap<String, Vec<String>>>>,
+    /// For each sidecar, the first document that has it, which stands for all of them in `holders`.
+    owners: Arc<HashMap<PathBuf, String>>,
     outside: Option<Box<Outside>>,
 }
 
@@ -84,11 +86,18 @@ impl Library {
             let seen = documents.iter().map(|(_, path)| (path.into(), true));
             library.exists = Cache(RwLock::new(seen.collect()));
         }
+        if brief.rules().any(|rule| rule.compared_key().is_some()) {
+            let owner =
+                |&(name, path): &(&str, &Path)| Some((library.sidecar_of(path)?, name.to_owned()));
+            library.owners = Arc::new(documents.iter().rev().filter_map(owner).collect());
+        }
         for key in brief.rules().filter_map(super::Rule::compared_key) {
             let values_of = |&(name, path): &(&str, &Path)| {
                 let metadata = library.of(path).metadata(path);
                 let values = (*metadata).iter().flat_map(|metadata| metadata.scalars(key));
-                values.map(|value| (value, name.to_owned())).collect::<Vec<_>>()
+                values
+                    .map(|value| (value, library.holder(name, Some(path)).to_owned()))
+                    .collect::<Vec<_>>()
             };
             let mut pairs: Vec<(String, String)> =
                 documents.par_iter().with_max_len(16).flat_map_iter(values_of).collect();
@@ -102,6 +111,7 @@ impl Library {
         }
         if let Some(outside) = &mut library.outside {
             outside.library.holders = library.holders.clone();
+            outside.library.owners = library.owners.clone();
         }
         library
     }
@@ -112,6 +122,15 @@ impl Library {
             (Some(outside), Some(folder)) if outside.folders.contains(folder) => &outside.library,
             _ => self,
         }
+    }
+
+    fn sidecar_of(&self, document: &Path) -> Option<PathBuf> {
+        Some(files::resolve(document.parent()?, &sidecar_path(document, self.sidecar.as_ref()?)))
+    }
+
+    /// The name that a document has among the [`holders`](Self::holders).
+    pub(super) fn holder<'a>(&'a self, name: &'a str, file: Option<&Path>) -> &'a str {
+        file.and_then(|file| self.owners.get(&self.sidecar_of(file)?)).map_or(name, String::as_str)
     }
 
     pub(super) fn holders(&self, key: &str, value: &str) -> &[String] {

@@ -419,3 +419,16 @@ fn each_document_has_the_fence_of_its_own_place() {
         assert_says(&said, &[&format!("{inside}:2:6"), "outside the git work tree", "1 failed"]);
     }
 }
+
+#[test]
+fn documents_that_share_a_sidecar_do_not_clash() {
+    let project = Project::new();
+    let brief = json!({ "version": 1, "sidecar": "meta.yaml", "requirements": [{ "id": "r", "kind": "unique", "key": "n" }] });
+    project.write("brief.json", brief.to_string()).write("p/meta.yaml", "n: 1");
+    project.write("p/a.md", "").write("p/b.md", "").run(&format!("{CHECK} p"), 0);
+    let found = findings(project.write("q/meta.yaml", "n: 1").write("q/c.md", ""), "p q", 1);
+    assert!(
+        found[1].ends_with("also in `q/c.md`") && found[2].ends_with("also in `p/a.md`"),
+        "{found:?}"
+    );
+}
