@@ -22,7 +22,7 @@ pub struct Library {
     fence: Fence,
     exists: Cache<bool>,
     listings: Cache<Arc<[String]>>,
-    anchors: Cache<Option<Arc<Anchors>>>,
+    anchors: Cache<Option<Result<Arc<Anchors>, String>>>,
     metadata: Cache<SharedMetadata>,
     /// For each compared key and each of its values, the names of the documents that have it, sorted.
     holders: Arc<HashMap<String, HashMap<String, Vec<String>>>>,
@@ -148,15 +148,15 @@ impl Library {
         })
     }
 
-    /// None for a file that cannot be read.
-    pub(super) fn anchors(&self, path: &Path) -> Option<Arc<Anchors>> {
+    /// None for what is not a Markdown file. The error says why one cannot be read.
+    pub(super) fn anchors(&self, path: &Path) -> Option<Result<Arc<Anchors>, String>> {
         if !files::is_markdown(path) {
             return None;
         }
-        let read = || {
-            Document::open(path, &Default::default(), &self.fence)
-                .ok()
-                .map(|document| Arc::new(Anchors::of(document.tree())))
+        let read = || match Document::open(path, &Default::default(), &self.fence) {
+            Ok(document) => Some(Ok(Arc::new(Anchors::of(document.tree())))),
+            Err(_) if path.is_dir() => None,
+            Err(error) => Some(Err(error.to_string())),
         };
         self.anchors.get(path, read)
     }

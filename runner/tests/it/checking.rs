@@ -432,3 +432,15 @@ fn documents_that_share_a_sidecar_do_not_clash() {
         "{found:?}"
     );
 }
+
+#[test]
+fn an_anchor_in_an_unreadable_file_is_a_finding() {
+    let project = Project::new();
+    project
+        .write("a.md", "[a](b.md#x) [b](b.md) [c](c.md#x)")
+        .write("b.md", b"\xff")
+        .write("c.md/d", "");
+    let found = findings(project.brief(json!([{ "id": "r", "kind": "links" }])), "a.md", 1);
+    assert_says(&found[0], &["`b.md#x` cannot be checked", "not UTF-8"]);
+    assert_eq!(found.len(), 1);
+}

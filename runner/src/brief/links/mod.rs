@@ -96,14 +96,17 @@ impl Links {
                 }
                 _ if anchor.is_empty() => return None,
                 Some(path) => {
-                    other = scene.library.anchors(&path)?;
+                    other = match scene.library.anchors(&path)? {
+                        Ok(anchors) => anchors,
+                        Err(cause) => return Some(unreadable_file(href, &cause)),
+                    };
                     (&*other, format!("`{address}`"))
                 }
                 // A scope's links may lead to the rest of its file.
                 None if document.is_part()
                     && scene
                         .file
-                        .and_then(|file| scene.library.anchors(file))
+                        .and_then(|file| scene.library.anchors(file)?.ok())
                         .is_some_and(|all| all.has(&decoded(anchor))) =>
                 {
                     return None;
@@ -242,6 +245,13 @@ fn is_url(href: &str) -> bool {
 
 fn decoded(text: &str) -> Cow<'_, str> {
     percent_decode_str(text).decode_utf8_lossy()
+}
+
+fn unreadable_file(href: &str, cause: &str) -> Fault {
+    Fault(
+        format!("the anchor of the link to `{href}` cannot be checked"),
+        format!(": cannot read the file: {cause}"),
+    )
 }
 
 fn missing_file(href: &str, address: &str, path: &Path, scene: Scene<'_>) -> Fault {
