@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use ignore::gitignore::Gitignore;
+
 use super::documents::{add_once, missing};
 use super::ownership::{Claim, Ownership};
 use super::{BaselinePlan, DocumentPlan, DocumentSource, MissionPlan, Overrides, Plan, Task};
@@ -40,9 +42,11 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
         fragment: check.fragment.as_deref().map(Into::into),
     };
 
+    let reports: Vec<PathBuf> =
+        overrides.reports.iter().map(|path| files::resolve(&plan.folder, path)).collect();
     let mut found = Vec::new();
     for path in &check.paths {
-        match expand(&plan.folder, path, &check.exclude) {
+        match expand(&plan.folder, path, &check.exclude, &reports) {
             Ok(paths) => found.extend(paths.into_iter().map(|path| (plan.name_of(&path), path))),
             Err(problem) => problems.push(problem),
         }
@@ -112,7 +116,12 @@ fn load_brief(path: &Path, schemas: &[&Arc<Schema>]) -> Result<Arc<Brief>, Probl
 }
 
 /// The files that one argument stands for. It may be left with none only by `exclude`.
-fn expand(here: &Path, given: &Path, exclude: &[String]) -> Result<Vec<PathBuf>, Problem> {
+fn expand(
+    here: &Path,
+    given: &Path,
+    exclude: &[String],
+    reports: &[PathBuf],
+) -> Result<Vec<PathBuf>, Problem> {
     let (path, typed) = (files::resolve(here, given), given.to_string_lossy());
     let cannot_search = |error| Problem::new(format!("cannot search `{typed}`: {error}"));
     let is_file = path.symlink_metadata().is_ok() && !path.is_dir();
@@ -132,10 +141,34 @@ fn expand(here: &Path, given: &Path, exclude: &[String]) -> Result<Vec<PathBuf>,
     if is_file {
         return Ok(Some(path).filter(|path| !glob.excludes(path, false)).into_iter().collect());
     }
+    // One that exists is among the documents, where it is refused too.
+    let is_next_input =
+        |report: &&PathBuf| !report.exists() && glob.matches(report) && !is_ignored(report);
+    if let Some(report) = reports.iter().find(is_next_input) {
+        let problem = Problem::new(format!(
+            "`{}` is written as a report, but would be an input next time, since `{typed}` matches it",
+            files::shown(report)
+        ));
+        return Err(problem.help("write it somewhere else, or leave it out with `--exclude`"));
+    }
     let found = glob.find(Ignored::Skip).map_err(cannot_search)?;
     if found.is_empty() && whole.find(Ignored::Skip).map_err(cannot_search)?.is_empty() {
         return Err(Problem::new(format!("`{typed}` {nothing}"))
             .help("files that .gitignore lists are left out"));
     }
     Ok(found.into_iter().map(|found| found.path).collect())
+}
+
+/// Whether a search would pass over a file that is not there yet.
+fn is_ignored(file: &Path) -> bool {
+    let top = file.parent().and_then(files::work_tree);
+    let mut folders =
+        file.ancestors().skip(1).take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
+    folders.any(|folder| {
+        let (list, _) = Gitignore::new(folder.join(".gitignore"));
+        folder.ends_with(".docmuster")
+            || file
+                .strip_prefix(folder)
+                .is_ok_and(|rest| list.matched_path_or_any_parents(rest, false).is_ignore())
+    })
 }

@@ -444,3 +444,19 @@ fn an_anchor_in_an_unreadable_file_is_a_finding() {
     assert_says(&found[0], &["`b.md#x` cannot be checked", "not UTF-8"]);
     assert_eq!(found.len(), 1);
 }
+
+#[test]
+fn a_report_cannot_become_an_input() {
+    let project = project();
+    project.write("a.md", "Fine.").write(".gitignore", "build/\n");
+    assert_says(
+        &project.run(&format!("{CHECK} . --report x.md"), 2).stderr,
+        &["an input next time"],
+    );
+    for report in ["build/x.md", "build/x.md", "x.md --exclude x.md", "x.md --exclude x.md"] {
+        assert_eq!(
+            project.column(&format!("{CHECK} . --report {report}"), 0, "id"),
+            json!(["a.md"])
+        );
+    }
+}
