@@ -60,6 +60,13 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
         )));
     }
     plan.is_partial_set = check.paths.iter().all(|path| path.is_file());
+    // A hook names a few files, which need not include those that its `--exclude` is for.
+    if !plan.is_partial_set && problems.is_empty() {
+        problems.extend(idle_excludes(&plan.folder, check, &reports).into_iter().map(|pattern| {
+            Problem::new(format!("`--exclude {pattern}` matches no document"))
+                .help("correct it or remove it")
+        }));
+    }
     let mut schemas = Vec::new();
     found
         .iter()
@@ -157,6 +164,41 @@ fn expand(
             .help("files that .gitignore lists are left out"));
     }
     Ok(found.into_iter().map(|found| found.path).collect())
+}
+
+/// The patterns that match nothing, not even a report or a file that git ignores.
+fn idle_excludes<'a>(here: &Path, check: &'a Check, reports: &[PathBuf]) -> Vec<&'a String> {
+    let mut idle: Vec<&String> =
+        check.exclude.iter().filter(|pattern| !here.join(pattern).exists()).collect();
+    // Ignored folders can be huge, so they are searched last.
+    for ignored in [Ignored::Skip, Ignored::Keep] {
+        for given in &check.paths {
+            if idle.is_empty() {
+                return idle;
+            }
+            let path = files::resolve(here, given);
+            let glob = match () {
+                () if path.is_dir() => Glob::folder(&path),
+                () if path.exists() => Glob::folder(path.parent().unwrap_or(here)),
+                () => Glob::new(here, &given.to_string_lossy()),
+            };
+            let Ok(glob) = glob else { continue };
+            let paths = match () {
+                () if path.is_file() => vec![path],
+                () => match glob.find(ignored) {
+                    Ok(found) => found.into_iter().map(|found| found.path).collect(),
+                    // A folder that cannot be searched may be just what is excluded.
+                    Err(_) => return Vec::new(),
+                },
+            };
+            idle.retain(|pattern| {
+                let mut glob = glob.clone();
+                glob.exclude(here, pattern).is_ok()
+                    && !paths.iter().chain(reports).any(|path| glob.excludes(path, false))
+            });
+        }
+    }
+    idle
 }
 
 /// Whether a search would pass over a file that is not there yet.

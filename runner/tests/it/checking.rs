@@ -460,3 +460,15 @@ fn a_report_cannot_become_an_input() {
         );
     }
 }
+
+#[test]
+fn an_exclude_has_to_match_unless_only_files_are_named() {
+    let project = project();
+    project.write("d/a.md", "Fine.").write("d/build/b.md", "TODO").write(".gitignore", "build/\n");
+    assert_says(
+        &project.run(&format!("{CHECK} d --exclude b.md --exclude biuld"), 2).stderr,
+        &["`--exclude biuld` matches no"],
+    );
+    project.run(&format!("{CHECK} d --exclude build"), 0);
+    project.run(&format!("{CHECK} d/a.md --exclude biuld"), 0);
+}
