@@ -206,11 +206,8 @@ fn first_match(wanted: &Filled, findings: &Findings<'_>) -> Option<PathBuf> {
     let candidates = wanted.0.iter().fold(vec![scene.folder.to_owned()], |folders, name| {
         let below = |folder: PathBuf| match name.exact() {
             Some(exact) => vec![files::joined(&folder, exact)],
-            None => scene
-                .library
-                .listing(&folder)
-                .iter()
-                .filter(|entry| name.matches(entry))
+            None => name
+                .among(&scene.library.listing(&folder))
                 .map(|entry| folder.join(entry))
                 .collect(),
         };

@@ -1,6 +1,6 @@
 //! Findings that are known, so that only new ones fail.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -91,8 +91,9 @@ impl Known<'_> {
             Self::These(entries) if entries.is_empty() || findings.is_empty() => return,
             Self::These(entries) => entries.iter().filter(|entry| entry.requirement == requirement),
         };
-        let mut left: HashMap<&str, (usize, &[String])> =
-            entries.map(|entry| (&*entry.finding, (entry.count, &*entry.lines))).collect();
+        let mut left: HashMap<&str, (usize, HashSet<&String>)> = entries
+            .map(|entry| (&*entry.finding, (entry.count, entry.lines.iter().collect())))
+            .collect();
         // Of identical findings, those on a line that the baseline has seen are the old ones.
         for same_line in [true, false] {
             findings.retain(|finding| match left.get_mut(&*finding.identity) {

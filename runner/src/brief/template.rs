@@ -93,6 +93,18 @@ impl Name {
         if let [only] = &self.0[..] { Some(only) } else { None }
     }
 
+    /// Those of a sorted list of names that match.
+    pub fn among<'a>(&self, sorted: &'a [String]) -> impl Iterator<Item = &'a String> {
+        let first = self.0.first().map_or("", String::as_str);
+        // An accent may be stored in two ways, and may belong to the letter before it.
+        let fixed =
+            first.find(|c: char| !c.is_ascii()).map_or(first, |at| &first[..at.saturating_sub(1)]);
+        sorted[sorted.partition_point(|name| **name < *fixed)..]
+            .iter()
+            .take_while(move |name| name.starts_with(fixed))
+            .filter(|name| self.matches(name))
+    }
+
     /// File systems differ in how they store accents, so those are compared composed.
     pub fn matches(&self, name: &str) -> bool {
         if name.is_ascii() {

@@ -472,3 +472,20 @@ fn an_exclude_has_to_match_unless_only_files_are_named() {
     project.run(&format!("{CHECK} d --exclude build"), 0);
     project.run(&format!("{CHECK} d/a.md --exclude biuld"), 0);
 }
+
+#[test]
+fn hints_and_wildcards_find_their_names_among_many() {
+    let project = Project::new();
+    let mut text = "---\nsee: [450, é, 500]\n---\n[a](450-nmae.md) [b](#part-45o)\n".to_owned();
+    for n in 0..500 {
+        project.write(&format!("{n}-name.md"), "");
+        text += &format!("# Part {n}\n# Zone {n}\n# Area {n}\n");
+    }
+    project.write("a.md", text).write("e\u{301}-name.md", "").brief(json!([
+        { "id": "links", "kind": "links" },
+        { "id": "see", "kind": "references", "key": "see", "template": "{value}-*.md" },
+    ]));
+    let found = findings(&project, "a.md", 1);
+    assert_says(&found.concat(), &["mean `450-name.md`", "mean `#part-45`", "`500-*.md` does not"]);
+    assert_eq!(found.len(), 3);
+}

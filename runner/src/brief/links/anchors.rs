@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::html;
+use super::{NEIGHBOURS, html};
 use crate::model::{Node, NodeType};
 use crate::names;
 
@@ -47,7 +47,13 @@ impl Anchors {
     }
 
     pub fn nearest(&self, anchor: &str) -> Option<&str> {
-        names::nearest(&slug(anchor), self.0.iter().map(String::as_str))
+        let slug = slug(anchor);
+        let first =
+            self.0.range::<String, _>(..&slug).rev().take(NEIGHBOURS).last().unwrap_or(&slug);
+        names::nearest(
+            &slug,
+            self.0.range::<String, _>(first..).take(2 * NEIGHBOURS).map(String::as_str),
+        )
     }
 }
 

@@ -34,6 +34,10 @@ pub struct Links {
 /// What is wrong with a link, and a hint that may change while that stays.
 struct Fault(String, String);
 
+/// How many names on each side of a wrong one, in sorted order, are tried for a hint. Trying all of
+/// them for each broken link would take quadratic time.
+const NEIGHBOURS: usize = 200;
+
 impl Links {
     pub fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
         let mut patterns = |key| {
@@ -261,6 +265,8 @@ fn missing_file(href: &str, address: &str, path: &Path, scene: Scene<'_>) -> Fau
     let has_same_digits = |other: &&str| {
         other.bytes().filter(u8::is_ascii_digit).eq(name.bytes().filter(u8::is_ascii_digit))
     };
+    let at = beside.partition_point(|other| **other < *name);
+    let beside = &beside[at.saturating_sub(NEIGHBOURS)..beside.len().min(at + NEIGHBOURS)];
     let candidates = beside.iter().map(String::as_str).filter(has_same_digits);
     let with_extension = candidates
         .clone()
