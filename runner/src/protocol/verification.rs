@@ -43,7 +43,7 @@ pub struct Verification {
     /// The findings that the baseline excused.
     #[serde(skip)]
     pub known: Vec<KnownFinding>,
-    /// The keys of `when` and `unless` that the document has.
+    /// The keys of `when`, `unless`, `unique` and `references` that the document has.
     #[serde(skip)]
     pub condition_keys: Vec<String>,
 }
