@@ -8,7 +8,7 @@ const CONTEXT: usize = 2;
 /// the same in any checkout.
 pub fn unified_diff(old: &str, new: &str) -> String {
     let (old, new) = (lines(old), lines(new));
-    let hunks = differences(&old, &new);
+    let hunks = line_hunks(&old, &new);
     let mut diff = String::new();
     for group in hunks.chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT) {
         let Hunk { old: from, new: to } = group[0].through(&group[group.len() - 1]);
@@ -40,6 +40,36 @@ pub fn unified_diff(old: &str, new: &str) -> String {
     diff
 }
 
+/// Compares each stretch of changed lines by itself, so that scattered edits to a long file cost
+/// little more than reading it.
+fn line_hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
+    let (mut hunks, mut at_old, mut at_new) = (Vec::new(), 0, 0);
+    while at_old < old.len() || at_new < new.len() {
+        let same = old[at_old..].iter().zip(&new[at_new..]).take_while(|(a, b)| a == b).count();
+        (at_old, at_new) = (at_old + same, at_new + same);
+        let (old, new) = (&old[at_old..], &new[at_new..]);
+        let (from, to) = next_agreement(old, new).unwrap_or((old.len(), new.len()));
+        hunks.extend(differences(&old[..from], &new[..to]).into_iter().map(|hunk| Hunk {
+            old: hunk.old.start + at_old..hunk.old.end + at_old,
+            new: hunk.new.start + at_new..hunk.new.end + at_new,
+        }));
+        (at_old, at_new) = (at_old + from, at_new + to);
+    }
+    hunks
+}
+
+/// The nearest two places from which the texts agree for a good while, if there are any close by.
+fn next_agreement(old: &[&str], new: &[&str]) -> Option<(usize, usize)> {
+    const AGREEING: usize = 12;
+    const REACH: usize = 128;
+    let mut places = (1..REACH.min(old.len() + new.len()))
+        .flat_map(|sum| (0..=sum).map(move |from| (from, sum - from)));
+    places.find(|&(from, to)| {
+        old.get(from..from + AGREEING)
+            .is_some_and(|lines| new.get(to..to + AGREEING) == Some(lines))
+    })
+}
+
 fn lines(text: &str) -> Vec<&str> {
     super::markdown::lines(crate::files::without_bom(text)).collect()
 }
@@ -54,6 +84,18 @@ mod tests {
         let diff = unified_diff(old, &old.replace('1', "one").replace("9\n", "9\n10\n"));
         assert_eq!(diff, "@@ -1,3 +1,3 @@\n-1\n+one\n 2\n 3\n@@ -8,2 +8,3 @@\n 8\n 9\n+10\n");
         assert_eq!(unified_diff("", "a\n"), "@@ -0,0 +1,1 @@\n+a\n");
+    }
+
+    #[test]
+    fn scattered_changes_give_the_same_hunks_as_one_comparison() {
+        let numbers: Vec<String> = (0..900).map(|number| number.to_string()).collect();
+        let old: Vec<&str> = numbers.iter().map(String::as_str).collect();
+        let mut new = old.clone();
+        new.drain(600..800);
+        new.splice(300..301, ["a", "b"]);
+        new.remove(295);
+        new.insert(0, "c");
+        assert_eq!(line_hunks(&old, &new), differences(&old, &new));
     }
 
     #[test]
