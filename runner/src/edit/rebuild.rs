@@ -287,11 +287,13 @@ impl Rebuilder<'_> {
         }
         current.push_part(&marked, at..old.len());
         done.push(current);
+        // White space that the author wrote as an entity is meant, and stays.
+        let tidied = |text: Inline| text::tidied(text, holder, self.file_type);
+        let was_tidy = tidied(old.clone()) == *old;
         let mut texts: Vec<Inline> = done
             .into_iter()
-            .map(|text| {
-                text::tidied(text::with_true_addresses(old, &edited, text), holder, self.file_type)
-            })
+            .map(|text| text::with_true_addresses(old, &edited, text))
+            .map(|text| if was_tidy { tidied(text) } else { text })
             .collect();
         if let (Some(Action::Split { typed, .. }), Some(last)) =
             (placed.last().map(|op| &op.action), texts.last_mut())

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::live::{check, refusal};
+use crate::support::live::{Live, check, refusal};
 use crate::support::project::assert_says;
 
 fn format(find: &str, mark: &str, value: Value) -> Value {
@@ -101,7 +101,11 @@ fn front_matter_keeps_comments_quoting_and_order() {
 fn what_was_typed_beside_an_edit_stays() {
     let typed = "“Quoted” – a\u{a0}b — old  \nnext\n";
     let edit = json!({ "op": "replace_text", "find": "old", "with": "new" });
-    check([(typed, edit, &typed.replace("old", "new"))]);
+    let entities = "&#32;a *b&nbsp;* c\nold\n";
+    check([
+        (typed, edit.clone(), &typed.replace("old", "new")),
+        (entities, edit, &entities.replace("old", "new")),
+    ]);
 }
 
 #[test]
@@ -199,4 +203,11 @@ fn tables_and_bracketed_lists_in_front_matter_keep_their_comments() {
         (yaml, metadata("m", json!({ "z": "1", "a": 3 })), &yaml.replace('2', "3")),
         (toml, metadata("l", json!(["a", "b"])), &toml.replace(" # c", ", # c\n  \"b\",")),
     ]);
+}
+
+#[test]
+fn front_matter_keeps_mixed_line_ends() {
+    let mut live = Live::new("---\na: 1\r\nb: 2\n---\r\nText\n");
+    live.edit(&metadata("b", json!(3))).unwrap();
+    assert_eq!(live.saved().unwrap(), "---\na: 1\r\nb: 3\n---\r\nText\n");
 }

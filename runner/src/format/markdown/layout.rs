@@ -200,9 +200,25 @@ impl Layout {
             let blank = self.front_matter.ends_with(&self.newline.repeat(2)) || sets_off;
             let text =
                 front_matter.as_deref().map(|text| [text, if blank { "\n" } else { "" }].concat());
-            self.front_matter = text.unwrap_or_default().replace('\n', self.newline).into();
+            self.front_matter = self.with_old_line_ends(&text.unwrap_or_default()).into();
         }
         Ok(())
+    }
+
+    /// New front matter in which each line that stays ends as it did, since a file may mix line ends.
+    fn with_old_line_ends(&self, text: &str) -> String {
+        let mut old: Vec<&str> = self.front_matter.split_inclusive('\n').collect();
+        let ended = |line: &str| {
+            let is_same = |was: &&str| {
+                was.ends_with('\n')
+                    && Some(was.trim_end_matches(LINE_ENDS)) == line.strip_suffix('\n')
+            };
+            match old.iter().position(is_same) {
+                Some(index) => old.remove(index).to_owned(),
+                None => line.replace('\n', self.newline),
+            }
+        };
+        text.split_inclusive('\n').map(ended).collect()
     }
 
     /// The text of the block at a path, without the prefixes of the blocks around it.
