@@ -3,8 +3,9 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
+use super::empty_passes::empty_passes;
 use super::entry::{entry, unreadable};
-use super::scenes::{Scenes, empty_passes};
+use super::scenes::Scenes;
 use crate::manifest::{Plan, Selection};
 use crate::mission::Conclusion;
 use crate::protocol::Entry;

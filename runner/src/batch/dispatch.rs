@@ -8,9 +8,10 @@ use std::time::Instant;
 use tokio::task::{Id, JoinError, JoinSet};
 
 use super::drive::{Run, drive};
+use super::empty_passes::empty_passes;
 use super::entry::{entry, unreadable};
 use super::output;
-use super::scenes::{Scenes, empty_passes};
+use super::scenes::Scenes;
 use super::schedule::{Ready, Schedule};
 use super::turns::Sharing;
 use crate::cancel::Cancel;

@@ -3,6 +3,7 @@
 mod check;
 mod dispatch;
 mod drive;
+mod empty_passes;
 mod entry;
 mod output;
 mod scenes;

@@ -1,13 +1,11 @@
-//! What each mission's brief can see beyond its document, and the checks on a run as a whole.
+//! What each mission's brief can see beyond its document.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::brief::{Brief, Known, Library, Scene};
-use crate::manifest::{MissionPlan, Plan, Selection};
-use crate::names;
-use crate::protocol::{Entry, VerificationStatus};
+use crate::manifest::{MissionPlan, Plan};
 
 pub struct Scenes {
     /// By [`identity`] of the brief.
@@ -21,7 +19,7 @@ fn identity(brief: &Arc<Brief>) -> usize {
 }
 
 /// Each brief, with all of the missions that have it.
-fn by_brief(plan: &Plan) -> impl Iterator<Item = (&Arc<Brief>, Vec<&MissionPlan>)> {
+pub fn by_brief(plan: &Plan) -> impl Iterator<Item = (&Arc<Brief>, Vec<&MissionPlan>)> {
     let mut briefs: HashMap<usize, (&Arc<Brief>, Vec<&MissionPlan>)> = HashMap::new();
     for mission in &plan.missions {
         if let Some(brief) = &mission.task.terms.brief {
@@ -69,29 +67,4 @@ impl Scenes {
             before: None,
         }
     }
-}
-
-/// Signs that a whole set of documents passed only because nothing was checked.
-pub fn empty_passes(plan: &Plan, selection: &Selection, entries: &[Arc<Entry>]) -> Vec<String> {
-    let verifications = || entries.iter().filter_map(|entry| entry.verification.as_ref());
-    if !selection.is_whole || plan.is_partial_set || verifications().next().is_none() {
-        return Vec::new();
-    }
-    let briefs: Vec<&Arc<Brief>> = by_brief(plan).map(|(brief, _)| brief).collect();
-    let mut unseen: BTreeSet<&str> =
-        briefs.iter().flat_map(|brief| brief.undeclared_keys()).collect();
-    for key in verifications().flat_map(|verification| &verification.condition_keys) {
-        unseen.remove(&**key);
-    }
-    let mut failures = Vec::new();
-    if !unseen.is_empty() {
-        failures.push(format!(
-            "`when`, `unless` or `key` names {}, which no document's metadata has; if that is no slip, declare it in the brief's metadata schema",
-            names::list(unseen),
-        ));
-    }
-    if verifications().all(|verification| verification.status == VerificationStatus::Skipped) {
-        failures.push("every requirement was skipped, so nothing was checked; look at `when`, `unless` and `if_present`".to_owned());
-    }
-    failures
 }

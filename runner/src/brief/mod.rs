@@ -155,7 +155,7 @@ impl Brief {
             schema: document.schema().digest(),
             requirements,
             known,
-            condition_keys: self.optional_keys().filter(is_there).map(str::to_owned).collect(),
+            optional_keys: self.optional_keys().filter(is_there).map(str::to_owned).collect(),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::format::FileType;
 use crate::model::{
     Block, Content, Inline, Mark, MarkType, Marks, Node, NodeType, Piece, Schema, differences,
+    split_words,
 };
 
 /// A new mark takes the place of those that it excludes.
@@ -36,17 +37,7 @@ pub fn formatted(
 /// What a range becomes, if `with` repeats words that would lose a link or another mark by taking
 /// those of the first character. A bot quotes such words only to find its place, so they stay.
 pub fn with_quoted_marks(old: &Inline, range: Range<usize>, with: &str) -> Option<Inline> {
-    fn words(text: &str) -> Vec<&str> {
-        let mut rest = text;
-        let next = || {
-            let first = rest.chars().next()?.len_utf8();
-            let end = rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len());
-            let word;
-            (word, rest) = rest.split_at(end.max(first));
-            Some(word)
-        };
-        std::iter::from_fn(next).collect()
-    }
+    let words = |text| split_words(text, char::is_alphanumeric).collect::<Vec<_>>();
     let first = old.run_at(range.start).filter(|run| run.range().end < range.end)?.marks;
     let (from, to) = (words(&old.text()[range.clone()]), words(with));
     let offset = |index: usize| {

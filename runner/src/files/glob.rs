@@ -152,3 +152,17 @@ impl Glob {
         Ok(found)
     }
 }
+
+/// Whether a search would pass over a file that is not there yet.
+pub fn is_ignored(file: &Path) -> bool {
+    let top = file.parent().and_then(super::work_tree);
+    let mut folders =
+        file.ancestors().skip(1).take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
+    folders.any(|folder| {
+        let (list, _) = ignore::gitignore::Gitignore::new(folder.join(".gitignore"));
+        folder.ends_with(".docmuster")
+            || file
+                .strip_prefix(folder)
+                .is_ok_and(|rest| list.matched_path_or_any_parents(rest, false).is_ignore())
+    })
+}

@@ -49,10 +49,11 @@ fn line_hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
         (at_old, at_new) = (at_old + same, at_new + same);
         let (old, new) = (&old[at_old..], &new[at_new..]);
         let (from, to) = next_agreement(old, new).unwrap_or((old.len(), new.len()));
-        hunks.extend(differences(&old[..from], &new[..to]).into_iter().map(|hunk| Hunk {
-            old: hunk.old.start + at_old..hunk.old.end + at_old,
-            new: hunk.new.start + at_new..hunk.new.end + at_new,
-        }));
+        hunks.extend(
+            differences(&old[..from], &new[..to])
+                .into_iter()
+                .map(|hunk| hunk.shifted(at_old, at_new)),
+        );
         (at_old, at_new) = (at_old + from, at_new + to);
     }
     hunks

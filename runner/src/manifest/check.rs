@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ignore::gitignore::Gitignore;
-
 use super::documents::{add_once, missing};
 use super::ownership::{Claim, Ownership};
 use super::{BaselinePlan, DocumentPlan, DocumentSource, MissionPlan, Overrides, Plan, Task};
@@ -150,7 +148,7 @@ fn expand(
     }
     // One that exists is among the documents, where it is refused too.
     let is_next_input =
-        |report: &&PathBuf| !report.exists() && glob.matches(report) && !is_ignored(report);
+        |report: &&PathBuf| !report.exists() && glob.matches(report) && !files::is_ignored(report);
     if let Some(report) = reports.iter().find(is_next_input) {
         let problem = Problem::new(format!(
             "`{}` is written as a report, but would be an input next time, since `{typed}` matches it",
@@ -199,18 +197,4 @@ fn idle_excludes<'a>(here: &Path, check: &'a Check, reports: &[PathBuf]) -> Vec<
         }
     }
     idle
-}
-
-/// Whether a search would pass over a file that is not there yet.
-fn is_ignored(file: &Path) -> bool {
-    let top = file.parent().and_then(files::work_tree);
-    let mut folders =
-        file.ancestors().skip(1).take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
-    folders.any(|folder| {
-        let (list, _) = Gitignore::new(folder.join(".gitignore"));
-        folder.ends_with(".docmuster")
-            || file
-                .strip_prefix(folder)
-                .is_ok_and(|rest| list.matched_path_or_any_parents(rest, false).is_ignore())
-    })
 }

@@ -69,17 +69,12 @@ fn pair<'a, K: Eq + Hash>(
     let both = |(old, new)| Pairing::Both { old, new };
     let (mut at_old, mut at_new) = (part.old.start, part.new.start);
     for hunk in differences(&keys(&old[part.old.clone()]), &keys(&new[part.new.clone()])) {
-        let hunk =
-            Hunk { old: shift(hunk.old, part.old.start), new: shift(hunk.new, part.new.start) };
+        let hunk = hunk.shifted(part.old.start, part.new.start);
         pairings.extend((at_old..hunk.old.start).zip(at_new..).map(both));
         (at_old, at_new) = (hunk.old.end, hunk.new.end);
         unpaired(hunk, pairings);
     }
     pairings.extend((at_old..part.old.end).zip(at_new..).map(both));
-}
-
-fn shift(range: Range<usize>, by: usize) -> Range<usize> {
-    range.start + by..range.end + by
 }
 
 /// The stretches in which two sequences differ.
@@ -91,7 +86,7 @@ pub fn differences<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<Hunk> {
     match (old.len(), new.len()) {
         (0, 0) => return Vec::new(),
         (0, _) | (_, 0) | (1, 1) => {
-            return vec![Hunk { old: shift(0..old.len(), start), new: shift(0..new.len(), start) }];
+            return vec![Hunk { old: 0..old.len(), new: 0..new.len() }.shifted(start, start)];
         }
         _ => {}
     }
@@ -113,6 +108,15 @@ pub fn differences<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<Hunk> {
 }
 
 impl Hunk {
+    /// The same hunk, in sequences that have this many more items in front.
+    #[must_use]
+    pub fn shifted(&self, old: usize, new: usize) -> Self {
+        Self {
+            old: self.old.start + old..self.old.end + old,
+            new: self.new.start + new..self.new.end + new,
+        }
+    }
+
     /// From the start of this hunk to the end of a later one.
     #[must_use]
     pub fn through(&self, later: &Self) -> Self {
@@ -137,17 +141,26 @@ impl Hash for Token<'_> {
     }
 }
 
+/// Cuts text into words and single other characters.
+pub fn split_words(mut text: &str, in_word: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let first = text.chars().next()?.len_utf8();
+        let end = text.find(|c| !in_word(c)).unwrap_or(text.len());
+        let word;
+        (word, text) = text.split_at(end.max(first));
+        Some(word)
+    })
+}
+
 fn tokens(inline: &Inline) -> Vec<Token<'_>> {
     // The scripts from U+2E80 up put no spaces between words.
     let in_word = |c: char| c < '\u{2e80}' && c.is_alphanumeric();
     let mut tokens = Vec::with_capacity(inline.len() / 3 + 1);
     for piece in inline.pieces() {
-        let (mut rest, mut start) = (piece.text, piece.start);
-        while let Some(first) = rest.chars().next() {
-            let word = rest.find(|c| !in_word(c)).unwrap_or(rest.len());
-            let (text, after) = rest.split_at(word.max(first.len_utf8()));
+        let mut start = piece.start;
+        for text in split_words(piece.text, in_word) {
             tokens.push(Token(Piece { start, text, ..piece }));
-            (rest, start) = (after, start + text.len());
+            start += text.len();
         }
     }
     tokens

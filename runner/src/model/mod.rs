@@ -13,7 +13,7 @@ mod schema;
 mod source;
 mod target;
 
-pub use align::{Hunk, Pairing, align, differences, text_hunks};
+pub use align::{Hunk, Pairing, align, differences, split_words, text_hunks};
 pub use change::{Change, Splice};
 pub use digest::Digest;
 pub use from_json::{JsonError, JsonReader};

@@ -45,7 +45,7 @@ pub struct Verification {
     pub known: Vec<KnownFinding>,
     /// The keys of `when`, `unless`, `unique` and `references` that the document has.
     #[serde(skip)]
-    pub condition_keys: Vec<String>,
+    pub optional_keys: Vec<String>,
 }
 
 /// How one requirement fared.
