@@ -66,7 +66,7 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
         settle_golden(&mut report, &plan, &options.selection, args.bless);
     }
     if let Some(golden) = &mut report.golden {
-        golden.accept = (all_passed && !args.bless).then(|| bless_command(args));
+        golden.accept = (golden.fails() && all_passed && !args.bless).then(|| bless_command(args));
     }
     output::deliver(report, &plan, args.reporting.format)
 }

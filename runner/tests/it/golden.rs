@@ -25,7 +25,7 @@ fn a_difference_is_shown_with_the_command_that_accepts_it() {
     );
     assert!(!project.has("golden"));
     project.run("run --bless", 0);
-    project.run("run", 0);
+    assert!(!project.run("run", 0).stdout.contains("--bless"));
     declare(&project, &[("a", "Tuesday."), ("b", "B.")]);
     let expected = [
         "-diff | +Monday.",
