@@ -8,4 +8,4 @@ mod text;
 pub use fence::Fence;
 pub use glob::{FindError, Found, Glob, Ignored, is_ignored, is_markdown};
 pub use paths::{RealPaths, joined, names_in, relative, resolve, shown, work_tree};
-pub use text::{Draft, FileError, read_bytes, read_text, replace, without_bom};
+pub use text::{Draft, FileError, into_text, read_bytes, read_text, replace, without_bom};

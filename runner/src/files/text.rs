@@ -28,7 +28,11 @@ pub enum FileError {
 
 /// Reads a UTF-8 file, byte-order mark included.
 pub fn read_text(path: &Path) -> Result<String, FileError> {
-    String::from_utf8(read_bytes(path)?).map_err(|error| {
+    into_text(read_bytes(path)?)
+}
+
+pub fn into_text(bytes: Vec<u8>) -> Result<String, FileError> {
+    String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         FileError::NotUtf8 { line: memchr::memchr_iter(b'\n', valid).count() + 1 }
     })

@@ -71,18 +71,22 @@ impl Reading {
 
 impl Document {
     pub fn open(path: &Path, reading: &Reading, fence: &Fence) -> Result<Self, ReadError> {
-        match FileType::of(path).ok_or(ReadError::UnknownType)? {
-            FileType::Yjs => {
-                let (tree, structured) = Structured::read_yjs(fence.read_bytes(path)?, reading)?;
-                Ok(Self::new(
-                    tree,
-                    Spelling::Structured(structured.into()),
-                    Source::new(String::new()).into(),
-                    reading,
-                ))
-            }
-            file_type => Self::parse(fence.read_text(path)?, file_type, reading),
+        let file_type = FileType::of(path).ok_or(ReadError::UnknownType)?;
+        Self::from_bytes(fence.read_bytes(path)?, file_type, reading)
+    }
+
+    /// Reads the content of a file.
+    pub fn from_bytes(
+        bytes: Vec<u8>,
+        file_type: FileType,
+        reading: &Reading,
+    ) -> Result<Self, ReadError> {
+        if file_type != FileType::Yjs {
+            return Self::parse(files::into_text(bytes)?, file_type, reading);
         }
+        let (tree, structured) = Structured::read_yjs(bytes, reading)?;
+        let spelling = Spelling::Structured(structured.into());
+        Ok(Self::new(tree, spelling, Source::new(String::new()).into(), reading))
     }
 
     /// Reads text as a file of any type but Yjs.
@@ -134,6 +138,10 @@ impl Document {
 
     pub fn file_type(&self) -> FileType {
         self.spelling.file_type()
+    }
+
+    pub fn reading(&self) -> &Reading {
+        &self.reading
     }
 
     /// Whether it is only a scope of a document.

@@ -115,3 +115,15 @@ impl serde::Serialize for Digest {
         serializer.collect_str(self)
     }
 }
+
+impl<'de> serde::Deserialize<'de> for Digest {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let parse = || {
+            let (high, low) = text.strip_prefix("sha256:")?.split_at_checked(32)?;
+            let [high, low] = [high, low].map(|half| u128::from_str_radix(half, 16).ok());
+            [high?.to_be_bytes(), low?.to_be_bytes()].concat().try_into().ok()
+        };
+        parse().map(Self).ok_or_else(|| serde::de::Error::custom("not a digest"))
+    }
+}
