@@ -1,5 +1,4 @@
 use std::borrow::Cow;
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,7 +6,7 @@ use super::markdown::{self, ParseError};
 use super::structured::Structured;
 use super::{Additions, FileType, plain_text};
 use crate::files::{self, Fence, FileError};
-use crate::model::{Attrs, Change, Content, Inline, Node, Schema, Source};
+use crate::model::{Inline, Node, Schema, Source};
 use crate::replica::{DEFAULT_FRAGMENT, Replica, ReplicaError};
 
 #[derive(Debug, thiserror::Error)]
@@ -44,12 +43,15 @@ pub struct Reading {
 /// A tree together with the file that spells it. The two change together or not at all.
 #[derive(Clone)]
 pub struct Document {
+    /// The tree that the file spells.
     pub(super) tree: Node,
+    /// The document's tree, if the file cannot say it. See [`Self::follow`].
+    pub(super) exact: Option<Node>,
     pub(super) spelling: Spelling,
     pub(super) reading: Reading,
-    source: Arc<Source>,
-    schema: Arc<Schema>,
-    is_part: bool,
+    pub(super) source: Arc<Source>,
+    pub(super) schema: Arc<Schema>,
+    pub(super) is_part: bool,
 }
 
 #[derive(Clone)]
@@ -110,7 +112,15 @@ impl Document {
         if matches!(file_type, FileType::Markdown | FileType::Text) {
             tree.kind = schema.top();
         }
-        Self { tree, spelling, reading: reading.clone(), source, schema, is_part: false }
+        Self {
+            tree,
+            exact: None,
+            spelling,
+            reading: reading.clone(),
+            source,
+            schema,
+            is_part: false,
+        }
     }
 
     /// Reads no more of a Markdown file than its front matter.
@@ -129,7 +139,7 @@ impl Document {
     }
 
     pub fn tree(&self) -> &Node {
-        &self.tree
+        self.exact.as_ref().unwrap_or(&self.tree)
     }
 
     pub fn schema(&self) -> &Arc<Schema> {
@@ -151,7 +161,9 @@ impl Document {
 
     /// Whether its format does not already keep it to its schema.
     pub fn may_break_its_schema(&self) -> bool {
-        self.reading.schema.is_some() || matches!(self.spelling, Spelling::Structured(_))
+        self.exact.is_some()
+            || self.reading.schema.is_some()
+            || matches!(self.spelling, Spelling::Structured(_))
     }
 
     /// The text that was read, which the tree's spans point into.
@@ -166,7 +178,7 @@ impl Document {
 
     pub fn has_front_matter_as_read(&self) -> bool {
         let as_read = markdown::split_front_matter(files::without_bom(self.source.text())).0;
-        self.file_type() == FileType::Markdown && as_read.as_deref() == self.tree.front_matter()
+        self.file_type() == FileType::Markdown && as_read.as_deref() == self.tree().front_matter()
     }
 
     /// A text file as it is now. Any other document is shown as ProseMirror JSON.
@@ -195,9 +207,9 @@ impl Document {
 
     /// The same for each child of the root. One that Markdown cannot say gives its plain text.
     pub fn block_texts(&self) -> Vec<String> {
-        let blocks = self.tree.children().iter();
+        let blocks = self.tree().children().iter();
         match &self.spelling {
-            Spelling::Markdown(file) => file.block_texts(&self.tree),
+            Spelling::Markdown(file) => self.for_each_child(file.block_texts(&self.tree)),
             Spelling::Text(_) => blocks.map(|block| block.plain_text()).collect(),
             Spelling::Structured(_) => blocks
                 .map(|block| markdown::draft(block).unwrap_or_else(|| block.plain_text()))
@@ -206,83 +218,17 @@ impl Document {
     }
 
     pub fn additions(&self) -> Additions<'_> {
-        Additions::new(
-            self.file_type(),
-            if let Spelling::Markdown(file) = &self.spelling { Some(file.context()) } else { None },
-        )
+        Additions::new(self.file_type(), self.markdown_file().map(markdown::File::context))
+    }
+
+    pub(super) fn markdown_file(&self) -> Option<&markdown::File> {
+        if let Spelling::Markdown(file) = &self.spelling { Some(file) } else { None }
     }
 
     /// The Markdown that spells a text block from `offset` on, if that has not been edited.
     pub fn spelling_from(&self, inline: &Inline, offset: usize) -> Option<Box<str>> {
         (self.file_type() == FileType::Markdown)
             .then(|| markdown::spelling_from(self.source.text(), inline, offset))?
-    }
-
-    /// The change that makes this the text of a Markdown file, with the line ends that the file has.
-    pub fn change_to(&self, text: &str) -> Option<Result<Change, ParseError>> {
-        if let Spelling::Markdown(file) = &self.spelling {
-            Some(file.change_to(&self.tree, text))
-        } else {
-            None
-        }
-    }
-
-    pub fn apply(&mut self, change: &Change) -> Result<(), Unwritable> {
-        match &mut self.spelling {
-            Spelling::Markdown(file) => file.apply(&self.tree, change)?,
-            Spelling::Text(lines) => lines.apply(change)?,
-            Spelling::Structured(structured) => structured.admits(change)?,
-        }
-        change.apply(&mut self.tree);
-        Ok(())
-    }
-
-    /// Whether a change takes a link definition away with the list or quote that it stands in.
-    pub fn loses_a_definition(&self, change: &Change) -> bool {
-        let Spelling::Markdown(file) = &self.spelling else { return false };
-        let count = |file: &markdown::File| file.context().definitions.links().len();
-        let mut removed = change.splices.iter().flat_map(|splice| &splice.old);
-        if !removed.any(|block| block.is_container()) || count(file) == 0 {
-            return false;
-        }
-        let mut after = file.clone();
-        after.apply(&self.tree, change).is_ok() && count(&after) < count(file)
-    }
-
-    /// Some children of the root as a document of their own, which has no metadata.
-    pub fn part(&self, range: Range<usize>) -> Self {
-        let spelling = match &self.spelling {
-            Spelling::Markdown(file) => Spelling::Markdown(file.part(&self.tree, range.clone())),
-            other => other.clone(),
-        };
-        let tree = Node::new(
-            self.tree.kind,
-            Attrs::default(),
-            Content::Blocks(self.tree.children()[range].to_vec()),
-        );
-        Self {
-            tree,
-            spelling,
-            reading: self.reading.clone(),
-            source: self.source.clone(),
-            schema: self.schema.clone(),
-            is_part: true,
-        }
-    }
-
-    /// Puts back the children that an earlier revision had in `then`, with their bytes, in place
-    /// of those in `now`. Gives the change.
-    pub fn restore(&mut self, now: Range<usize>, earlier: &Self, then: Range<usize>) -> Change {
-        let change =
-            Change::between(self.part(now.clone()).tree(), earlier.part(then.clone()).tree())
-                .shifted(now.start);
-        if let (Spelling::Markdown(file), Spelling::Markdown(old)) =
-            (&mut self.spelling, &earlier.spelling)
-        {
-            file.restore(&self.tree, now, old, &earlier.tree, then);
-        }
-        change.apply(&mut self.tree);
-        change
     }
 
     /// A Y.Doc that holds the document, and its whole state. The document has not been edited.
@@ -292,7 +238,7 @@ impl Document {
             return Ok((Replica::load(update, client, fragment, schema)?, update.to_vec()));
         }
         let mut replica = Replica::new(client, fragment, schema);
-        let state = replica.fill(&self.tree)?;
+        let state = replica.fill(self.tree())?;
         Ok((replica, state))
     }
 }

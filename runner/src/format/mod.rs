@@ -1,15 +1,21 @@
 //! Files to and from the tree.
 
 mod additions;
+mod changes;
+mod definitions;
 mod diff;
 mod document;
 mod file_type;
+mod follow;
 mod front_matter;
 mod markdown;
+mod merge;
 mod plain_text;
 mod save;
 mod structured;
+mod tidy;
 
+pub use crate::model::{Conflict, Overlap};
 pub use additions::{AdditionError, Additions};
 pub use diff::unified_diff;
 pub use document::{Document, ReadError, Reading, Unwritable};

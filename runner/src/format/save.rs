@@ -25,11 +25,17 @@ impl Document {
             Spelling::Text(_) => false,
             Spelling::Structured(structured) => structured.original == self.tree,
         };
+        let merged_text = match &self.spelling {
+            Spelling::Structured(structured) => structured.merged_text.as_deref(),
+            _ => None,
+        };
         let text = match file_type {
-            _ if is_own && is_as_read => return Ok(self.bytes_as_read().into()),
+            _ if is_own && is_as_read => {
+                return Ok(merged_text.map_or(self.bytes_as_read(), str::as_bytes).into());
+            }
             FileType::Yjs => return Ok(self.to_update()?.into()),
             FileType::Json => {
-                return Ok(json_like(&self.tree, is_own.then(|| self.source().text())).into());
+                return Ok(json_like(self.tree(), is_own.then(|| self.source().text())).into());
             }
             _ if is_own => self.text().into_owned(),
             FileType::Text => plain_text::Lines::default().text(&self.tree),
@@ -48,7 +54,7 @@ impl Document {
     /// result. So the order of the missions leaves no trace, and two results never share an id.
     fn to_update(&self) -> Result<Vec<u8>, ReplicaError> {
         let client =
-            Digest::of_tree(&self.tree).short() ^ Digest::of_bytes(self.bytes_as_read()).short();
+            Digest::of_tree(self.tree()).short() ^ Digest::of_bytes(self.bytes_as_read()).short();
         let (fragment, schema) = (self.reading.fragment(), self.schema().clone());
         let replica = match &self.spelling {
             Spelling::Structured(structured) if self.file_type() == FileType::Yjs => {
@@ -60,8 +66,8 @@ impl Document {
             _ => self.to_replica(client)?.0,
         };
         let read = replica.tree()?;
-        let is_same = read.children() == self.tree.children()
-            && read.front_matter() == self.tree.front_matter();
+        let is_same = read.children() == self.tree().children()
+            && read.front_matter() == self.tree().front_matter();
         if is_same { Ok(replica.state()) } else { Err(ReplicaError::OutOfStep) }
     }
 }

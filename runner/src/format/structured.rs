@@ -14,6 +14,8 @@ pub struct Structured {
     pub original: Node,
     /// For a Yjs file, its bytes.
     pub update: Option<Vec<u8>>,
+    /// The JSON that spells `original`, if a merge made it and it is not the text that was read.
+    pub merged_text: Option<String>,
 }
 
 impl Structured {
@@ -36,7 +38,7 @@ impl Structured {
             ));
         }
         let tree = Node { span: None, ..root };
-        Ok((tree.clone(), Self { original: tree, update: None }))
+        Ok((tree.clone(), Self { original: tree, update: None, merged_text: None }))
     }
 
     pub fn read_yjs(update: Vec<u8>, reading: &Reading) -> Result<(Node, Self), ReadError> {
@@ -50,7 +52,13 @@ impl Structured {
         if tree.inline().is_some() {
             return Err(ReplicaError::Foreign("text outside any block").into());
         }
-        Ok((tree.clone(), Self { original: tree, update: Some(update) }))
+        Ok((tree.clone(), Self { original: tree, update: Some(update), merged_text: None }))
+    }
+
+    /// The same JSON file, for a document that has another source than this one.
+    pub fn spelt(&self, source: &Source) -> Self {
+        let merged_text = Some(source.text().to_owned());
+        Self { original: self.original.clone(), update: None, merged_text }
     }
 
     /// Whether the result of a change could be read again.

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::{Block, Inline, Node, Piece, Span};
+use super::likeness::{in_word, matches};
+use super::{Block, Inline, Node, NodeType, Piece, Span};
 
 /// What became of an old block, or where a new one came from. The numbers are indexes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,16 +35,20 @@ pub struct Hunk {
 
 #[derive(PartialEq, Eq, Hash)]
 enum Identity {
-    Read(Span),
+    /// Blocks from two sources may have one span, and must not be paired if their types differ.
+    Read(Span, NodeType),
     Written(*const Node),
+}
+
+fn identity(block: &Block) -> Identity {
+    let written = Identity::Written(Arc::as_ptr(block));
+    block.span.map_or(written, |span| Identity::Read(span, block.kind))
 }
 
 /// Pairs sibling blocks by identity, then by content, then by type. Where blocks are replaced, the
 /// added ones come before the removed ones.
 pub fn align(old: &[Block], new: &[Block]) -> Vec<Pairing> {
     let mut pairings = Vec::with_capacity(old.len().max(new.len()));
-    let identity =
-        |block: &Block| block.span.map_or(Identity::Written(Arc::as_ptr(block)), Identity::Read);
     let whole = Hunk { old: 0..old.len(), new: 0..new.len() };
     pair(old, new, whole, identity, &mut pairings, &mut |rest, pairings| {
         pair(old, new, rest, |block| block, pairings, &mut |rest, pairings| {
@@ -52,6 +57,27 @@ pub fn align(old: &[Block], new: &[Block]) -> Vec<Pairing> {
                 pairings.extend(rest.old.map(|old| Pairing::Removed { old }));
             });
         });
+    });
+    pairings
+}
+
+/// Like [`align`], but changed blocks are paired by the likeness of their words before their type.
+pub fn align_by_words(old: &[Block], new: &[Block]) -> Vec<Pairing> {
+    let mut pairings = Vec::with_capacity(old.len().max(new.len()));
+    let whole = Hunk { old: 0..old.len(), new: 0..new.len() };
+    pair(old, new, whole, identity, &mut pairings, &mut |rest, pairings| {
+        let (gone, came) = (&old[rest.old.clone()], &new[rest.new.clone()]);
+        let (mut at_old, mut at_new) = (rest.old.start, rest.new.start);
+        let pairs = matches(gone, came)
+            .into_iter()
+            .filter(|pair| !pair.moved && gone[pair.old].kind == came[pair.new].kind)
+            .map(|pair| (rest.old.start + pair.old, rest.new.start + pair.new));
+        for (old, new) in pairs.chain([(rest.old.end, rest.new.end)]) {
+            pairings.extend((at_new..new).map(|new| Pairing::Added { new }));
+            pairings.extend((at_old..old).map(|old| Pairing::Removed { old }));
+            pairings.extend((old < rest.old.end).then_some(Pairing::Both { old, new }));
+            (at_old, at_new) = (old + 1, new + 1);
+        }
     });
     pairings
 }
@@ -153,8 +179,6 @@ pub fn split_words(mut text: &str, in_word: impl Fn(char) -> bool) -> impl Itera
 }
 
 fn tokens(inline: &Inline) -> Vec<Token<'_>> {
-    // The scripts from U+2E80 up put no spaces between words.
-    let in_word = |c: char| c < '\u{2e80}' && c.is_alphanumeric();
     let mut tokens = Vec::with_capacity(inline.len() / 3 + 1);
     for piece in inline.pieces() {
         let mut start = piece.start;

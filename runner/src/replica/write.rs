@@ -11,7 +11,7 @@ use yrs::{
 use super::FRONT_MATTER;
 use super::text::units;
 use super::values::to_any;
-use crate::model::{Block, Content, Node, Pairing, Schema, align, differences};
+use crate::model::{Block, Content, Node, Pairing, Schema, align_by_words, differences};
 
 pub struct Writer<'a, 'doc> {
     pub txn: &'a mut TransactionMut<'doc>,
@@ -29,7 +29,7 @@ impl Writer<'_, '_> {
         new: &[Block],
     ) -> Option<()> {
         (at + old.len() <= parent.len(self.txn) as usize).then_some(())?;
-        let pairings = align(old, new);
+        let pairings = align_by_words(old, new);
         // Each access by position walks the children, so those that change are looked up in one pass.
         let (mut elements, mut next, mut changed) = (parent.children(self.txn), 0, Vec::new());
         for &pairing in &pairings {

@@ -37,6 +37,25 @@ pub struct LinkDefinition {
     pub span: std::ops::Range<usize>,
 }
 
+impl LinkDefinition {
+    /// One line of Markdown that defines the same.
+    pub fn spelt(&self) -> String {
+        let escaped = |text: &str| -> String {
+            let escape = |c: char| match c {
+                '\n' => "&#10;".to_owned(),
+                '\\' | '<' | '>' | '"' | '&' => format!("\\{c}"),
+                _ => c.to_string(),
+            };
+            text.chars().map(escape).collect()
+        };
+        let title = match self.title.as_str() {
+            "" => String::new(),
+            title => format!(" \"{}\"", escaped(title)),
+        };
+        format!("[{}]: <{}>{title}", self.label, escaped(&self.href))
+    }
+}
+
 impl Definitions {
     pub fn add_link(&mut self, link: LinkDefinition) {
         self.links.insert(fold(&link.label), link);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::super::Unwritable;
 use super::context::Context;
 use super::layout::Layout;
-use super::lines::{BLANK, LINE_ENDS, lines, with_line_feeds};
+use super::lines::{BLANK, LINE_ENDS, Replacement, lines, with_line_feeds};
 use super::read::{ParseError, parse_document, parse_replacement};
 use super::write::{Effort, Writer};
 use crate::files::without_bom;
@@ -53,6 +53,30 @@ impl File {
         self.layout
             .as_ref()
             .map_or_else(|| Cow::Owned(Layout::new(&self.source, tree)), Cow::Borrowed)
+    }
+
+    /// The file, for a tree that is equal to `tree` but has its spans from elsewhere.
+    pub fn laid_out(mut self, tree: &Node) -> Self {
+        self.layout.get_or_insert_with(|| Layout::new(&self.source, tree));
+        self
+    }
+
+    /// The text with other Markdown in place of some ranges of blocks, which are in order.
+    pub fn text_with(&self, tree: &Node, replacements: &[Replacement]) -> String {
+        let layout = self.layout(tree);
+        let newline = self.context.newline;
+        let mut texts: Vec<Cow<'_, str>> = layout.blocks().chain([""]).map(Cow::from).collect();
+        for (range, text) in replacements.iter().rev() {
+            texts[range.clone()].fill("".into());
+            let (text, blank) = (text.replace('\n', newline), newline.repeat(2));
+            texts[range.start] = match &*texts[range.start] {
+                _ if !range.is_empty() => text,
+                "" => [newline, &text, newline].concat(),
+                next => [&text, &*blank, next].concat(),
+            }
+            .into();
+        }
+        layout.text_of(texts.iter().map(AsRef::as_ref))
     }
 
     pub fn block_texts(&self, tree: &Node) -> Vec<String> {

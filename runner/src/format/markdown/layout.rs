@@ -121,12 +121,17 @@ impl Layout {
     }
 
     pub fn text(&self) -> String {
+        self.text_of(self.blocks().chain([""]))
+    }
+
+    /// The file with these texts, one after each gap.
+    pub fn text_of<'a>(&self, blocks: impl Iterator<Item = &'a str>) -> String {
         let mut text = String::from(if self.bom { "\u{feff}" } else { "" });
         text.push_str(&self.front_matter);
         let body = text.len();
         let gaps = || self.gaps.iter().map(Slice::as_str);
         text.reserve(gaps().chain(self.blocks()).map(str::len).sum());
-        for (gap, block) in gaps().zip(self.blocks().chain([""])) {
+        for (gap, block) in gaps().zip(blocks) {
             text.push_str(gap);
             text.push_str(block);
         }

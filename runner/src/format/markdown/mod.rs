@@ -11,6 +11,8 @@ mod write;
 pub(super) use context::Context;
 pub(super) use file::{File, draft, spelling_from};
 pub(super) use front_matter::split_front_matter;
-pub(super) use lines::{first_line, line_end, line_start, lines, newline_of, with_line_feeds};
+pub(super) use lines::{
+    Replacement, first_line, line_end, line_start, lines, newline_of, with_line_feeds,
+};
 pub use read::ParseError;
-pub(super) use read::parse_fragment;
+pub(super) use read::{parse_fragment, parse_overridden};

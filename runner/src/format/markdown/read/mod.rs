@@ -51,6 +51,12 @@ pub fn parse_replacement(text: &str) -> Result<Node, ParseError> {
     Ok(parse_whole(text, Places::Drop)?.0)
 }
 
+/// Reads a whole document as if it started with these link definitions, which then win.
+pub fn parse_overridden(text: &str, definitions: &str) -> Result<Node, ParseError> {
+    let (head, body) = text.split_at(body_start(text));
+    parse_replacement(&[head, "\n", definitions, body].concat())
+}
+
 fn parse_whole(text: &str, places: Places) -> Result<(Node, Context), ParseError> {
     let body = body_start(text);
     let (front_matter, _) = split_front_matter(crate::files::without_bom(text));

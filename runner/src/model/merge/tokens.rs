@@ -1,0 +1,146 @@
+//! A text as words, signs and objects. The spaces between them are not compared, so they cannot
+//! make two unrelated changes look as if they had something in common.
+
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+use super::flow::block_after;
+use crate::model::likeness::{in_word, weight};
+use crate::model::{Hunk, Inline, Node, OBJECT, differences, split_words};
+
+pub struct Token<'a> {
+    pub text: &'a str,
+    start: usize,
+    object: Option<&'a Node>,
+    pub is_break: bool,
+}
+
+impl PartialEq for Token<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.text, self.object, self.is_break) == (other.text, other.object, other.is_break)
+    }
+}
+
+impl Eq for Token<'_> {}
+
+impl Hash for Token<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text.hash(state);
+    }
+}
+
+impl Token<'_> {
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.start + self.text.len()
+    }
+
+    pub fn weight(&self) -> usize {
+        if self.object.is_some() { 4 } else { weight(self.text) }
+    }
+
+    /// How natural it is for a change to end with it.
+    fn finality(&self) -> u8 {
+        match self.text {
+            _ if self.is_break => 2,
+            "\n" => 2,
+            "." | "!" | "?" | "。" => 1,
+            _ => 0,
+        }
+    }
+}
+
+pub struct Text<'a> {
+    pub inline: &'a Inline,
+    pub tokens: Vec<Token<'a>>,
+}
+
+impl<'a> Text<'a> {
+    pub fn new(inline: &'a Inline) -> Self {
+        let (mut tokens, mut start) = (Vec::new(), 0);
+        for text in split_words(inline.text(), in_word) {
+            let piece = (text == OBJECT).then(|| inline.run_at(start)).flatten();
+            let is_break = piece.as_ref().and_then(block_after).is_some();
+            let object = piece.and_then(|piece| piece.object).filter(|_| !is_break);
+            if !matches!(text, " " | "\t") {
+                tokens.push(Token { text, start, object: object.map(AsRef::as_ref), is_break });
+            }
+            start += text.len();
+        }
+        Self { inline, tokens }
+    }
+
+    /// The bytes of the spaces before a token, or after the last.
+    pub fn gap(&self, index: usize) -> Range<usize> {
+        let start = index.checked_sub(1).map_or(0, |before| self.tokens[before].range().end);
+        start..self.tokens.get(index).map_or(self.inline.len(), |token| token.start)
+    }
+
+    pub fn weight(&self, range: Range<usize>) -> usize {
+        self.tokens[range].iter().map(Token::weight).sum()
+    }
+
+    /// Some tokens with their marks, and the spaces between them.
+    pub fn part(&self, range: Range<usize>) -> Inline {
+        let mut part = Inline::default();
+        if !range.is_empty() {
+            part.push_part(self.inline, self.gap(range.start).end..self.gap(range.end).start);
+        }
+        part
+    }
+
+    /// The changes that lead to `new`, by the indexes of tokens.
+    pub fn hunks(&self, new: &Self) -> Vec<Hunk> {
+        let mut hunks = differences(&self.tokens, &new.tokens);
+        for index in 0..hunks.len() {
+            let hunk = &hunks[index];
+            let (tokens, range) = match (hunk.old.is_empty(), hunk.new.is_empty()) {
+                (true, _) => (&new.tokens, hunk.new.clone()),
+                (_, true) => (&self.tokens, hunk.old.clone()),
+                _ => continue,
+            };
+            // Where it could lie a little to either side, it is best as a whole sentence or line.
+            let floor = index.checked_sub(1).map_or(0, |before| hunks[before].old.end);
+            let ceiling = hunks.get(index + 1).map_or(self.tokens.len(), |next| next.old.start);
+            let left = (1..=hunk.old.start - floor)
+                .take_while(|by| tokens[range.start - by] == tokens[range.end - by])
+                .count();
+            let right = (0..ceiling - hunk.old.end)
+                .take_while(|by| tokens[range.start + by] == tokens[range.end + by])
+                .count();
+            let best =
+                (0..=left + right).max_by_key(|by| tokens[range.end - left + by - 1].finality());
+            let slid = |range: &Range<usize>| {
+                let by = best.unwrap_or(left);
+                range.start + by - left..range.end + by - left
+            };
+            hunks[index] = Hunk { old: slid(&hunk.old), new: slid(&hunk.new) };
+        }
+        joined(hunks, |between| between.is_empty())
+    }
+
+    /// Whether so little of it is left in `new` that the words in common are chance.
+    pub fn is_rewritten(&self, new: &Self, hunks: &[Hunk]) -> bool {
+        let removed = hunks.iter().flat_map(|hunk| &self.tokens[hunk.old.clone()]);
+        let removed: Vec<usize> = removed.map(Token::weight).filter(|&it| it > 0).collect();
+        let (before, after) = (self.weight(0..self.tokens.len()), new.weight(0..new.tokens.len()));
+        let shared = before - removed.iter().sum::<usize>();
+        shared * 2 < before.min(after) && (removed.len() > 1 || shared == 0)
+    }
+}
+
+/// Joins each two hunks for which the old tokens between them pass `test`.
+pub fn joined(hunks: Vec<Hunk>, test: impl Fn(Range<usize>) -> bool) -> Vec<Hunk> {
+    let mut all: Vec<Hunk> = Vec::with_capacity(hunks.len());
+    for hunk in hunks {
+        match all.last_mut() {
+            Some(last) if test(last.old.end..hunk.old.start) => *last = last.through(&hunk),
+            _ => all.push(hunk),
+        }
+    }
+    all
+}
+
+/// Whether two changes touch the same items, or one inserts amid those of the other.
+pub fn collide(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}
