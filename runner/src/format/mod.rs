@@ -11,6 +11,7 @@ mod front_matter;
 mod markdown;
 mod merge;
 mod plain_text;
+mod respell;
 mod save;
 mod structured;
 mod tidy;

@@ -22,7 +22,7 @@ pub use digest::Digest;
 pub use from_json::{JsonError, JsonReader};
 pub use heading::{HeadingMatcher, HeadingText, section_end};
 pub use inline::{Inline, OBJECT, Piece};
-pub(crate) use likeness::counterparts;
+pub(crate) use likeness::{counterparts, matches};
 pub use marks::{Mark, MarkType, Marks};
 pub(crate) use merge::{Clash, Sides, merge, merge_spelling};
 pub use merge::{Conflict, Overlap};

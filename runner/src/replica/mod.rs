@@ -2,6 +2,7 @@
 //!
 //! Node references are raw pointers in yrs, so none is kept beyond its transaction.
 
+mod anchor;
 mod encoder;
 mod guard;
 mod read;
@@ -21,6 +22,7 @@ use yrs::{
 
 use crate::model::{Attrs, Change, Content, Node, Schema};
 use crate::names;
+pub use anchor::Anchor;
 use encoder::SortingEncoder;
 use write::Writer;
 

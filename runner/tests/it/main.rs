@@ -1,5 +1,6 @@
 //! Tests through the library's public interface and the binary. One program links faster than many.
 
+mod anchors;
 mod checking;
 mod commands;
 mod corpus;
@@ -9,6 +10,7 @@ mod file_types;
 mod formats;
 mod golden;
 mod journal;
+mod merging;
 mod missions;
 mod mistakes;
 mod operations;

@@ -66,16 +66,19 @@ impl File {
         let layout = self.layout(tree);
         let newline = self.context.newline;
         let mut texts: Vec<Cow<'_, str>> = layout.blocks().chain([""]).map(Cow::from).collect();
-        for (range, text) in replacements.iter().rev() {
-            texts[range.clone()].fill("".into());
+        let mut inserted = vec![[String::new(), String::new()]; texts.len()];
+        for (range, text) in replacements {
             let (text, blank) = (text.replace('\n', newline), newline.repeat(2));
-            texts[range.start] = match &*texts[range.start] {
-                _ if !range.is_empty() => text,
-                "" => [newline, &text, newline].concat(),
-                next => [&text, &*blank, next].concat(),
+            texts[range.clone()].fill("".into());
+            match range.start.checked_sub(1) {
+                _ if !range.is_empty() => texts[range.start] = text.into(),
+                // As the writer does, so that the gap is as it was once the block goes again.
+                Some(before) if layout.sets_off(range.start) => inserted[before][1] = blank + &text,
+                _ => inserted[range.start][0] = [newline, &text, &blank].concat(),
             }
-            .into();
         }
+        let whole = |(text, [before, after]): (_, &[String; 2])| format!("{before}{text}{after}");
+        let texts: Vec<String> = texts.iter().zip(&inserted).map(whole).collect();
         layout.text_of(texts.iter().map(AsRef::as_ref))
     }
 

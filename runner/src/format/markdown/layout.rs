@@ -94,6 +94,11 @@ impl Layout {
         self.blocks.iter().map(|piece| piece.lines.as_str())
     }
 
+    /// Whether no block could run on into the one at `index`, or there is none.
+    pub fn sets_off(&self, index: usize) -> bool {
+        index == self.blocks.len() || super::lines::lines(self.gaps[index].as_str()).count() > 1
+    }
+
     /// The body of a section, with the link definitions in it.
     pub fn part(&self, range: Range<usize>) -> Self {
         let slice =

@@ -23,9 +23,16 @@ pub fn merge_spelling(texts: Sides<&str>, newline: &str, overlap: Overlap) -> St
         weave(words, &ours, &theirs, |_, _| None)
     };
     let lines = texts.as_ref().map(|text| with_ends_before(text));
-    let merged = by_lines(lines.as_ref().map(Vec::as_slice), overlap, |lines, their_own| {
-        let merged = if lines.ours.is_empty() { Some(their_own) } else { by_words(lines) };
-        merged.or_else(|| Some(lines.theirs.concat()))
+    let merged = by_lines(lines.as_ref().map(Vec::as_slice), overlap, |lines, _| {
+        // The writer mends the blocks afterwards, but it never takes a link definition away.
+        let is_removed = |line: &&str| {
+            line.trim_start().starts_with('[')
+                && line.contains("]:")
+                && lines.base.contains(line)
+                && !lines.ours.contains(line)
+        };
+        let merged = if lines.ours.is_empty() { None } else { by_words(lines) };
+        merged.or_else(|| Some(lines.theirs.iter().copied().filter(|it| !is_removed(it)).collect()))
     });
     let merged = merged.unwrap_or_default();
     merged.strip_prefix(&opening).unwrap_or(merged.trim_start_matches(['\r', '\n'])).to_owned()

@@ -85,10 +85,11 @@ impl<'a> Siblings<'a> {
     }
 
     fn fill(&self, gap: usize, entries: &mut Vec<Entry<'a>>) -> Result<(), usize> {
-        let (mut ours, theirs) = (self.ours.arrivals(gap).to_vec(), self.theirs.arrivals(gap));
-        if ours.is_empty() && theirs.is_empty() {
+        if self.ours.arrivals(gap).is_empty() && self.theirs.arrivals(gap).is_empty() {
             return Ok(());
         }
+        let (mut ours, theirs) =
+            (self.own(&self.ours, gap, &self.theirs), self.own(&self.theirs, gap, &self.ours));
         let is_dropped = self.spares && self.they_cleared(gap);
         for arrival in &ours {
             if let Arrival::Moved(index) = *arrival
@@ -108,7 +109,7 @@ impl<'a> Siblings<'a> {
             (true, false) => false,
             _ => self.spares,
         };
-        for arrival in if ours_first { union(&ours, theirs) } else { union(theirs, &ours) } {
+        for arrival in if ours_first { union(&ours, &theirs) } else { union(&theirs, &ours) } {
             match arrival {
                 Arrival::Added(block) => entries.push(Entry::Added(block)),
                 Arrival::Moved(index) => {
@@ -120,6 +121,22 @@ impl<'a> Siblings<'a> {
             }
         }
         Ok(())
+    }
+
+    /// What a side brings to a gap, but for a block that the other side made of a neighbour.
+    fn own(&self, side: &Side<'a>, gap: usize, other: &Side<'a>) -> Vec<Arrival<'a>> {
+        let is_made = |block: &Block| {
+            (gap.saturating_sub(1)..self.base.len().min(gap + 1)).any(|at| {
+                let is_kept = side.blocks_of(at..at + 1) == self.base[at..=at];
+                is_kept
+                    && self.base[at] != *block
+                    && !other.has_moved(at)
+                    && other.blocks_of(at..at + 1).contains(block)
+            })
+        };
+        let is_own =
+            |arrival: &Arrival<'_>| !matches!(arrival, Arrival::Added(block) if is_made(block));
+        side.arrivals(gap).iter().copied().filter(is_own).collect()
     }
 
     /// Whether they deleted the blocks on both sides of a gap, or all that we replace there.

@@ -67,7 +67,9 @@ impl Texts<'_> {
             return Some(!is_cleared && met.all(|other| other.old.is_empty() && !has_it(other)));
         }
         // Signs count for a little, so that a change to signs alone can be outweighed too.
-        let size = |range: Range<usize>| base.weight(range.clone()) * 8 + range.len();
+        let size = |range: Range<usize>| -> usize {
+            base.tokens[range].iter().map(|token| if token.weight() > 0 { 8 } else { 1 }).sum()
+        };
         let common = |other: &Hunk| {
             size(other.old.start.max(hunk.old.start)..other.old.end.min(hunk.old.end))
         };
@@ -196,7 +198,7 @@ impl Texts<'_> {
                 gap.push_remarked(inline, range, |marks| marks.without(is_lost));
             }
             None => {
-                let spaces = before.zip(after).and_then(|(before, after)| self.seam(before, after));
+                let spaces = after.and_then(|after| self.seam(before, after));
                 gap.push_text(
                     spaces.unwrap_or_default(),
                     &around[0].without(|it| !has(&around[1], it)),
@@ -207,11 +209,16 @@ impl Texts<'_> {
     }
 
     /// The spaces between two tokens that were neighbours on neither side.
-    fn seam(&self, before: &Pick, after: &Pick) -> Option<&str> {
-        let ((left, at_left), (right, at_right)) = (self.home(before)?, self.home(after)?);
+    fn seam(&self, before: Option<&Pick>, after: &Pick) -> Option<&str> {
+        let (right, at_right) = self.home(after)?;
+        let leading = &right.inline.text()[right.gap(at_right)];
+        let Some(before) = before else {
+            let is_indentation = right.tokens[at_right.checked_sub(1)?].text == "\n";
+            return is_indentation.then_some(leading);
+        };
+        let (left, at_left) = self.home(before)?;
         let (first, second) = (&left.tokens[at_left], &right.tokens[at_right]);
         let trailing = &left.inline.text()[left.gap(at_left + 1)];
-        let leading = &right.inline.text()[right.gap(at_right)];
         let closes = second.text.starts_with(['.', ',', ';', ':', '!', '?', ')', ']', '\n']);
         let opens = first.text.starts_with(['(', '[', '“']);
         let is_unspaced = |text: &str| {

@@ -114,6 +114,10 @@ impl Schema {
         self.node(self.top).is_some_and(|spec| spec.content.takes_any_order())
     }
 
+    pub fn holds_text(&self, kind: NodeType) -> bool {
+        self.node(kind).is_some_and(|spec| spec.holds_text)
+    }
+
     /// A node with the defaults of all attributes in it.
     pub fn complete(&self, node: &Node) -> Node {
         let filled = |specs, attrs: &Attrs| {

@@ -1,0 +1,127 @@
+//! A document follows a tree that people typed, even one that its file cannot say.
+
+use docmuster::edit::change_for;
+use docmuster::format::{Document, FileType, Overlap};
+use docmuster::model::{Change, Node};
+use serde_json::{Value, json};
+
+use super::{document, saved};
+use crate::support::live::decision;
+
+const PLAIN: &str = "__a__\nb\n\n\n* z\n";
+
+fn text(text: &str) -> Value {
+    json!({ "type": "paragraph", "content": [{ "type": "text", "text": text }] })
+}
+
+fn holding(kind: &str, content: Value) -> Value {
+    json!({ "type": kind, "content": content })
+}
+
+/// The tree of [`PLAIN`] with one more block in the middle.
+fn with_block(block: &Value) -> Node {
+    let mut tree = serde_json::to_value(document(PLAIN).tree()).unwrap();
+    tree["content"].as_array_mut().unwrap().insert(1, block.clone());
+    Document::parse(tree.to_string(), FileType::Json, &Default::default()).unwrap().tree().clone()
+}
+
+/// Blocks that Markdown cannot say, with the nearest that it can.
+fn unsayable() -> Vec<(Value, &'static str)> {
+    let cell = |kind, word| holding(kind, json!([text(word)]));
+    let rows = json!([
+        holding("tableRow", json!([cell("tableHeader", "h")])),
+        holding("tableRow", json!([cell("tableCell", "1"), cell("tableCell", "2")])),
+    ]);
+    let marked = json!([{ "type": "text", "text": "m", "marks": [{ "type": "glow" }] }]);
+    let note = json!([{ "type": "text", "text": "n" }, { "type": "footnoteReference", "attrs": { "label": "x" } }]);
+    vec![
+        (json!({ "type": "bulletList" }), ""),
+        (json!({ "type": "paragraph" }), ""),
+        (
+            holding("paragraph", json!([{ "type": "text", "text": "m" }, { "type": "hardBreak" }])),
+            "m",
+        ),
+        (holding("table", rows), "| h |  |\n| --- | --- |\n| 1 | 2 |"),
+        (holding("callout", json!([text("one"), text("two")])), "> one\n>\n> two"),
+        (holding("paragraph", marked), "m"),
+        (holding("paragraph", note), "n[^x]"),
+    ]
+}
+
+fn edit(document: &mut Document, edit: Value) {
+    let batch = decision(&json!({ "action": "edit", "edits": [edit] }));
+    document.apply(&change_for(document, batch.edits()).unwrap()).unwrap();
+}
+
+#[test]
+fn a_writable_tree_keeps_untouched_bytes_and_places() {
+    let mut followed = document(PLAIN);
+    followed.follow(document("new\n\n**a** b c\n\n- z\n").tree());
+    assert_eq!(saved(&followed), "new\n\n__a__\nb c\n\n\n* z\n");
+    assert!(!followed.may_break_its_schema());
+    let starts = followed.tree().children().iter().map(|block| block.span.map(|span| span.start()));
+    assert_eq!(starts.collect::<Vec<_>>(), [None, Some(0), Some(10)]);
+}
+
+#[test]
+fn an_unsayable_tree_is_held_exactly_and_saved_as_the_nearest() {
+    for (block, nearest) in unsayable() {
+        let (mut followed, tree) = (document(PLAIN), with_block(&block));
+        followed.follow(&tree);
+        assert!(*followed.tree() == tree && followed.may_break_its_schema(), "{block}");
+        assert_eq!(followed.block_texts(), ["__a__\nb", nearest, "* z"]);
+        let file = saved(&followed);
+        assert!(file.starts_with("__a__\nb\n\n") && file.ends_with("\n\n* z\n"), "{file:?}");
+        assert!(file.contains(nearest), "{file:?}");
+
+        followed.follow(document(PLAIN).tree());
+        assert!(!followed.may_break_its_schema());
+        assert_eq!(saved(&followed), PLAIN, "{block}");
+    }
+}
+
+#[test]
+fn edits_beside_an_unsayable_block_work() {
+    for (block, nearest) in unsayable() {
+        let mut followed = document(PLAIN);
+        followed.follow(&with_block(&block));
+        let before = followed.clone();
+        edit(
+            &mut followed,
+            json!({ "op": "append", "path": [2], "markdown": "- [y][r]\n\n[r]: /r" }),
+        );
+        assert!(saved(&followed).contains("* z\n* [y][r]\n\n[r]: /r"), "{}", saved(&followed));
+        assert!(followed.tree().children()[1] == before.tree().children()[1]);
+        assert_eq!(followed.part(1..3).block_texts(), [nearest, "* z\n* [y][r]"]);
+
+        let theirs = document(&saved(&before).replacen('b', "B", 1));
+        let merged = followed.merged(&document(&saved(&before)), &theirs, Overlap::Refuse).unwrap();
+        assert_eq!(saved(&merged), saved(&followed).replacen('b', "B", 1), "{block}");
+
+        let worse = Change::toward(followed.part(0..0).tree(), followed.part(1..2).tree());
+        assert!(followed.apply(&worse).is_err(), "{block}");
+        followed.restore(2..3, &before, 2..3);
+        assert!(followed.tree() == before.tree());
+        assert_eq!(saved(&followed), saved(&before));
+    }
+}
+
+#[test]
+fn a_text_file_keeps_the_text_of_any_block() {
+    let mut followed =
+        Document::parse("a\r\n".into(), FileType::Text, &Default::default()).unwrap();
+    let typed = document("a\n\n# **b**\n\n- c\n- d\n");
+    followed.follow(typed.tree());
+    assert!(followed.tree() == typed.tree());
+    assert_eq!(saved(&followed), "a\r\nb\r\nc d\r\n");
+}
+
+#[test]
+fn half_typed_front_matter_stays_front_matter() {
+    let mut followed = document("---\na: 1\n---\nx\n");
+    let mut tree = followed.tree().clone();
+    tree.attrs.set("frontMatter", "---\na: 1\n--");
+    followed.follow(&tree);
+    assert!(*followed.tree() == tree);
+    assert_eq!(saved(&followed), "---\na: 1\n--\n---\nx\n");
+}
