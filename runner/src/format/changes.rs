@@ -48,6 +48,7 @@ impl Document {
         let in_file = self.in_file(range.clone());
         let spelling = match &self.spelling {
             Spelling::Markdown(file) => Spelling::Markdown(file.part(&self.tree, in_file.clone())),
+            Spelling::Text(lines) => Spelling::Text(lines.part(in_file.clone())),
             other => other.clone(),
         };
         let tree = root_of(&self.tree, in_file);
@@ -72,9 +73,12 @@ impl Document {
         let exact = (self.exact.is_some() || earlier.exact.is_some()).then(|| self.tree().clone());
         let (now, then) = (self.in_file(now), earlier.in_file(then));
         let in_file = swap(&self.tree, now.clone(), &earlier.tree, then.clone());
-        if let (Spelling::Markdown(file), Some(old)) = (&mut self.spelling, earlier.markdown_file())
-        {
-            file.restore(&self.tree, now, old, &earlier.tree, then);
+        match (&mut self.spelling, &earlier.spelling) {
+            (Spelling::Markdown(file), Spelling::Markdown(old)) => {
+                file.restore(&self.tree, now, old, &earlier.tree, then);
+            }
+            (Spelling::Text(lines), Spelling::Text(old)) => lines.restore(now, old, then),
+            _ => {}
         }
         in_file.apply(&mut self.tree);
         if let Some(mut exact) = exact {

@@ -29,10 +29,15 @@ impl Document {
                 return Err(Clash::Schema(violation).into());
             }
         }
-        let guess = texts.and_then(|texts| {
-            let text = definitions::with_those_in_use(guess(texts, overlap)?, theirs, self, &tree);
-            Self::parse(text, theirs.file_type(), theirs.reading()).ok()
-        });
+        let guess = texts.and_then(|texts| guess(texts, overlap));
+        let guess = guess.map(|text| definitions::with_those_in_use(text, theirs, self, &tree));
+        // The writer reads back only what it changed, which spares a long file a whole parse.
+        let mut merged = theirs.clone();
+        if merged.write(&tree).is_ok() && guess.as_deref() == merged.file_text().as_deref() {
+            return Ok(merged);
+        }
+        let guess =
+            guess.and_then(|text| Self::parse(text, theirs.file_type(), theirs.reading()).ok());
         let mut merged = theirs.clone();
         let spelling =
             spell(&tree, guess, sides).map_err(|error| Clash::Unwritable(error.block))?;
@@ -73,7 +78,7 @@ pub fn revised(old: &Node, new: &Node) -> Node {
     let mut tree = old.clone();
     Change::toward(old, new).apply(&mut tree);
     if tree.content == new.content {
-        Node { attrs: new.attrs.clone(), ..tree }
+        Node { kind: new.kind, attrs: new.attrs.clone(), ..tree }
     } else {
         new.clone()
     }

@@ -1,5 +1,6 @@
 //! Text files, in which each line is a paragraph.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::markdown::{first_line, newline_of};
@@ -71,6 +72,14 @@ impl Lines {
             text.extend([line, if has_end { end } else { "" }]);
         }
         text
+    }
+
+    pub fn part(&self, range: Range<usize>) -> Self {
+        Self { ends: self.ends[range].to_vec(), ..*self }
+    }
+
+    pub fn restore(&mut self, now: Range<usize>, earlier: &Self, then: Range<usize>) {
+        self.ends.splice(now, earlier.ends[then].iter().copied());
     }
 
     pub fn apply(&mut self, change: &Change) -> Result<(), Unwritable> {

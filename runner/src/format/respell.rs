@@ -26,7 +26,7 @@ pub fn guess(texts: Sides<&str>, overlap: Overlap) -> Option<String> {
     });
     let body = merge_spelling(bodies.as_ref().map(|body| &**body), newline, overlap);
     // Reading back would not show surplus cells, which Markdown passes over.
-    let ragged = ragged_rows(&body);
+    let ragged = if body.contains('|') { ragged_rows(&body) } else { 0 };
     (ragged == 0 || ragged <= ragged_rows(texts.ours).max(ragged_rows(texts.theirs)))
         .then(|| [bom.agreed().unwrap_or_default(), &body].concat())
 }

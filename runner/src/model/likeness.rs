@@ -191,7 +191,7 @@ impl Matcher<'_> {
         for (unlikeness, _, _, from, to) in candidates {
             // It takes more to believe that a block moved than that it stayed.
             let is_free = !self.taken[from] && self.found[to].is_none();
-            if is_free && (unlikeness <= 400 || self.keeps_order(from, to)) {
+            if is_free && (unlikeness <= 500 || self.keeps_order(from, to)) {
                 self.pair(from, to);
             }
         }

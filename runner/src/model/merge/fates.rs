@@ -110,15 +110,15 @@ fn pieces(
     at: usize,
     is_free: impl Fn(usize) -> bool,
 ) -> Range<usize> {
-    let is_prose = |block: &Block| block.inline().is_some() && block.kind != NodeType::CodeBlock;
+    let is_code = |block: &Block| block.kind == NodeType::CodeBlock;
+    let fits = |block: &Block| block.inline().is_some() && is_code(block) == is_code(whole);
     let mut range = at..at + 1;
-    if !is_prose(whole) || !is_prose(&blocks[at]) {
+    if !fits(whole) || !fits(&blocks[at]) {
         return range;
     }
     let mut rest = Words::of(whole).without(&Words::of(&blocks[at]));
     let mut takes = |index: usize| {
-        let Some(block) = blocks.get(index).filter(|block| is_free(index) && is_prose(block))
-        else {
+        let Some(block) = blocks.get(index).filter(|block| is_free(index) && fits(block)) else {
             return false;
         };
         let words = Words::of(block);

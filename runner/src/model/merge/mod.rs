@@ -6,6 +6,7 @@ mod lines;
 mod node;
 mod returning;
 mod siblings;
+mod spacing;
 mod table;
 mod tokens;
 mod words;

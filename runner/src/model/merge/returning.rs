@@ -11,8 +11,13 @@ pub fn check(blocks: Sides<&[Block]>, merged: &[Block]) -> Result<(), Clash> {
     let by_merge = gains(blocks.theirs, merged);
     let (by_them, by_us) = (gains(blocks.base, blocks.theirs), gains(blocks.base, blocks.ours));
     let count = |gains: &BTreeMap<&str, isize>, sentence| gains.get(sentence).copied().unwrap_or(0);
+    // One that they only made longer is still there.
+    let is_extended =
+        |sentence| by_them.iter().any(|(own, &gain)| gain > 0 && own.contains(sentence));
     let returning = by_merge.iter().find(|&(&sentence, &gain)| {
-        count(&by_them, sentence) < 0 && gain > count(&by_us, sentence).max(0)
+        count(&by_them, sentence) < 0
+            && gain > count(&by_us, sentence).max(0)
+            && !is_extended(sentence)
     });
     returning
         .map_or(Ok(()), |(sentence, _)| Err(Clash::Returning(sentence.chars().take(60).collect())))

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::flow::block_after;
 use crate::model::likeness::{in_word, weight};
-use crate::model::{Hunk, Inline, Node, OBJECT, differences, split_words};
+use crate::model::{Hunk, Inline, Node, NodeType, OBJECT, differences, split_words};
 
 pub struct Token<'a> {
     pub text: &'a str,
@@ -36,6 +36,10 @@ impl Token<'_> {
 
     pub fn weight(&self) -> usize {
         if self.object.is_some() { 4 } else { weight(self.text) }
+    }
+
+    pub fn is_hard_break(&self) -> bool {
+        self.object.is_some_and(|object| object.kind == NodeType::HardBreak)
     }
 
     /// How natural it is for a change to end with it.

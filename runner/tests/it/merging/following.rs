@@ -114,6 +114,12 @@ fn a_text_file_keeps_the_text_of_any_block() {
     followed.follow(typed.tree());
     assert!(followed.tree() == typed.tree());
     assert_eq!(saved(&followed), "a\r\nb\r\nc d\r\n");
+
+    let earlier = followed.clone();
+    followed.follow(document("a\n").tree());
+    followed.restore(1..1, &earlier, 1..3);
+    followed.follow(document("a\n\nb\n\nlast\n").tree());
+    assert_eq!(saved(&followed), "a\r\nb\r\nlast\r\n");
 }
 
 #[test]

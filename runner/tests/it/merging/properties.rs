@@ -207,9 +207,12 @@ fn real_documents_merge() {
     let folder = std::path::absolute(std::env::var("DOCMUSTER_CORPUS").unwrap()).unwrap();
     let found = Glob::folder(&folder).unwrap().find(Ignored::Keep).unwrap();
     let (mut tried, mut conflicts, mut refused, mut beside, mut exact) = (0, 0, 0, 0, 0);
-    for file in found.iter().filter(|file| file.relative.contains('/')) {
+    for (seed, file) in (0..).zip(&found) {
         let base = document(&std::fs::read_to_string(&file.path).unwrap());
-        let mut rng = Rng::with_seed(base.text().len() as u64);
+        if base.tree().children().len() < 10 {
+            continue;
+        }
+        let mut rng = Rng::with_seed(seed);
         let (ours, theirs) = (edited(&mut rng, &base), edited(&mut rng, &base));
         tried += 1;
         conflicts +=
@@ -229,4 +232,41 @@ fn real_documents_merge() {
     println!("of {tried}: {conflicts} merges and {refused} undos were refused");
     println!("{exact} of {beside} undos beside other work gave the very bytes");
     assert!(refused * 100 < tried);
+}
+
+#[test]
+fn a_jumble_of_markup_is_merged_safely() {
+    let parts = [
+        "a", "b c", "é", " ", "\t", "\n", "\n", "\n\n", "\r\n", "\r", "- ", "1. ", ">", "# ", "*",
+        "`", "```", "[r]", "[r]: u", "[^n]", "[^n]: ", "|", "-|-", "---\n", ". ", "\\\n", "<b>",
+        "<!--", "![](u)", "\u{fffc}",
+    ];
+    for mut rng in seeds() {
+        let some = |rng: &mut Rng, most| -> Vec<&str> {
+            (0..rng.usize(..most)).map(|_| parts[rng.usize(..parts.len())]).collect()
+        };
+        let pieces = some(&mut rng, 24);
+        let versions = [0, 3, 3].map(|changes| {
+            let mut pieces = pieces.clone();
+            for _ in 0..changes {
+                let at = rng.usize(..=pieces.len());
+                pieces.splice(at..pieces.len().min(at + rng.usize(..3)), some(&mut rng, 3));
+            }
+            document(&pieces.concat())
+        });
+        let [base, ours, theirs] = &versions;
+        let mut results = vec![base.clone()];
+        results[0].follow(ours.tree());
+        assert!(results[0].tree() == ours.tree(), "{}", shown(&versions));
+        results.extend(ours.merged(base, theirs, Overlap::Refuse));
+        results.extend(ours.merged(base, theirs, Overlap::SpareTheirs));
+        for result in results {
+            assert!(
+                result.to_bytes(result.file_type()).is_ok(),
+                "{}{:?}",
+                shown(&versions),
+                result.text()
+            );
+        }
+    }
 }

@@ -24,6 +24,7 @@ fn what_they_typed_stays() {
         ["a\n", "a\n\n```\none\ntwo\n```\n", "a\n\n```\none\n  mine\ntwo\n```\n", "a\n\n```\n  mine\n```\n"],
         ["a\n", "a\n\nThe plan is to ship the thing.\n", "a\n\nThe cat sat on the mat.\n", "a\n\nThe cat sat on the mat.\n"],
         ["a\n", "a\n\nBot wrote all of this text.\n", "a\n\nBot wrote.\n", "a\n"],
+        ["a\n", "a\n\nBot text.\n", "a\n\nBot text.\\\nMine.\n", "a\n\nMine.\n"],
         ["Hello world\n", "Hi world\n", "Hi there\n", "Hello there\n"],
         ["日本語\n", "日本語です\n", "私の日本語です\n", "私の日本語\n"],
     ]);
@@ -74,6 +75,7 @@ fn moves_splits_and_joins_are_followed() {
         ["One two. Three four.\n", "One two.\n\nThree four.\n", "One two.\n", "One two.\n"],
         ["One two.\n\nThree four.\n", "One two. Three four.\n", "One two. Three and four.\n", "One two.\n\nThree and four.\n"],
         ["a\n", "a\n\nOne two. Three four.\n", "a\n\nOne two.\n\nThree four.\n", "a\n"],
+        ["Old words\n", "Old words\n\nbot text\n", "Old words bot text\n", "Old words\n"],
         ["Old words.\n", "Old words.\n\nBot text.\n", "Old words. Bot text. Mine.\n", "Old words. Mine.\n"],
     ]);
 }
