@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::context::{Context, Definitions};
 use super::front_matter::split_front_matter;
-use super::lines::{LINE_ENDS, is_blank, line_end, line_start};
+use super::lines::{LINE_ENDS, is_blank, line_end, line_start, lines, with_line_feeds};
 use super::read::{Parsed, body_start, parse_part};
 use super::write::{Effort, Spelt, Writer, width_of};
 use crate::model::{Block, Change, Node, NodeType, Source, Span, Splice};
@@ -96,7 +96,7 @@ impl Layout {
 
     /// Whether no block could run on into the one at `index`, or there is none.
     pub fn sets_off(&self, index: usize) -> bool {
-        index == self.blocks.len() || super::lines::lines(self.gaps[index].as_str()).count() > 1
+        index == self.blocks.len() || lines(self.gaps[index].as_str()).count() > 1
     }
 
     /// The body of a section, with the link definitions in it.
@@ -228,7 +228,9 @@ impl Layout {
                 None => line.replace('\n', self.newline),
             }
         };
-        text.split_inclusive('\n').map(ended).collect()
+        let mixed: String = text.split_inclusive('\n').map(ended).collect();
+        // A lone carriage return and a line feed after it would be one line end.
+        if with_line_feeds(&mixed) == text { mixed } else { text.replace('\n', self.newline) }
     }
 
     /// The text of the block at a path, without the prefixes of the blocks around it.
