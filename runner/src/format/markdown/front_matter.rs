@@ -1,4 +1,4 @@
-use super::lines::{first_line, with_line_feeds};
+use super::lines::{LINE_ENDS, first_line, with_line_feeds};
 
 /// The front matter that `text` starts with, and the offset of what follows it. The front matter
 /// has its fences, and a line feed after each line.
@@ -20,4 +20,21 @@ pub fn split_front_matter(text: &str) -> (Option<String>, usize) {
         rest = after;
     }
     (None, 0)
+}
+
+/// New front matter in which each line that stays ends as it did, since a file may mix line ends.
+pub fn with_old_line_ends(text: &str, old: &str, newline: &str) -> String {
+    let mut old: Vec<&str> = old.split_inclusive('\n').collect();
+    let ended = |line: &str| {
+        let is_same = |was: &&str| {
+            was.ends_with('\n') && Some(was.trim_end_matches(LINE_ENDS)) == line.strip_suffix('\n')
+        };
+        match old.iter().position(is_same) {
+            Some(index) => old.remove(index).to_owned(),
+            None => line.replace('\n', newline),
+        }
+    };
+    let mixed: String = text.split_inclusive('\n').map(ended).collect();
+    // A lone carriage return and a line feed after it would be one line end.
+    if with_line_feeds(&mixed) == text { mixed } else { text.replace('\n', newline) }
 }

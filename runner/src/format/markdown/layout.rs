@@ -8,8 +8,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::context::{Context, Definitions};
-use super::front_matter::split_front_matter;
-use super::lines::{LINE_ENDS, is_blank, line_end, line_start, lines, with_line_feeds};
+use super::front_matter::{split_front_matter, with_old_line_ends};
+use super::lines::{LINE_ENDS, is_blank, line_end, line_start, lines};
 use super::read::{Parsed, body_start, parse_part};
 use super::write::{Effort, Spelt, Writer, width_of};
 use crate::model::{Block, Change, Node, NodeType, Source, Span, Splice};
@@ -210,27 +210,11 @@ impl Layout {
             let blank = self.front_matter.ends_with(&self.newline.repeat(2)) || sets_off;
             let text =
                 front_matter.as_deref().map(|text| [text, if blank { "\n" } else { "" }].concat());
-            self.front_matter = self.with_old_line_ends(&text.unwrap_or_default()).into();
+            self.front_matter =
+                with_old_line_ends(&text.unwrap_or_default(), &self.front_matter, self.newline)
+                    .into();
         }
         Ok(())
-    }
-
-    /// New front matter in which each line that stays ends as it did, since a file may mix line ends.
-    fn with_old_line_ends(&self, text: &str) -> String {
-        let mut old: Vec<&str> = self.front_matter.split_inclusive('\n').collect();
-        let ended = |line: &str| {
-            let is_same = |was: &&str| {
-                was.ends_with('\n')
-                    && Some(was.trim_end_matches(LINE_ENDS)) == line.strip_suffix('\n')
-            };
-            match old.iter().position(is_same) {
-                Some(index) => old.remove(index).to_owned(),
-                None => line.replace('\n', self.newline),
-            }
-        };
-        let mixed: String = text.split_inclusive('\n').map(ended).collect();
-        // A lone carriage return and a line feed after it would be one line end.
-        if with_line_feeds(&mixed) == text { mixed } else { text.replace('\n', self.newline) }
     }
 
     /// The text of the block at a path, without the prefixes of the blocks around it.

@@ -38,7 +38,7 @@ fn tally<'a>(block: &'a Node, by: isize, gains: &mut BTreeMap<&'a str, isize>) {
     // A short cell or part of a block is often repeated by chance.
     let is_short_cell = block.kind.is_cell() && words(&block.plain_text()) < 3;
     if let Some(text) = block.inline().map(|inline| inline.text()) {
-        let sentences = text.split_inclusive(". ").map(str::trim);
+        let sentences = text.lines().flat_map(|line| line.split_inclusive(". ")).map(str::trim);
         for sentence in
             sentences.filter(|it| words(it) >= if it.len() == text.len() { 1 } else { 3 })
         {
