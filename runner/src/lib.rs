@@ -11,14 +11,8 @@
 //!
 //! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
 //! let plan = Arc::new(manifest::load(Path::new("docmuster.toml"), &Default::default())?);
-//! let options = batch::Options {
-//!     selection: manifest::Selection::whole(&plan),
-//!     jobs: plan.jobs,
-//!     state_dir: ".docmuster".into(),
-//!     dry_run: false,
-//!     cancel: Default::default(),
-//! };
-//! let report = batch::run(plan, &options, |_event| {}).await?;
+//! let options = batch::Options::new(&plan, batch::Keeping::Journal(".docmuster".into()));
+//! let report = batch::run(plan, options, |_event| {}).await?;
 //! println!("{}", report.outcome());
 //! # Ok(())
 //! # }
@@ -30,6 +24,7 @@ pub mod batch;
 pub mod brief;
 pub mod cancel;
 pub mod edit;
+pub mod fail_point;
 pub mod files;
 pub mod format;
 pub mod host;

@@ -10,8 +10,8 @@ use crate::host::EditOutcome;
 use crate::model::Digest;
 use crate::names::counted;
 use crate::protocol::{
-    Completion, Decision, Edit, Ending, Feedback, Op, Reason, Step, StepResult, Turn, Verification,
-    VerificationStatus,
+    Act, Completion, Decision, Edit, Ending, Feedback, Op, Reason, Selection, Step, StepResult,
+    Turn, Verification, VerificationStatus, Whole,
 };
 
 /// The rules that one mission runs under.
@@ -28,7 +28,7 @@ pub struct Terms {
     pub scripted: bool,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Next {
     /// Read the document, ask the planner, and call [`Mission::decided`].
     Plan,
@@ -50,6 +50,7 @@ pub struct Conclusion {
     pub verification: Option<Verification>,
 }
 
+#[derive(Clone)]
 pub struct Mission<'a> {
     terms: &'a Terms,
     history: Vec<Turn>,
@@ -143,6 +144,32 @@ impl<'a> Mission<'a> {
         self.feedback.as_ref()
     }
 
+    /// Of the document as the mission last left it, if that has been verified.
+    pub fn verification(&self) -> Option<&Verification> {
+        self.verification.as_ref()
+    }
+
+    /// Goes through something that it did before it was interrupted.
+    pub fn recall(&mut self, act: Act) -> Next {
+        let (Turn { decision, result, problem, selection }, planned_on, made) = match act {
+            Act::Verified(Whole(verification)) => return self.verified(verification),
+            Act::Step { turn, planned_on, made } => (turn, planned_on, made),
+        };
+        match (self.decided(decision, planned_on), result) {
+            (Next::Edit(_) | Next::Inspect, StepResult::Invalid) => {
+                self.invalid(problem.unwrap_or_default())
+            }
+            (Next::Inspect, _) => self.selected(selection),
+            (Next::Edit(_), StepResult::Stale) => self.edited(EditOutcome::Stale),
+            (Next::Edit(_), _) => {
+                self.edited(made.map_or(EditOutcome::NotAllowed, |revision| {
+                    EditOutcome::Confirmed { revision }
+                }))
+            }
+            (next, _) => next,
+        }
+    }
+
     /// Takes the decision that the planner made on `revision`.
     pub fn decided(&mut self, decision: Decision, revision: u64) -> Next {
         (self.feedback, self.finishing) = (None, false);
@@ -210,14 +237,18 @@ impl<'a> Mission<'a> {
     }
 
     pub fn inspect(&mut self, document: &Document) -> Next {
-        if let Some(Decision::Inspect { target, find, .. }) = &self.pending {
-            match edit::select(document, target, find.as_ref()) {
-                Ok(selection) => self
-                    .settle(StepResult::Reported, None)
-                    .into_iter()
-                    .for_each(|turn| turn.selection = Some(selection.clone())),
-                Err(cause) => return self.invalid(cause.to_string()),
-            }
+        let Some(Decision::Inspect { target, find, .. }) = &self.pending else {
+            return self.plan_or(Reason::StepLimit);
+        };
+        match edit::select(document, target, find.as_ref()) {
+            Ok(selection) => self.selected(Some(selection)),
+            Err(cause) => self.invalid(cause.to_string()),
+        }
+    }
+
+    fn selected(&mut self, selection: Option<Selection>) -> Next {
+        if let Some(turn) = self.settle(StepResult::Reported, None) {
+            turn.selection = selection;
         }
         self.plan_or(Reason::StepLimit)
     }
@@ -241,7 +272,10 @@ impl<'a> Mission<'a> {
             self.settle(StepResult::Reported, None);
             return Next::End(Ending::Completed(Completion::ModelReported));
         };
-        let verification = brief.verify(document, scene);
+        self.verified(brief.verify(document, scene))
+    }
+
+    fn verified(&mut self, verification: Verification) -> Next {
         let (ending, content) = (ending_of(&verification), verification.revision);
         let passed = verification.status.passes();
         self.settle(if passed { StepResult::Verified } else { StepResult::Unverified }, None);

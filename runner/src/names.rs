@@ -18,7 +18,7 @@ pub trait Named: Copy + 'static {
     }
 }
 
-/// Declares a [`Named`] enum that displays and serialises as its name.
+/// Declares a [`Named`] enum that is displayed and stored as its name.
 macro_rules! named {
     ($(#[$meta:meta])* $vis:vis enum $type:ident {
         $($(#[$variant_meta:meta])* $variant:ident = $name:literal,)+
@@ -36,6 +36,14 @@ macro_rules! named {
                 match self {
                     $(Self::$variant => $name,)+
                 }
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let name = <String as serde::Deserialize>::deserialize(deserializer)?;
+                <Self as $crate::names::Named>::from_name(&name)
+                    .ok_or_else(|| serde::de::Error::unknown_variant(&name, &[$($name,)+]))
             }
         }
 

@@ -265,7 +265,7 @@ fn manifest() -> Value {
     let entries = |keys: Keys| list(object([vec![("id!", text())], keys].concat()));
     let ending = json!({ "enum": Reason::names().chain(["completed"]).collect::<Vec<_>>() });
     let bot = vec![
-        ("planner!", json!({ "enum": ["script", "command"] })),
+        ("planner!", json!({ "enum": ["script", "command", "function"] })),
         ("profile", text()),
         ("command", list(text())),
         ("timeout", text()),
@@ -276,6 +276,7 @@ fn manifest() -> Value {
         ("text", text()),
         ("exclude", one_or_more(text())),
         ("output", text()),
+        ("in_place", flag()),
         ("schema", text()),
         ("fragment", text()),
     ];

@@ -1,41 +1,27 @@
 //! The one place that starts missions and hears of their end.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::time::Instant;
 
 use tokio::task::{Id, JoinError, JoinSet};
 
-use super::drive::{Run, drive};
+use super::closing::{Closing, close};
+use super::drive::{Driven, drive};
 use super::empty_passes::empty_passes;
-use super::entry::{entry, unreadable};
-use super::output;
-use super::scenes::Scenes;
+use super::entry::{entry, unopened};
+use super::run::{Run, SharedDocument};
 use super::schedule::{Ready, Schedule};
 use super::turns::Sharing;
-use crate::cancel::Cancel;
-use crate::format::ReadError;
-use crate::host::{Host, Snapshot};
-use crate::manifest::{MissionPlan, Plan, Selection};
+use crate::manifest::MissionPlan;
 use crate::mission::Conclusion;
 use crate::protocol::{Ending, Entry, Outcome, Status};
 use crate::report::Report;
-use crate::store::{Journal, Record, StoreError};
+use crate::store::{self, Write};
 
-/// With this many outputs waiting for the disk, no more documents are opened.
+/// With this many documents waiting for the disk, no more are opened.
 const MOST_SAVING: usize = 64;
-
-pub struct Options {
-    pub selection: Selection,
-    /// Most missions in flight.
-    pub jobs: usize,
-    pub state_dir: PathBuf,
-    /// Write no document and keep no journal.
-    pub dry_run: bool,
-    /// Stops the planners, ends the missions in flight and starts no more.
-    pub cancel: Cancel,
-}
+const BUG: &str = "docmuster failed on this document; please report it as a bug";
 
 /// Progress, in the order in which it happens.
 pub enum Event<'a> {
@@ -43,59 +29,36 @@ pub enum Event<'a> {
     Ended(&'a Entry),
 }
 
-/// Runs the selected missions and writes their documents' outputs. It fails only if nothing ran.
-pub async fn run(
-    plan: Arc<Plan>,
-    options: &Options,
-    observe: impl FnMut(Event<'_>),
-) -> Result<Report, StoreError> {
-    let journal = Arc::new(if options.dry_run {
-        Journal::none()
-    } else {
-        Journal::open(&options.state_dir, &plan.origin.to_string_lossy())?
-    });
-    let entries = plan.missions.iter().map(|_| OnceLock::new()).collect();
-    let mut documents: Vec<Progress> = plan.documents.iter().map(|_| Progress::default()).collect();
-    plan.missions.iter().for_each(|mission| documents[mission.document].not_passed += 1);
-    options
-        .selection
-        .missions
-        .iter()
-        .for_each(|&index| documents[plan.missions[index].document].not_ended += 1);
-    let briefs = || plan.missions.iter().filter_map(|mission| mission.task.terms.brief.as_ref());
-    let dispatcher = Dispatcher {
-        held_back: briefs().any(|brief| brief.reads_other_documents()).then(Vec::new),
-        report: Report { is_dry_run: options.dry_run, ..Report::new(&plan) },
-        sharing: JoinSet::new(),
-        schedule: Schedule::new(&plan, &options.selection),
-        run: Arc::new(Run {
-            scenes: Scenes::new(&plan),
-            beside: plan.missions.iter().map(|_| OnceLock::new()).collect(),
-            plan,
-            journal,
-            cancel: options.cancel.clone(),
-            entries,
-        }),
-        documents,
-        in_flight: JoinSet::new(),
-        flying: HashMap::new(),
-        saving: JoinSet::new(),
-
-        observe,
-    };
-    Ok(dispatcher.dispatch(options).await)
+/// How far a run had got when it was interrupted.
+#[derive(Default)]
+pub struct Milestones {
+    begun: HashSet<usize>,
+    /// The documents that something has happened to.
+    touched: HashSet<usize>,
+    /// By gate.
+    sharings: HashMap<usize, Sharing>,
+    /// By document.
+    closings: HashMap<usize, Closing>,
 }
 
-/// Loaded by the first of its missions to run.
-type SharedDocument = Arc<tokio::sync::OnceCell<Result<Arc<Host>, ReadError>>>;
-
-async fn load<'a>(
-    run: &Run,
-    document: &'a SharedDocument,
-    number: usize,
-) -> &'a Result<Arc<Host>, ReadError> {
-    let host = |read| Arc::new(Host::new(read, number, run.journal.clone()));
-    document.get_or_init(|| async { run.plan.read(number).map(host) }).await
+impl From<Vec<(usize, store::Event)>> for Milestones {
+    fn from(events: Vec<(usize, store::Event)>) -> Self {
+        let mut past = Self::default();
+        for (document, event) in events {
+            past.touched.insert(document);
+            match event {
+                store::Event::Began { mission } => past.begun.extend([mission]),
+                store::Event::Shared { gate, waits, found } => {
+                    past.sharings.insert(gate, Sharing { waits, found });
+                }
+                store::Event::Closed { is_written, problem } => {
+                    past.closings.insert(document, Closing::Done { is_written, problem });
+                }
+                _ => {}
+            }
+        }
+        past
+    }
 }
 
 #[derive(Default)]
@@ -106,206 +69,285 @@ struct Progress {
     not_ended: usize,
     /// Of all missions.
     not_passed: usize,
-    is_closed: bool,
+    is_selected: bool,
+    /// One of its missions waits to be resumed.
+    is_suspended: bool,
 }
 
-struct Dispatcher<F> {
-    run: Arc<Run>,
+struct Dispatcher<'a, F> {
+    run: &'a Arc<Run>,
+    past: Milestones,
     schedule: Schedule,
     documents: Vec<Progress>,
-    in_flight: JoinSet<Entry>,
+    in_flight: JoinSet<Driven>,
     /// The mission of each task in flight.
     flying: HashMap<Id, usize>,
-    /// Each gives its gate, and which of the missions behind that wait for which.
-    sharing: JoinSet<(usize, Vec<(usize, usize)>)>,
-    saving: JoinSet<Result<PathBuf, String>>,
-    /// The outputs that wait for the last mission, where briefs look at other files and must find
-    /// them as they were when the run began.
-    held_back: Option<Vec<(usize, Snapshot)>>,
+    /// Each gives its gate and the missions behind that.
+    sharing: JoinSet<(usize, Vec<usize>, Sharing)>,
+    /// Each gives its document.
+    saving: JoinSet<(usize, Closing)>,
+    /// The documents that are written only after the last mission.
+    held_back: Vec<usize>,
+    /// The first mission that did not pass.
+    failure: Option<usize>,
+    /// A mission waits to be resumed.
+    is_suspended: bool,
     report: Report,
     observe: F,
 }
 
-impl<F: FnMut(Event<'_>)> Dispatcher<F> {
-    async fn dispatch(mut self, options: &Options) -> Report {
+pub async fn dispatch(run: &Arc<Run>, past: Milestones, observe: impl FnMut(Event<'_>)) -> Report {
+    let (plan, selection) = (&run.plan, &run.settings.selection);
+    let mut documents: Vec<Progress> = plan.documents.iter().map(|_| Progress::default()).collect();
+    plan.missions.iter().for_each(|mission| documents[mission.document].not_passed += 1);
+    for &index in &selection.missions {
+        let progress = &mut documents[plan.missions[index].document];
+        (progress.not_ended, progress.is_selected) = (progress.not_ended + 1, true);
+    }
+    let has_failed = |&index: &usize| run.entries[index].get().is_some_and(|it| is_failure(it));
+    let mut dispatcher = Dispatcher {
+        run,
+        past,
+        schedule: Schedule::new(plan, selection),
+        documents,
+        in_flight: JoinSet::new(),
+        flying: HashMap::new(),
+        sharing: JoinSet::new(),
+        saving: JoinSet::new(),
+        held_back: Vec::new(),
+        failure: selection.missions.iter().copied().find(has_failed),
+        is_suspended: false,
+        report: Report { is_dry_run: run.is_dry, ..Report::new(plan) },
+        observe,
+    };
+    dispatcher.work().await;
+    let Dispatcher { mut report, documents, is_suspended, .. } = dispatcher;
+    report.missions =
+        selection.missions.iter().filter_map(|&index| run.entries[index].get()).cloned().collect();
+    report.failures = empty_passes(plan, selection, &report.missions);
+    let unused = plan
+        .documents
+        .iter()
+        .zip(&documents)
+        .filter(|(_, it)| selection.is_whole && !it.is_selected);
+    report.outputs.withheld.extend(unused.filter_map(|(document, _)| document.output.clone()));
+    report.interrupted = run.cancel.is_cancelled();
+    report.is_resumable |= is_suspended || report.interrupted;
+    report.is_resumable &= !run.is_abandoned;
+    report.problems.sort();
+    report.outputs.written.sort();
+    report.outputs.withheld.sort();
+    report
+}
+
+fn is_failure(entry: &Entry) -> bool {
+    matches!(entry.outcome, Outcome::Failed | Outcome::Error)
+}
+
+impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
+    async fn work(&mut self) {
         loop {
-            while self.in_flight.len() + self.sharing.len() < options.jobs.max(1)
+            while self.in_flight.len() + self.sharing.len() < self.run.settings.jobs.max(1)
                 && self.saving.len() < MOST_SAVING
                 && let Some(ready) = self.schedule.next()
             {
                 match ready {
                     Ready::Mission { index, unmet } => self.start(index, unmet).await,
-                    Ready::Scopes { gate, missions } => {
-                        self.share(gate, missions, &options.selection)
-                    }
+                    Ready::Scopes { gate, missions } => self.share(gate, missions),
                 }
             }
             tokio::select! {
                 Some(joined) = self.in_flight.join_next_with_id() => self.land(joined),
-                Some(Ok((gate, waits))) = self.sharing.join_next() => self.schedule.shared(gate, &waits),
-                Some(saved) = self.saving.join_next() => self.note(saved),
+                Some(Ok((gate, missions, sharing))) = self.sharing.join_next() => self.shared(gate, &missions, &sharing),
+                Some(saved) = self.saving.join_next() => match saved {
+                    Ok((number, closing)) => self.note(number, closing),
+                    Err(_) => self.note(0, Closing::Pending { problem: Some(BUG.to_owned()) }),
+                },
                 else => if !self.save_held_back() { break },
             }
         }
-        let Self { run, mut report, documents, .. } = self;
-        report.missions = run.entries.iter().filter_map(OnceLock::get).cloned().collect();
-        report.failures = empty_passes(&run.plan, &options.selection, &report.missions);
-        let unused =
-            run.plan.documents.iter().zip(&documents).filter(|(_, progress)| !progress.is_closed);
-        report.outputs.withheld.extend(
-            unused
-                .filter(|_| options.selection.is_whole)
-                .filter_map(|(document, _)| document.output.clone()),
-        );
-        report.interrupted = run.cancel.is_cancelled();
-        report.problems.sort();
-        report.outputs.written.sort();
-        report.outputs.withheld.sort();
-        run.journal.add(Record::RunEnded);
-        if let Err(error) = run.journal.close().await {
-            report.problems.push(format!("cannot write the journal: {}", error.cause));
-        }
-        report
     }
 
     /// Finds the scopes of a run of missions, in the document as the missions before have left it.
-    fn share(&mut self, gate: usize, missions: Vec<usize>, selection: &Selection) {
+    fn share(&mut self, gate: usize, missions: Vec<usize>) {
         let (run, number) = (self.run.clone(), self.run.plan.missions[missions[0]].document);
+        if let Some(sharing) = self.past.sharings.remove(&gate) {
+            return self.shared(gate, &missions, &sharing);
+        }
+        // Missions that are cut short leave the document in a state that the resumed run never has.
+        if run.cancel.is_cancelled() || self.is_suspended {
+            return self.shared(gate, &missions, &Sharing::default());
+        }
         let document = self.documents[number].document.get_or_insert_default().clone();
-        let selected: Vec<usize> =
-            missions.iter().copied().filter(|&index| selection.has(index)).collect();
         self.sharing.spawn(async move {
             // In a task of its own, so that even after a panic the missions get their turns.
             let loading = run.clone();
             let read = tokio::spawn(async move {
-                load(&loading, &document, number).await.as_ref().ok()?.read(None).ok()
+                loading.open(&document, number).await.as_ref().ok()?.read(None).ok()
             });
             let read = read.await.ok().flatten();
-            let is_selected = |index| selected.binary_search(&index).is_ok();
-            let Sharing { waits, scopes } = Sharing::of(
+            let is_selected = |index| run.settings.selection.has(index);
+            let sharing = Sharing::of(
                 &run.plan,
                 &missions,
                 is_selected,
-                read.as_ref().map(|read| read.document.tree()),
+                read.as_ref().map(|it| it.document.tree()),
             );
-            for index in selected {
-                run.beside[index].get_or_init(|| scopes.clone());
-            }
-            (gate, waits)
+            let Sharing { waits, found } = sharing.clone();
+            run.journal.add(number, [store::Event::Shared { gate, waits, found }.into()]);
+            (gate, missions, sharing)
         });
+    }
+
+    fn shared(&mut self, gate: usize, missions: &[usize], sharing: &Sharing) {
+        let scopes = sharing.scopes(&self.run.plan);
+        missions.iter().for_each(|&index| _ = self.run.beside[index].set(scopes.clone()));
+        self.schedule.shared(gate, &sharing.waits);
+    }
+
+    /// Why a mission is not to be started.
+    async fn obstacle(&self, index: usize, unmet: Option<usize>) -> Option<(Ending, String)> {
+        let (run, has_begun) = (self.run, self.past.begun.contains(&index));
+        let id = |mission: usize| &run.plan.missions[mission].id;
+        match (unmet, self.failure.filter(|_| run.settings.fail_fast && !has_begun)) {
+            // Its edits have to be dealt with.
+            _ if run.is_abandoned && has_begun => None,
+            _ if run.cancel.is_cancelled() => {
+                Some((Ending::Cancelled, "the run was interrupted".into()))
+            }
+            _ if run.journal.room().await.is_err() => {
+                Some((Ending::Cancelled, "the journal could not be written".into()))
+            }
+            (Some(need), _) => {
+                Some((Ending::Skipped, format!("it needs `{}`, which did not complete", id(need))))
+            }
+            (_, Some(failed)) => Some((
+                Ending::Skipped,
+                format!("the run stopped when `{}` did not pass", id(failed)),
+            )),
+            (None, None) => None,
+        }
     }
 
     async fn start(&mut self, index: usize, unmet: Option<usize>) {
         let run = self.run.clone();
-        let obstacle = match unmet {
-            _ if run.cancel.is_cancelled() => {
-                Some((Ending::Cancelled, "the run was interrupted".to_owned()))
-            }
-            _ if run.journal.room().await.is_err() => {
-                Some((Ending::Cancelled, "the journal could not be written".to_owned()))
-            }
-            Some(need) => Some((
-                Ending::Skipped,
-                format!("it needs `{}`, which did not complete", run.plan.missions[need].id),
-            )),
-            None => None,
-        };
-        if let Some((ending, message)) = obstacle {
-            return self
-                .end(index, entry(&run.plan, index, Conclusion::without_steps(ending, message)));
+        if let Some(entry) = run.entries[index].get() {
+            return self.end(index, Driven::Journalled(entry.clone()));
+        }
+        if let Some((ending, message)) = self.obstacle(index, unmet).await {
+            let entry = entry(&run.plan, index, Conclusion::without_steps(ending, message));
+            return self.end(index, Driven::Entry(entry.into()));
         }
         let mission = &self.run.plan.missions[index];
         (self.observe)(Event::Started(mission));
         let (number, progress) = (mission.document, &mut self.documents[mission.document]);
         let document = progress.document.get_or_insert_default().clone();
         // The last mission frees the document on its own thread, while the memory is still warm.
-        if progress.not_ended == 1 && run.plan.documents[number].output.is_none() {
+        if progress.not_ended == 1 && run.plan.documents[number].destination().is_none() {
             progress.document = None;
         }
         let task = self.in_flight.spawn(async move {
             let began = Instant::now();
-            let entry = match load(&run, &document, number).await {
-                Ok(host) => drive(&run, index, host).await,
-                Err(error) => entry(&run.plan, index, unreadable(&run.plan, index, error)),
+            let mut driven = match run.open(&document, number).await {
+                Ok(host) => drive(&run, index, host, began).await,
+                Err(error) => {
+                    Driven::Entry(entry(&run.plan, index, unopened(&run.plan, index, error)).into())
+                }
             };
-            Entry { elapsed: began.elapsed(), ..entry }
+            if let Driven::Entry(entry) = &mut driven {
+                entry.elapsed = began.elapsed();
+            }
+            driven
         });
         self.flying.insert(task.id(), index);
     }
 
-    fn land(&mut self, joined: Result<(Id, Entry), JoinError>) {
+    fn land(&mut self, joined: Result<(Id, Driven), JoinError>) {
         let id = joined.as_ref().map_or_else(JoinError::id, |(id, _)| *id);
         let Some(index) = self.flying.remove(&id) else { return };
-        let entry = joined.map(|(_, entry)| entry).unwrap_or_else(|_| {
-            let message = "docmuster failed on this document; please report it as a bug".to_owned();
-            entry(&self.run.plan, index, Conclusion::without_steps(Ending::Broken, message))
+        let driven = joined.map(|(_, driven)| driven).unwrap_or_else(|_| {
+            let conclusion = Conclusion::without_steps(Ending::Broken, BUG.to_owned());
+            Driven::Entry(entry(&self.run.plan, index, conclusion).into())
         });
-        self.end(index, entry);
+        self.end(index, driven);
     }
 
-    fn end(&mut self, mission: usize, entry: Entry) {
-        let (entry, document) = (Arc::new(entry), self.run.plan.missions[mission].document);
-        self.run.journal.add(Record::MissionEnded { mission, document, entry: entry.clone() });
+    fn end(&mut self, mission: usize, driven: Driven) {
+        let (run, number) = (self.run, self.run.plan.missions[mission].document);
+        let progress = &mut self.documents[number];
+        let entry: Arc<Entry> = match driven {
+            Driven::Journalled(entry) => entry,
+            Driven::Entry(entry) if entry.status == Status::Cancelled && !run.is_abandoned => {
+                (progress.is_suspended, self.is_suspended) = (true, true);
+                entry.into()
+            }
+            Driven::Entry(entry) => {
+                let entry: Arc<Entry> = entry.into();
+                run.journal.add(number, [Write::Entry { mission, entry: entry.clone() }]);
+                entry
+            }
+        };
         (self.observe)(Event::Ended(&entry));
         self.schedule.ended(mission, entry.status == Status::Completed);
-        let progress = &mut self.documents[document];
+        self.failure = self.failure.or(is_failure(&entry).then_some(mission));
         progress.not_passed -= usize::from(entry.outcome == Outcome::Passed);
         progress.not_ended -= 1;
-        self.run.entries[mission].get_or_init(|| entry);
+        run.entries[mission].get_or_init(|| entry);
         if progress.not_ended == 0 {
-            self.close(document);
+            self.close(number);
         }
     }
 
-    /// Lets go of a document whose missions have all ended, and writes it if they all passed.
+    /// Lets go of a document whose missions have all ended, and writes it if it should be.
     fn close(&mut self, number: usize) {
-        let Progress { document, not_passed, .. } = std::mem::replace(
-            &mut self.documents[number],
-            Progress { is_closed: true, ..Progress::default() },
-        );
-        let Some(path) = self.run.plan.documents[number].output.clone() else { return };
-        let read = document.and_then(|document| document.get()?.as_ref().ok()?.read(None).ok());
+        let (run, progress) = (self.run, &self.documents[number]);
+        let is_touched = progress.document.is_some() || self.past.touched.contains(&number);
+        let planned = &run.plan.documents[number];
         // While a baseline is written every finding is excused, so passing says nothing.
-        let is_updating = self.run.plan.baseline.as_ref().is_some_and(|baseline| baseline.update);
-        match (read.filter(|_| not_passed == 0 && !is_updating), &mut self.held_back) {
-            (None, _) => self.report.outputs.withheld.push(path),
-            (Some(_), _) if self.report.is_dry_run => self.report.outputs.written.push(path),
-            (Some(read), Some(held_back)) => held_back.push((number, read)),
-            (Some(read), None) => self.save(number, read),
+        let has_passed = progress.not_passed == 0 && !run.plan.is_updating_baseline();
+        let is_due = match &planned.output {
+            Some(_) => has_passed,
+            None => is_touched && run.in_place.contains_key(&number),
+        };
+        match self.past.closings.remove(&number) {
+            Some(closing) => self.note(number, closing),
+            None if !is_due || run.is_dry => {
+                self.note(number, Closing::Done { is_written: is_due, problem: None })
+            }
+            None if run.holds_back_files => self.held_back.push(number),
+            None => self.save(number),
         }
     }
 
-    /// Tells whether there may have been any.
+    /// Tells whether there were any. The missions that are yet to be resumed still read the files.
     fn save_held_back(&mut self) -> bool {
-        self.held_back
-            .take()
-            .map(|outputs| outputs.into_iter().for_each(|(number, read)| self.save(number, read)))
-            .is_some()
+        let is_due = !self.is_suspended;
+        let numbers = self.held_back.split_off(self.held_back.len().saturating_sub(MOST_SAVING));
+        numbers.iter().filter(|_| is_due).for_each(|&number| self.save(number));
+        !numbers.is_empty()
     }
 
-    fn note(&mut self, saved: Result<Result<PathBuf, String>, JoinError>) {
-        match saved.unwrap_or_else(|error| Err(error.to_string())) {
-            Ok(path) => self.report.outputs.written.push(path),
-            Err(problem) => self.report.problems.push(problem),
+    fn save(&mut self, number: usize) {
+        let progress = &mut self.documents[number];
+        let document = progress.document.take().unwrap_or_default();
+        let closing = close(self.run.clone(), number, document, progress.is_suspended);
+        self.saving.spawn(async move { (number, closing.await) });
+    }
+
+    fn note(&mut self, number: usize, closing: Closing) {
+        let (planned, outputs) = (&self.run.plan.documents[number], &mut self.report.outputs);
+        match closing {
+            Closing::Pending { problem } => {
+                self.report.problems.extend(problem);
+                self.report.is_resumable = true;
+                return;
+            }
+            Closing::Done { problem: Some(problem), .. } => self.report.problems.push(problem),
+            Closing::Done { is_written: true, .. } => {
+                outputs.written.extend(planned.destination().map(Into::into))
+            }
+            Closing::Done { .. } => outputs.withheld.extend(planned.output.clone()),
         }
-    }
-
-    fn save(&mut self, number: usize, read: Snapshot) {
-        let run = self.run.clone();
-        let Some(path) = run.plan.documents[number].output.clone() else { return };
-        self.saving.spawn(async move {
-            let name = run.plan.name_of(&path);
-            let fail = |cause: &dyn std::fmt::Display| {
-                format!("cannot write the output `{name}`: {cause}")
-            };
-            run.journal.durable().await.map_err(|_| fail(&"the journal could not be written"))?;
-            let write = move || {
-                output::write(&run.plan.documents[number], &path, &read.document).map(|()| path)
-            };
-            tokio::task::spawn_blocking(write)
-                .await
-                .map_err(|error| fail(&error))?
-                .map_err(|error| fail(&error))
-        });
+        self.documents[number].document = None;
     }
 }

@@ -1,35 +1,22 @@
-//! Takes one mission from its first read to its entry in the report.
+//! Takes one mission from its first read, or from where it was interrupted, to its entry.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::time::Instant;
 
 use super::entry::entry;
-use super::scenes::Scenes;
+use super::request::request;
+use super::run::Run;
 use crate::brief::{Known, Scene};
-use crate::cancel::Cancel;
 use crate::edit::Scope;
-use crate::format::{Document, unified_diff};
-use crate::host::{EditRequest, Host, HostError};
-use crate::manifest::{Bot, MissionPlan, Plan, Planner};
+use crate::host::{Beginning, EditRequest, EndRequest, Host, HostError, Snapshot};
+use crate::manifest::{Bot, MissionPlan, Planner};
 use crate::mission::{Conclusion, Mission, Next};
 use crate::participant::{Embedded, Participant};
 use crate::planner::{Cause, PlannerError};
 use crate::protocol::{
-    BlockView, Decision, DocumentView, Ending, Entry, KnownFinding, MissionView, NeedView, Reason,
-    Request, StepResult,
+    Act, Decision, Ending, Entry, KnownFinding, Outcome, Reason, StepResult, Whole,
 };
-use crate::store::{Journal, Record, StepRecord, StoreError};
-
-/// What all of a run's missions share.
-pub struct Run {
-    pub plan: Arc<Plan>,
-    pub journal: Arc<Journal>,
-    pub cancel: Cancel,
-    pub scenes: Scenes,
-    /// For each scoped mission, the scopes that are at work beside it.
-    pub beside: Vec<OnceLock<Arc<[Scope]>>>,
-    /// For each mission of the plan, once it has ended.
-    pub entries: Vec<OnceLock<Arc<Entry>>>,
-}
+use crate::store::{Event, StoreError};
 
 /// Why a mission could not go on.
 #[derive(Debug, thiserror::Error)]
@@ -57,29 +44,38 @@ impl Abort {
     }
 }
 
-pub async fn drive(run: &Run, index: usize, host: &Arc<Host>) -> Entry {
+pub enum Driven {
+    /// The journal has the entry, together with the mission's end.
+    Journalled(Arc<Entry>),
+    Entry(Box<Entry>),
+}
+
+pub async fn drive(run: &Run, index: usize, host: &Arc<Host>, began: Instant) -> Driven {
     let mission = &run.plan.missions[index];
     let among = |scope: &Scope| scope.among(run.beside[index].get().cloned().unwrap_or_default());
     let scope = mission.task.scope.as_ref().map(among);
+    let concluded = |conclusion| Driven::Entry(entry(&run.plan, index, conclusion).into());
     let driven = match &mission.task.bot {
         Some(bot) => {
-            let participant = Embedded { host: host.clone(), profile: bot.profile.clone() };
+            let may_save = run.may_save_early(mission.document);
+            let participant =
+                Embedded { host: host.clone(), profile: bot.profile.clone(), may_save };
             Driver { run, index, plan: mission, bot, scope: scope.as_ref(), participant }
-                .drive()
+                .drive(began)
                 .await
         }
+        None if run.is_abandoned => Ok(concluded(Conclusion::without_steps(
+            Ending::Cancelled,
+            Abort::Cancelled.to_string(),
+        ))),
         None => host.read(scope.as_ref()).map(|read| {
             let scene = run.scenes.of(&run.plan, mission);
-            entry(
-                &run.plan,
-                index,
-                Conclusion::of_verifying(&mission.task.terms, &read.document, scene),
-            )
+            concluded(Conclusion::of_verifying(&mission.task.terms, &read.document, scene))
         }),
     };
     driven.unwrap_or_else(|error| {
         let abort = Abort::from(error);
-        entry(&run.plan, index, Conclusion::without_steps(abort.ending(), abort.to_string()))
+        concluded(Conclusion::without_steps(abort.ending(), abort.to_string()))
     })
 }
 
@@ -93,47 +89,58 @@ struct Driver<'a, P> {
 }
 
 impl<P: Participant> Driver<'_, P> {
-    async fn drive(&self) -> Result<Entry, HostError> {
+    async fn drive(&self, began: Instant) -> Result<Driven, HostError> {
         let terms = &self.plan.task.terms;
-        let before = self.participant.read(self.scope).await?;
-        let mut scene = Scene {
-            before: Some(before.document.tree()),
-            ..self.run.scenes.of(&self.run.plan, self.plan)
-        };
+        let Beginning { document: before, acts } =
+            self.participant.begin(self.index, self.scope).await?;
+        let mut scene =
+            Scene { before: Some(before.tree()), ..self.run.scenes.of(&self.run.plan, self.plan) };
         // A baseline takes in what the bot found, never what it did.
         let found = terms
             .brief
             .as_ref()
             .filter(|_| matches!(scene.known, Known::All))
-            .map(|brief| brief.verify(&before.document, scene).known);
+            .map(|brief| brief.verify(&before, scene).known);
         let found = found.map(KnownFinding::merged);
         scene.known = found.as_deref().map_or(scene.known, Known::These);
         let (mut mission, first) = Mission::start(terms);
+        let next = acts.into_iter().fold(first, |_, act| mission.recall(act));
         let mut planner_output = None;
-        let conclusion = match self.steps(&mut mission, first, scene).await {
+        let conclusion = match self.steps(&mut mission, next, scene).await {
             Ok(ending) => mission.conclude(ending),
             Err(abort) => {
                 let (ending, message) = (abort.ending(), abort.to_string());
                 if let (Abort::Planner(error), Ending::Stopped(_)) = (abort, ending) {
-                    self.record(mission.step(), None, StepResult::Failed);
                     planner_output = Some(error.output);
                 }
                 mission.abort(ending, message)
             }
         };
-        let after = self.participant.read(self.scope).await?;
-        let changed = after.revision != before.revision;
-        let diff = if changed {
-            unified_diff(&before.document.text(), &after.document.text())
-        } else {
-            String::new()
-        };
-        if terms.keeps_edits(conclusion.ending) {
-            self.participant.keep(self.index).await?;
-        } else {
-            self.participant.undo(self.index).await?;
+        let (ending, diff) =
+            (conclusion.ending, self.participant.diff(self.index, self.scope).await?);
+        let entry = entry(&self.run.plan, self.index, conclusion);
+        let entry = Entry { diff, planner_output, elapsed: began.elapsed(), ..entry };
+        if ending == Ending::Cancelled && !self.run.is_abandoned {
+            return Ok(Driven::Entry(entry.into()));
         }
-        Ok(Entry { diff, planner_output, ..entry(&self.run.plan, self.index, conclusion) })
+        self.end(entry.into(), terms.keeps_edits(ending)).await.map(Driven::Journalled)
+    }
+
+    async fn end(&self, mut entry: Arc<Entry>, keeps_edits: bool) -> Result<Arc<Entry>, HostError> {
+        let mission = self.index;
+        match self.participant.end(&EndRequest { mission, keeps_edits, entry: Some(&entry) }).await
+        {
+            Err(error @ HostError::Entangled(_)) => {
+                let failed = Arc::make_mut(&mut entry);
+                let said = failed.message.take().map(|message| message + "; ").unwrap_or_default();
+                (failed.outcome, failed.message) = (Outcome::Error, Some(format!("{said}{error}")));
+                self.participant
+                    .end(&EndRequest { mission, keeps_edits: true, entry: Some(&entry) })
+                    .await?;
+            }
+            ended => ended?,
+        }
+        Ok(entry)
     }
 
     async fn steps(
@@ -142,26 +149,27 @@ impl<P: Participant> Driver<'_, P> {
         mut next: Next,
         scene: Scene<'_>,
     ) -> Result<Ending, Abort> {
-        let mut revision = 0;
+        let mut planned_on = 0;
         loop {
-            let step = mission.step();
+            let (step, verifies) = (mission.step(), next == Next::Verify);
             next = match next {
+                _ if self.run.is_abandoned => return Err(Abort::Cancelled),
                 Next::End(ending) => return Ok(ending),
                 Next::Plan if self.run.cancel.is_cancelled() => return Err(Abort::Cancelled),
                 Next::Plan => {
-                    let read = self.participant.read(self.scope).await?;
-                    revision = read.revision;
-                    let decision = self.decide(mission, &read.document).await?;
-                    mission.decided(decision, revision)
+                    let decision;
+                    (decision, planned_on) = self.decide(mission).await?;
+                    mission.decided(decision, planned_on)
                 }
                 Next::Inspect => {
                     mission.inspect(&self.participant.read(self.scope).await?.document)
                 }
                 Next::Edit(decision) => {
+                    let (scope, revision) = (self.scope, planned_on);
                     let request = EditRequest {
                         mission: self.index,
                         step,
-                        scope: self.scope,
+                        scope,
                         revision,
                         decision: &decision,
                     };
@@ -172,71 +180,43 @@ impl<P: Participant> Driver<'_, P> {
                 }
             };
             // The host has journalled a confirmed step, together with its update.
-            if let Some(turn) =
-                mission.history().get(step - 1).filter(|turn| turn.result != StepResult::Confirmed)
-            {
-                self.record(step, Some(turn.decision.clone()), turn.result);
+            let turn =
+                mission.history().get(step - 1).filter(|turn| turn.result != StepResult::Confirmed);
+            let stepped = turn.map(|turn| Act::Step { turn: turn.clone(), planned_on, made: None });
+            // A verification that ends the mission is in its entry, or else is made again.
+            let verification =
+                mission.verification().filter(|_| verifies && !matches!(next, Next::End(_)));
+            let verified =
+                verification.map(|verification| Act::Verified(Whole(verification.clone())));
+            if stepped.is_some() || verified.is_some() {
+                let acted = |act: Act| Event::Acted { mission: self.index, act: act.into() }.into();
+                self.run
+                    .journal
+                    .add(self.plan.document, stepped.into_iter().chain(verified).map(acted));
             }
         }
     }
 
-    fn record(&self, step: usize, decision: Option<Decision>, result: StepResult) {
-        self.run.journal.add(Record::Step(StepRecord {
-            mission: self.index,
-            step,
-            decision,
-            result,
-        }));
-    }
-
-    async fn decide(&self, mission: &Mission<'_>, document: &Document) -> Result<Decision, Abort> {
-        match &self.bot.planner {
-            Planner::Script => Ok(self.plan.task.script.decide(mission.history())),
-            Planner::Command(command) => {
-                // The request shows earlier edits to the outside, so they have to be on disk.
-                self.run.journal.durable().await?;
-                Ok(Box::pin(command.decide(&self.request(mission, document), &self.run.cancel))
-                    .await?)
-            }
-        }
-    }
-
-    fn request<'a>(&'a self, mission: &'a Mission<'_>, document: &'a Document) -> Request<'a> {
-        let (plan, terms) = (&self.run.plan, &self.plan.task.terms);
-        let blocks = document.block_texts().into_iter().zip(document.tree().children()).enumerate();
-        let blocks =
-            blocks.map(|(index, (markdown, node))| BlockView { path: [index], markdown, node });
-        let needs = self
-            .plan
-            .needs
-            .iter()
-            .cloned()
-            .flatten()
-            .filter_map(|need| self.run.entries[need].get());
-        let needs = needs.map(|entry| NeedView {
-            id: &entry.id,
-            document: &entry.document,
-            status: entry.status,
-            message: entry.message.as_deref(),
-            diff: &entry.diff,
-        });
-        Request {
-            step: mission.step(),
-            steps_left: terms.max_steps - mission.step(),
-            mission: MissionView { id: &self.plan.id, objective: &terms.objective },
-            profile: &self.bot.profile,
-            rules: &plan.rules,
-            brief: terms.brief.as_ref().map(|brief| brief.as_json()),
-            schema: document.schema().spec(),
-            document: DocumentView {
-                name: &plan.documents[self.plan.document].name,
-                markdown: document.markdown(),
-                blocks: blocks.collect(),
-            },
-            history: mission.history(),
-            feedback: mission.feedback(),
-            context: [],
-            needs: needs.collect(),
-        }
+    /// Gives the decision, and the revision that it was made on.
+    async fn decide(&self, mission: &Mission<'_>) -> Result<(Decision, u64), Abort> {
+        let Planner::Asked(planner) = &self.bot.planner else {
+            let revision = self.participant.read(self.scope).await?.revision;
+            return Ok((self.plan.task.script.decide(mission.history()), revision));
+        };
+        let ask = async {
+            self.participant.catch_up().await;
+            let Snapshot { revision, document } = self.participant.read(self.scope).await?;
+            // The request shows earlier edits to the outside, so they have to be on disk.
+            self.run.journal.durable().await?;
+            let needs = self.plan.needs.iter().cloned().flatten();
+            let needs = needs.filter_map(|need| Some(&**self.run.entries[need].get()?));
+            let request =
+                request(&self.run.plan, self.plan, &self.bot.profile, mission, &document, needs);
+            let decision = planner.decide(&request, &self.run.cancel).await?;
+            self.participant.catch_up().await;
+            Ok((decision, revision))
+        };
+        // Boxed, so that a scripted mission does not carry the room for all this.
+        Box::pin(ask).await
     }
 }

@@ -1,4 +1,5 @@
 use crate::format::ReadError;
+use crate::host::OpenError;
 use crate::manifest::Plan;
 use crate::mission::Conclusion;
 use crate::protocol::{Ending, Entry, Reason};
@@ -26,6 +27,13 @@ pub fn entry(plan: &Plan, mission: usize, conclusion: Conclusion) -> Entry {
         planner_output: None,
         is_file: document.file().is_some(),
         elapsed: std::time::Duration::ZERO,
+    }
+}
+
+pub fn unopened(plan: &Plan, mission: usize, error: &OpenError) -> Conclusion {
+    match error {
+        OpenError::Read(error) => unreadable(plan, mission, error),
+        OpenError::Host(error) => Conclusion::without_steps(Ending::Broken, error.to_string()),
     }
 }
 

@@ -1,14 +1,23 @@
-//! Runs a plan's missions concurrently, with the results of running them in order.
+//! Runs a plan's missions concurrently, with the results of running them in order, and finishes or
+//! takes back the work of earlier runs.
 
 mod check;
+mod closing;
 mod dispatch;
 mod drive;
 mod empty_passes;
 mod entry;
-mod output;
+mod recover;
+mod request;
+mod run;
 mod scenes;
 mod schedule;
+mod start;
 mod turns;
+mod undo;
 
 pub use check::check;
-pub use dispatch::{Event, Options, run};
+pub use dispatch::Event;
+pub use recover::{Interrupted, Recovered};
+pub use start::{Keeping, Options, RunError, Settings, run};
+pub use undo::{Undone, undo};

@@ -57,12 +57,15 @@ impl Schedule {
         let mut gates = HashMap::new();
         for &index in &selection.missions {
             for range in &plan.missions[index].needs {
-                let needed = if range.len() == 1 {
-                    range.start
-                } else {
-                    *gates.entry(range).or_insert_with(|| schedule.add_gate(range.clone(), true))
+                // One that is not selected has completed in an earlier run.
+                let selected = || range.clone().filter(|&need| selection.has(need));
+                let needed = match range.len() {
+                    1 => selected().next(),
+                    _ => *gates.entry(range).or_insert_with(|| {
+                        selected().next().map(|_| schedule.add_gate(selected(), true))
+                    }),
                 };
-                schedule.link(needed, index, true);
+                needed.into_iter().for_each(|needed| schedule.link(needed, index, true));
             }
         }
         let unhindered = selection.missions.iter().copied().chain(missions..schedule.nodes.len());

@@ -39,14 +39,23 @@ pub fn is_confined(plan: &Plan, mission: &MissionPlan) -> bool {
 }
 
 /// How a run of scoped missions can share their document, as it is when they are about to start.
+#[derive(Clone, Default)]
 pub struct Sharing {
     /// Each is an earlier mission and a later one that waits for it.
     pub waits: Vec<(usize, usize)>,
-    /// The scopes that were found, which no edit may blur.
-    pub scopes: Arc<[Scope]>,
+    /// A mission for each scope that was found.
+    pub found: Vec<usize>,
 }
 
 impl Sharing {
+    /// Those that no edit may blur.
+    pub fn scopes(&self, plan: &Plan) -> Arc<[Scope]> {
+        self.found
+            .iter()
+            .filter_map(|&index| plan.missions.get(index)?.task.scope.clone())
+            .collect()
+    }
+
     /// A scope that is not there yet may turn up anywhere, and one within another may be removed and
     /// then do so. These, and the scopes that hold them, take a turn on the whole.
     pub fn of(
@@ -57,12 +66,14 @@ impl Sharing {
     ) -> Self {
         let (mut sections, mut waits) = (Vec::<(Range<usize>, Turns)>::new(), Vec::new());
         let mut located = Vec::<(&Scope, Option<Range<usize>>)>::new();
-        let mut selected = Vec::new();
+        let (mut selected, mut found) = (Vec::new(), Vec::new());
         for (&index, task) in missions.iter().map(|index| (index, &plan.missions[*index].task)) {
             let Some(scope) = &task.scope else { continue };
             let known =
                 located.iter().position(|(other, _)| other.is_same(scope)).unwrap_or_else(|| {
-                    located.push((scope, root.and_then(|root| scope.locate(root).ok())));
+                    let range = root.and_then(|root| scope.locate(root).ok());
+                    found.extend(range.is_some().then_some(index));
+                    located.push((scope, range));
                     located.len() - 1
                 });
             selected.extend(is_selected(index).then(|| (index, known, task.may_edit())));
@@ -85,12 +96,6 @@ impl Sharing {
             }
             .take(index, writes);
         }
-        Self {
-            waits,
-            scopes: located
-                .into_iter()
-                .filter_map(|(scope, range)| range.map(|_| scope.clone()))
-                .collect(),
-        }
+        Self { waits, found }
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::files;
-use crate::input::{Problem, Reader, Syntax};
+use crate::input::{Inputs, Problem, Reader, Syntax};
 use crate::protocol::{Finding, KnownFinding};
 
 const VERSION: u64 = 1;
@@ -35,12 +35,13 @@ impl Default for Baseline {
 }
 
 impl Baseline {
-    pub fn load(path: &Path) -> Result<Self, Problem> {
+    pub fn load(path: &Path, inputs: &Inputs) -> Result<Self, Problem> {
         let name = files::shown(path);
         let unreadable = |cause: &dyn std::fmt::Display| {
             Problem::new(format!("cannot read the baseline `{name}`: {cause}"))
         };
-        let text = files::read_text(path)
+        let text = inputs
+            .read_text(path)
             .map_err(|error| unreadable(&error).help("write it with `--update-baseline`"))?;
         match serde_json::from_str::<Self>(files::without_bom(&text)) {
             Ok(baseline) if baseline.version == VERSION => Ok(baseline),

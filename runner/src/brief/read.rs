@@ -8,7 +8,7 @@ use super::{
     Brief, Conditions, Rule, across, content, heading_order, links, metadata, sections, structure,
     text,
 };
-use crate::input::{Field, Problems, Reader, Syntax, Table};
+use crate::input::{Field, Inputs, Problems, Syntax, Table};
 use crate::model::{HeadingMatcher, Schema, Target};
 use crate::names::named;
 use crate::protocol::{Aim, Severity, read_pattern, read_target};
@@ -59,8 +59,8 @@ pub struct Setting<'a> {
 
 impl Brief {
     /// Reads a brief from a JSON, TOML or YAML file, whose path is absolute.
-    pub fn load(path: &Path, schema: &Schema) -> Result<Self, Problems> {
-        let reader = Reader::open(path, "brief")?;
+    pub fn load(path: &Path, schema: &Schema, inputs: &Inputs) -> Result<Self, Problems> {
+        let reader = inputs.open(path, "brief")?;
         let brief = reader.root("brief").table(|table| {
             table.get("$schema");
             table.need("version").and_then(|version| version.number(1, 1));

@@ -1,12 +1,14 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use docmuster::manifest::Overrides;
 use docmuster::names::Named;
-use docmuster::protocol::ReportFormat;
+use docmuster::protocol::{Character, Personality, ReportFormat, Role};
 use docmuster::schemas::SchemaName;
+use serde::Serialize;
 
 pub const DEFAULT_MANIFEST: &str = "docmuster.toml";
 
@@ -16,7 +18,7 @@ Exit codes:
   1    A requirement, a mission or the golden file failed
   2    Bad usage, manifest, brief or profile; nothing ran
   3    Something could not be done: a planner, a file or the journal
-  130  Interrupted";
+  130  Interrupted, with the state saved";
 
 /// Run bots on Markdown documents and verify their work
 #[derive(Parser)]
@@ -36,6 +38,73 @@ pub enum Command {
     Validate {
         #[arg(default_value = DEFAULT_MANIFEST)]
         manifest: PathBuf,
+        #[command(flatten)]
+        state: StateArgs,
+    },
+    /// Give one bot one mission on a file, which is edited in place
+    Ask(Box<AskArgs>),
+    /// List the records of missions, oldest first
+    List {
+        /// Only the newest N, and those of runs that have not ended
+        #[arg(long, value_name = "N")]
+        last: Option<usize>,
+        #[arg(long, value_enum, default_value_t)]
+        format: ListFormat,
+        #[command(flatten)]
+        state: StateArgs,
+    },
+    /// Show a mission's result, steps and edits
+    Inspect {
+        /// A record's id, or a mission's for its newest record
+        id: String,
+        #[arg(long, value_enum, default_value_t)]
+        format: ListFormat,
+        #[command(flatten)]
+        state: StateArgs,
+    },
+    /// Finish the runs that were interrupted
+    Resume {
+        /// Only the run that has this record or mission
+        id: Option<String>,
+        /// The format of each report on standard output
+        #[arg(long, default_value = "human", value_parser = named::<ReportFormat>())]
+        format: ReportFormat,
+        #[command(flatten)]
+        state: StateArgs,
+    },
+    /// End the runs that were interrupted, and undo their unfinished missions
+    Cancel {
+        /// Only the run that has this record or mission
+        id: Option<String>,
+        #[command(flatten)]
+        state: StateArgs,
+    },
+    /// Take back one mission's edits to a file, and spare everyone else's
+    Undo {
+        /// A record's id, or a mission's for its newest record
+        id: String,
+        #[command(flatten)]
+        state: StateArgs,
+    },
+    /// Remove the records of runs that have ended. Their missions can then no longer be undone
+    Prune {
+        /// Only those that ended at least this long ago, such as 30d
+        #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+        older_than: Option<Duration>,
+        /// Spare the newest N runs
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        keep: usize,
+        #[command(flatten)]
+        state: StateArgs,
+    },
+    /// Save and show the profiles that any manifest, and `ask`, can use
+    Profile {
+        #[command(subcommand)]
+        command: ProfileCommand,
+        #[arg(long, global = true, value_enum, default_value_t)]
+        format: ListFormat,
+        #[command(flatten)]
+        state: StateArgs,
     },
     /// Write a small project that passes at once
     Init {
@@ -84,11 +153,138 @@ pub struct RunArgs {
     /// Write the manifest's baseline with all current findings, and no output
     #[arg(long, conflicts_with = "bless")]
     pub update_baseline: bool,
-    /// Where the journal is kept [default: .docmuster at the top of the git work tree]
-    #[arg(long, value_name = "DIR")]
-    pub state_dir: Option<PathBuf>,
+    /// Run the missions that did not pass when they last ran, and those that they depend on
+    #[arg(long)]
+    pub failed: bool,
+    /// Start no more missions once one has not passed
+    #[arg(long)]
+    pub fail_fast: bool,
+    /// Keep no journal. Not for documents that are edited in place
+    #[arg(long)]
+    pub ephemeral: bool,
+    #[command(flatten)]
+    pub state: StateArgs,
     #[command(flatten)]
     pub reporting: Reporting,
+}
+
+#[derive(Args)]
+pub struct StateArgs {
+    /// Where the journal is kept [default: .docmuster at the top of the git work tree]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub state_dir: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct AskArgs {
+    pub document: String,
+    /// What the bot is to do
+    pub objective: String,
+    /// What the document must be like afterwards, as JSON, TOML or YAML
+    #[arg(long, value_name = "FILE")]
+    pub brief: Option<String>,
+    /// The mission's id, for `inspect` and `undo`
+    #[arg(long, default_value = "ask")]
+    pub id: String,
+    /// A standing instruction for the planner. Repeatable
+    #[arg(long, value_name = "TEXT")]
+    pub rule: Vec<String>,
+    /// Show the edits, and write no document or journal
+    #[arg(long)]
+    pub dry_run: bool,
+    /// A ProseMirror schema spec, in place of the built-in one
+    #[arg(long, value_name = "FILE")]
+    pub schema: Option<String>,
+    /// The XML fragment of a .yjs document [default: default]
+    #[arg(long, value_name = "NAME")]
+    pub fragment: Option<String>,
+    #[command(flatten)]
+    pub state: StateArgs,
+    #[command(flatten)]
+    pub reporting: Reporting,
+    /// The kind of bot [default: command]
+    #[arg(long, help_heading = "Bot", value_parser = ["command"])]
+    pub planner: Option<String>,
+    /// The bot's program and its arguments, split like a shell's words
+    #[arg(long, help_heading = "Bot", required_unless_present = "planner")]
+    pub command: Option<String>,
+    #[command(flatten, next_help_heading = "Bot")]
+    pub bot_keys: BotKeys,
+    /// A saved profile, whose keys the flags below override [default: a writer called bot]
+    #[arg(long, help_heading = "Profile", value_name = "ID")]
+    pub profile: Option<String>,
+    #[command(flatten, next_help_heading = "Profile")]
+    pub profile_keys: ProfileKeys,
+    #[command(flatten, next_help_heading = "Mission")]
+    pub mission_keys: MissionKeys,
+}
+
+#[derive(Args, Serialize)]
+pub struct BotKeys {
+    /// How long one step may take [default: 120s]
+    #[arg(long, value_name = "TIME")]
+    timeout: Option<String>,
+}
+
+#[derive(Args, Serialize)]
+pub struct MissionKeys {
+    /// The heading of the only section that the bot sees and edits. Repeat it for nested ones
+    #[arg(long, value_name = "HEADING")]
+    scope: Vec<String>,
+    /// Most planner calls [default: 8]
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u32>,
+    /// Finish as soon as the brief passes
+    #[arg(long, value_parser = ["verified"], requires = "brief")]
+    until: Option<String>,
+    /// What becomes of the edits if the mission does not complete [default: undo]
+    #[arg(long, value_parser = ["undo", "keep"])]
+    on_failure: Option<String>,
+    /// An ending that passes: completed, or a reason. Repeatable
+    #[arg(long, value_name = "ENDING")]
+    expect: Vec<String>,
+    /// Let the bot make the same edit twice in a row
+    #[arg(long)]
+    allow_repeat: bool,
+}
+
+#[derive(Args, Serialize)]
+pub struct ProfileKeys {
+    /// What people see [default: the id]
+    #[arg(long)]
+    name: Option<String>,
+    /// A reviewer cannot edit [default: writer]
+    #[arg(long, value_parser = named::<Role>())]
+    role: Option<Role>,
+    #[arg(long, value_parser = named::<Character>())]
+    character: Option<Character>,
+    #[arg(long, value_parser = named::<Personality>())]
+    personality: Option<Personality>,
+    /// Such as '#d05626'
+    #[arg(long)]
+    color: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum ProfileCommand {
+    /// Save a new profile. One that exists is never replaced
+    Create {
+        #[arg(value_parser = NonEmptyStringValueParser::new())]
+        id: String,
+        #[command(flatten)]
+        keys: ProfileKeys,
+    },
+    /// List the saved profiles
+    List,
+    /// Show one saved profile
+    Show { id: String },
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum ListFormat {
+    #[default]
+    Human,
+    Json,
 }
 
 #[derive(Args)]
@@ -139,7 +335,7 @@ pub struct Reporting {
 
 impl Reporting {
     pub fn overrides(&self, update_baseline: bool) -> Overrides {
-        Overrides { reports: self.report.clone(), update_baseline }
+        Overrides { reports: self.report.clone(), update_baseline, ..Overrides::default() }
     }
 }
 

@@ -26,7 +26,8 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
     let mut report = batch::check(&plan, &selection);
 
     settle_baseline(&mut report, &plan, &selection);
-    output::deliver(report, &plan, args.reporting.format)
+    report.write_files(&plan);
+    output::deliver(report, args.reporting.format)
 }
 
 pub fn derive(template: &Path) -> Result<Exit, Failure> {

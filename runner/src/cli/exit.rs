@@ -11,7 +11,8 @@ use docmuster::protocol::{Entry, Outcome, Reason};
 use docmuster::report::{Inert, Report, inert_source};
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource};
 
-#[derive(Clone, Copy)]
+/// In rising order of precedence.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     Passed = 0,
     Failed = 1,

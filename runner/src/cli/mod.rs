@@ -1,12 +1,18 @@
 //! Arguments, the terminal and exit codes.
 
 mod args;
+mod ask;
 mod check;
 mod exit;
+mod flags;
 mod init;
 mod output;
+mod profile;
 mod progress;
+mod records;
+mod recover;
 mod run;
+mod session;
 mod show;
 mod system;
 
@@ -24,7 +30,15 @@ pub fn main() -> ExitCode {
         Command::Derive { template } => check::derive(&template),
         Command::Schema { name } => output::print_json(&name.schema()),
         Command::Completions { shell } => completions(shell),
-        Command::Validate { manifest } => run::validate(&manifest),
+        Command::Validate { manifest, state } => run::validate(&manifest, &state),
+        Command::Ask(args) => ask::ask(&args),
+        Command::List { last, format, state } => records::list(last, format, &state),
+        Command::Inspect { id, format, state } => records::inspect(&id, format, &state),
+        Command::Resume { id, format, state } => recover::resume(id.as_deref(), format, &state),
+        Command::Cancel { id, state } => recover::cancel(id.as_deref(), &state),
+        Command::Undo { id, state } => recover::undo(&id, &state),
+        Command::Prune { older_than, keep, state } => records::prune(older_than, keep, &state),
+        Command::Profile { command, format, state } => profile::profile(&command, format, &state),
         Command::Init { dir } => init::init(&dir),
         Command::Show { document, format, reading } => show::show(&document, format, &reading),
     };

@@ -1,13 +1,13 @@
-//! Standard output, and the report files.
+//! Standard output.
 
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::fd::AsFd;
 
-use docmuster::files::{Draft, FileError};
-use docmuster::manifest::{Plan, ReportFile};
 use docmuster::protocol::ReportFormat;
-use docmuster::report::{Report, write_run_notes};
+use docmuster::report::{Inert, Report, write_run_notes};
+use serde::Serializer;
+use unicode_width::UnicodeWidthStr;
 
 use super::exit::{Exit, Failure};
 
@@ -49,9 +49,38 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<Exit, Failure> {
     Ok(Exit::Passed)
 }
 
-/// Writes the report to the plan's files and to standard output.
-pub fn deliver(mut report: Report, plan: &Plan, format: ReportFormat) -> Result<Exit, Failure> {
-    write_files(&mut report, plan);
+/// Item by item, so that a long list is never in memory as JSON.
+pub fn print_json_list(
+    items: impl Iterator<Item = impl serde::Serialize>,
+) -> Result<Exit, Failure> {
+    print(|out| {
+        serde_json::Serializer::pretty(&mut *out).collect_seq(items)?;
+        writeln!(out)
+    })?;
+    Ok(Exit::Passed)
+}
+
+pub fn say(text: &str) -> Result<Exit, Failure> {
+    print(|out| writeln!(out, "{}", Inert(text))).map(|()| Exit::Passed)
+}
+
+pub fn print_table<const N: usize>(head: [&str; N], rows: Vec<[String; N]>) -> Result<(), Failure> {
+    let inert = |row: [String; N]| row.map(|cell| Inert(&cell).to_string());
+    let rows: Vec<[String; N]> =
+        [head.map(String::from)].into_iter().chain(rows).map(inert).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    print(|out| {
+        rows.iter().try_for_each(|row| {
+            let padded = |(cell, width): (&String, usize)| {
+                format!("{cell}{:1$}", "", width + 2 - cell.width())
+            };
+            writeln!(out, "{}", row.iter().zip(widths).map(padded).collect::<String>().trim_end())
+        })
+    })
+}
+
+pub fn deliver(report: Report, format: ReportFormat) -> Result<Exit, Failure> {
     if format == ReportFormat::Human {
         print_styled(|out| report.write(format, out))?;
     } else {
@@ -62,28 +91,4 @@ pub fn deliver(mut report: Report, plan: &Plan, format: ReportFormat) -> Result<
     // The process is about to end, which frees it faster.
     std::mem::forget(report);
     Ok(exit)
-}
-
-/// A file that cannot be written changes the outcome, so the others are then drafted again.
-fn write_files(report: &mut Report, plan: &Plan) {
-    let problem = |file: &ReportFile, error: FileError| {
-        format!("cannot write the report `{}`: {error}", plan.name_of(&file.path))
-    };
-    let mut files: Vec<&ReportFile> = plan.reports.iter().collect();
-    let drafts = loop {
-        let draft = |file: &ReportFile| Draft::new(&file.path, &report.to_bytes(file.format)?);
-        let drafts = files
-            .iter()
-            .enumerate()
-            .map(|(index, file)| draft(file).map_err(|error| (index, error)));
-        match drafts.collect::<Result<Vec<_>, _>>() {
-            Ok(drafts) => break drafts,
-            Err((index, error)) => report.problems.push(problem(files.remove(index), error)),
-        }
-    };
-    for (file, draft) in files.into_iter().zip(drafts) {
-        report
-            .problems
-            .extend(draft.and_then(|draft| draft.commit().err()).map(|error| problem(file, error)));
-    }
 }

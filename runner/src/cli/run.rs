@@ -1,22 +1,25 @@
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
-use std::sync::Arc;
 
-use docmuster::batch::{self, Options};
-use docmuster::cancel::Cancel;
+use docmuster::batch::{self, Keeping, Options, Settings};
 use docmuster::input::Problem;
-use docmuster::manifest::{self, Plan, Selection};
+use docmuster::manifest::{self, LastResults, Overrides, Plan, Selection};
 use docmuster::names::counted;
-use docmuster::report::{Inert, Report, settle_baseline, settle_golden};
-use docmuster::store::default_state_dir;
+use docmuster::protocol::ReportFormat;
+use docmuster::report::Inert;
 
-use super::args::{DEFAULT_MANIFEST, RunArgs};
+use super::args::{DEFAULT_MANIFEST, RunArgs, StateArgs};
 use super::exit::{Exit, Failure};
 use super::progress::Progress;
-use super::{output, system};
+use super::{output, session, system};
 
-pub fn validate(path: &Path) -> Result<Exit, Failure> {
-    let plan = manifest::load(path, &Default::default())?;
+pub fn validate(path: &Path, state: &StateArgs) -> Result<Exit, Failure> {
+    let overrides = Overrides {
+        state_dir: Some(state.folder()?),
+        asks_no_planner: true,
+        ..Overrides::default()
+    };
+    let plan = manifest::load(path, &overrides)?;
     let (missions, documents) =
         (counted(plan.missions.len(), "mission"), counted(plan.documents.len(), "document"));
     output::print(|out| {
@@ -26,56 +29,57 @@ pub fn validate(path: &Path) -> Result<Exit, Failure> {
 }
 
 pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
-    let plan =
-        Arc::new(manifest::load(&args.manifest, &args.reporting.overrides(args.update_baseline))?);
+    let state_dir = args.state.folder()?;
+    let overrides = Overrides {
+        state_dir: Some(state_dir.clone()),
+        ..args.reporting.overrides(args.update_baseline)
+    };
+    let plan = manifest::load(&args.manifest, &overrides)?;
     for (flag, key, is_lacking) in [
         ("--bless", "golden", args.bless && plan.golden.is_none()),
         ("--update-baseline", "baseline", args.update_baseline && plan.baseline.is_none()),
     ] {
         if is_lacking {
             let problem = Problem::new(format!("`{flag}` has no {key} file to write"));
-            return Err(Failure::BadInput(
-                problem
-                    .help(format!("add `{key} = \"{key}.json\"` at the top of the manifest"))
-                    .into(),
-            ));
+            let help = format!("add `{key} = \"{key}.json\"` at the top of the manifest");
+            return Err(Failure::BadInput(problem.help(help).into()));
         }
     }
-    let selection = Selection::new(&plan, &args.filter, &args.tag)?;
-    let cannot_start =
-        |error: io::Error| Failure::not_done(format!("cannot start the run: {error}"));
-    let state_dir = match &args.state_dir {
-        Some(folder) => std::path::absolute(folder),
-        None => std::env::current_dir().map(|here| default_state_dir(&here)),
+    let last = match args.failed {
+        true => Some(LastResults::of(&plan, args.state.store()?.as_ref())?),
+        false => None,
     };
-    let jobs = args.jobs.map_or(plan.jobs, Into::into).min(system::most_jobs());
-    let options = Options {
-        selection,
-        jobs,
-        state_dir: state_dir.map_err(cannot_start)?,
-        dry_run: args.dry_run,
-        cancel: Cancel::default(),
+    let settings = Settings {
+        selection: Selection::new(&plan, &args.filter, &args.tag, last)?,
+        jobs: args.jobs.map_or(plan.jobs, Into::into).min(system::most_jobs()),
+        fail_fast: args.fail_fast,
+        bless: args.bless,
+        bless_command: Some(bless_command(args)),
     };
-
-    let runtime = tokio::runtime::Runtime::new().map_err(cannot_start)?;
-    system::cancel_on_signals(options.cancel.clone()).map_err(cannot_start)?;
-    let mut report = runtime.block_on(run_with_progress(&plan, &options))?;
-    settle_baseline(&mut report, &plan, &options.selection);
-    let all_passed = report.summary().passed == report.summary().total;
-    if !(args.update_baseline || args.dry_run && args.bless) {
-        settle_golden(&mut report, &plan, &options.selection, args.bless);
-    }
-    if let Some(golden) = &mut report.golden {
-        golden.accept = (golden.fails() && all_passed && !args.bless).then(|| bless_command(args));
-    }
-    output::deliver(report, &plan, args.reporting.format)
+    let keeping = match () {
+        () if args.dry_run => Keeping::DryRun,
+        () if args.ephemeral => Keeping::Ephemeral,
+        () => Keeping::Journal(state_dir),
+    };
+    carry_out(plan, settings, keeping, &args.state, args.reporting.format)
 }
 
-async fn run_with_progress(plan: &Arc<Plan>, options: &Options) -> Result<Report, Failure> {
-    let mut progress = Progress::new(options.selection.missions.len());
-    batch::run(plan.clone(), options, |event| progress.observe(event)).await.map_err(|error| {
-        Failure::NotDone(Problem::new(error.to_string()).help("choose another with `--state-dir`"))
-    })
+pub fn carry_out(
+    plan: Plan,
+    settings: Settings,
+    keeping: Keeping,
+    state: &StateArgs,
+    format: ReportFormat,
+) -> Result<Exit, Failure> {
+    let plan = std::sync::Arc::new(plan);
+    let report = session::block_on(async |cancel| {
+        let mut progress = Progress::new(settings.selection.missions.len());
+        batch::run(plan.clone(), Options { settings, keeping, cancel }, |event| {
+            progress.observe(event)
+        })
+        .await
+    })?;
+    state.deliver(report.map_err(|error| state.failure(error))?, format)
 }
 
 fn bless_command(args: &RunArgs) -> String {

@@ -14,7 +14,11 @@ use super::output;
 
 pub fn open(path: &Path, args: &ReadingArgs) -> Result<Document, Failure> {
     let reading = Reading {
-        schema: args.schema.as_deref().map(load_schema).transpose()?,
+        schema: args
+            .schema
+            .as_deref()
+            .map(|path| load_schema(path, &Default::default()))
+            .transpose()?,
         fragment: args.fragment.as_deref().map(Into::into),
     };
     Document::open(path, &reading, &Fence::default()).map_err(|error| {

@@ -21,12 +21,6 @@ pub enum Ignored {
     Keep,
 }
 
-pub struct Found {
-    pub path: PathBuf,
-    /// From the glob's fixed leading folders.
-    pub relative: String,
-}
-
 /// A pattern in gitignore's syntax, which may also begin with `..` or be absolute.
 #[derive(Clone)]
 pub struct Glob {
@@ -44,6 +38,11 @@ pub fn is_markdown(path: &Path) -> bool {
 }
 
 impl Glob {
+    /// The fixed leading folders.
+    pub fn base(&self) -> &Path {
+        &self.base
+    }
+
     pub fn is_pattern(text: &str) -> bool {
         text.contains(WILDCARDS)
     }
@@ -121,7 +120,7 @@ impl Glob {
     }
 
     /// The matches in sorted order. Links to files count; links to folders are not followed.
-    pub fn find(&self, ignored: Ignored) -> Result<Vec<Found>, FindError> {
+    pub fn find(&self, ignored: Ignored) -> Result<Vec<PathBuf>, FindError> {
         if !self.base.is_dir() {
             return Ok(Vec::new());
         }
@@ -143,12 +142,10 @@ impl Glob {
             let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir())
                 || entry.path_is_symlink() && entry.path().is_dir();
             if !is_folder && self.matches(entry.path()) {
-                let path = entry.into_path();
-                let relative = below(&path, &self.base).unwrap_or(&path);
-                found.push(Found { relative: relative.to_string_lossy().into_owned(), path });
+                found.push(entry.into_path());
             }
         }
-        found.sort_unstable_by(|a, b| a.relative.cmp(&b.relative));
+        found.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         Ok(found)
     }
 }

@@ -1,11 +1,17 @@
-//! Reading, finding and safely replacing files.
+//! Reading, finding, locking and safely replacing files.
 
+mod draft;
 mod fence;
 mod glob;
+mod lock;
 mod paths;
+mod stored_path;
 mod text;
 
+pub use draft::{Draft, create_folders, process_token, replace, sweep_drafts, sync_folder_of};
 pub use fence::Fence;
-pub use glob::{FindError, Found, Glob, Ignored, is_ignored, is_markdown};
+pub use glob::{FindError, Glob, Ignored, is_ignored, is_markdown};
+pub use lock::{HeldFiles, Lock, LockError};
 pub use paths::{RealPaths, joined, names_in, relative, resolve, shown, work_tree};
-pub use text::{Draft, FileError, into_text, read_bytes, read_text, replace, without_bom};
+pub use stored_path::StoredPath;
+pub use text::{FileError, into_text, read_bytes, read_text, without_bom};

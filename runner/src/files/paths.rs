@@ -61,10 +61,14 @@ pub fn relative(path: &Path, folder: &Path) -> String {
     if let Some(rest) = below(path, folder) {
         return rest.to_string_lossy().into_owned();
     }
+    let way = way(path, folder);
+    if way.as_os_str().is_empty() { ".".to_owned() } else { way.to_string_lossy().into_owned() }
+}
+
+pub(super) fn way(path: &Path, folder: &Path) -> PathBuf {
     let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
-    let way: PathBuf = up.chain(path.components().skip(shared)).collect();
-    if way.as_os_str().is_empty() { ".".to_owned() } else { way.to_string_lossy().into_owned() }
+    up.chain(path.components().skip(shared)).collect()
 }
 
 /// An absolute path as a message shows it: from the working directory.

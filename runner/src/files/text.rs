@@ -1,11 +1,9 @@
-use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
 
 use rustix::buffer::spare_capacity;
-
-use super::RealPaths;
 
 const MOST_MIB: u64 = 128;
 
@@ -75,51 +73,4 @@ fn open(path: &Path) -> Result<(File, usize), FileError> {
 
 pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
-}
-
-/// Gives a file new content, whole or not at all.
-pub fn replace(path: &Path, content: &[u8]) -> Result<(), FileError> {
-    Draft::new(path, content)?.map_or(Ok(()), Draft::commit)
-}
-
-/// New content for a file, safe on disk beside it. Dropping it leaves the file as it was.
-pub struct Draft {
-    file: tempfile::NamedTempFile,
-    target: PathBuf,
-}
-
-impl Draft {
-    /// Keeps the file's permissions, follows a symbolic link and creates missing folders. There is
-    /// no draft for a file that has the content already.
-    pub fn new(path: &Path, content: &[u8]) -> Result<Option<Self>, FileError> {
-        let target = RealPaths::default().of(&std::path::absolute(path)?);
-        let folder = target.parent().ok_or(FileError::NotAFile)?;
-        let permissions = match fs::metadata(&target) {
-            Ok(old) if !old.is_file() => return Err(FileError::NotAFile),
-            Ok(old) if old.len() == content.len() as u64 && fs::read(&target)? == content => {
-                return Ok(None);
-            }
-            Ok(old) if old.permissions().readonly() => return Err(FileError::ReadOnly),
-            Ok(old) => Some(old.permissions()),
-            Err(_) => fs::create_dir_all(folder).map(|()| None)?,
-        };
-        let mut file = tempfile::Builder::new()
-            .prefix(".docmuster-")
-            .permissions(permissions.clone().unwrap_or(Permissions::from_mode(0o666)))
-            .tempfile_in(folder)
-            // Its error names the random temporary file, which would only confuse.
-            .map_err(|error| io::Error::from(error.kind()))?;
-        if let Some(permissions) = permissions {
-            file.as_file().set_permissions(permissions)?; // again, past the umask
-        }
-        file.as_file_mut().write_all(content)?;
-        file.as_file().sync_data()?;
-        Ok(Some(Self { file, target }))
-    }
-
-    pub fn commit(self) -> Result<(), FileError> {
-        self.file.persist(&self.target).map_err(|failure| failure.error)?;
-        // The rename is durable only once its folder is.
-        Ok(File::open(self.target.parent().unwrap_or(&self.target))?.sync_all()?)
-    }
 }

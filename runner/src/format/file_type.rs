@@ -1,10 +1,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::input::{Problem, Problems, Reader};
+use crate::input::{Inputs, Problem, Problems};
 use crate::model::Schema;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum FileType {
     Markdown,
     /// One paragraph for each line.
@@ -35,8 +36,8 @@ impl FileType {
 }
 
 /// Reads a custom schema: ProseMirror's schema spec, in a file.
-pub fn load_schema(path: &Path) -> Result<Arc<Schema>, Problems> {
-    let reader = Reader::open(path, "schema")?;
+pub fn load_schema(path: &Path, inputs: &Inputs) -> Result<Arc<Schema>, Problems> {
+    let reader = inputs.open(path, "schema")?;
     let root = reader.root("schema");
     let schema = Schema::from_spec(root.value().to_json()).map_err(|error| {
         let part =

@@ -2,10 +2,10 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
-use std::path::Path;
+
 use std::sync::Arc;
 
-use super::{Data, Entry, Problem, Problems, SourceFile, Syntax, Value};
+use super::{Data, Entry, Inputs, Problem, Problems, SourceFile, Syntax, Value};
 use crate::files;
 use crate::names::{self, Named};
 
@@ -14,6 +14,7 @@ pub struct Reader {
     file: Arc<SourceFile>,
     root: Value,
     problems: RefCell<Vec<Problem>>,
+    inputs: Inputs,
 }
 
 impl Reader {
@@ -23,21 +24,13 @@ impl Reader {
         let root = syntax
             .parse(&file.text)
             .map_err(|error| Problem::new(error.to_string()).at(&file, error.span))?;
-        Ok(Self { file, root, problems: RefCell::default() })
+        Ok(Self { file, root, problems: RefCell::default(), inputs: Inputs::default() })
     }
 
-    /// Opens a file in the syntax that its extension names. `what` is its role, such as "brief".
-    pub fn open(path: &Path, what: &str) -> Result<Self, Problem> {
-        let name = files::shown(path);
-        let unreadable = |cause: &dyn std::fmt::Display| {
-            Problem::new(format!("cannot read the {what} `{name}`: {cause}"))
-        };
-        let text = files::read_text(path).map_err(|error| unreadable(&error))?;
-        let syntax = Syntax::of(path).ok_or_else(|| {
-            unreadable(&"its name does not tell its syntax")
-                .help("end the name in .toml, .json, .yaml or .yml")
-        })?;
-        Self::new(&name, &text, syntax)
+    /// The files that this one names are then opened through `inputs`.
+    #[must_use]
+    pub fn with_inputs(self, inputs: &Inputs) -> Self {
+        Self { inputs: inputs.clone(), ..self }
     }
 
     pub fn root<'a>(&'a self, name: &'a str) -> Field<'a> {
@@ -79,6 +72,11 @@ pub struct Field<'a> {
 impl<'a> Field<'a> {
     pub fn value(self) -> &'a Value {
         self.value
+    }
+
+    /// For opening the file that it names.
+    pub fn inputs(self) -> &'a Inputs {
+        &self.reader.inputs
     }
 
     /// Notes a mistake, at this value unless it has a place of its own.

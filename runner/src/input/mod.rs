@@ -5,11 +5,13 @@
 //! itself from a [`Field`].
 
 mod field;
+mod inputs;
 mod problem;
 mod syntax;
 mod value;
 
 pub use field::{Field, Reader, Table};
+pub use inputs::{Answers, Inputs};
 pub use problem::{Problem, Problems, SourceFile};
 pub use syntax::{Syntax, SyntaxError};
 pub use value::{Data, Entry, Value};

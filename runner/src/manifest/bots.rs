@@ -7,10 +7,11 @@ use super::catalog::{Catalog, for_each_table};
 use super::load::Loading;
 use super::{Bot, Planner};
 use crate::files;
-use crate::input::{Data, Field, Problems, Reader, Table};
+use crate::input::{Data, Field, Problem, Problems, Table};
 use crate::names::named;
-use crate::planner::Command;
+use crate::planner::{Asked, Command};
 use crate::protocol::Profile;
+use crate::store::Store;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -18,6 +19,7 @@ named! {
     enum PlannerName {
         Script = "script",
         Command = "command",
+        Function = "function",
     }
 }
 
@@ -54,7 +56,7 @@ fn read_profile_file(
     let path = loading.path(field)?;
     loading.paths.reads(&path, "a profile");
     let read = || -> Result<Profile, Problems> {
-        let reader = Reader::open(&path, "profile")?;
+        let reader = field.inputs().open(&path, "profile")?;
         let profile = reader.root("profile").table(|table| {
             table.get("version").and_then(|version| version.number(1, 1));
             let own = if id.is_some() { table.get("id") } else { table.need("id") }
@@ -75,16 +77,39 @@ pub fn read_bots(
 ) -> Catalog<Arc<Bot>> {
     Catalog::read("bot", list, |id, table| {
         let profile = match table.get("profile") {
-            Some(field) => profiles.named(field).cloned(),
+            Some(field) => find_profile(field, profiles, loading),
             // One id is one participant, so a profile of the bot's name is the bot's.
             None => profiles.get(id).cloned().or_else(|| Some(Arc::new(Profile::new(id)))),
         };
-        let planner = read_planner(table, loading);
+        let planner = read_planner(id, table, loading);
         Some(Arc::new(Bot { id: id.to_owned(), profile: profile?, planner: planner? }))
     })
 }
 
-fn read_planner(table: &mut Table<'_>, loading: &mut Loading<'_>) -> Option<Planner> {
+/// The manifest's own profile, or else a saved one.
+fn find_profile(
+    field: Field<'_>,
+    profiles: &Profiles,
+    loading: &Loading<'_>,
+) -> Option<Arc<Profile>> {
+    let id = field.text()?;
+    if profiles.has(id) {
+        return profiles.get(id).cloned();
+    }
+    let look = || -> Result<Vec<Profile>, crate::store::StoreError> {
+        let store = loading.overrides.state_dir.as_deref().map(Store::open_if_there).transpose()?;
+        store.flatten().map_or(Ok(Vec::new()), |store| store.profiles())
+    };
+    let saved = field.inputs().recall("saved profiles", look);
+    let saved = field.adopt(saved.map_err(|error| Problem::new(error.to_string()).into()))?;
+    match saved.iter().find(|profile| profile.id == id) {
+        Some(profile) => Some(Arc::new(profile.clone())),
+        None if saved.is_empty() => profiles.named(field).cloned(),
+        None => field.unknown("profile", profiles.ids().chain(saved.iter().map(|it| &*it.id))),
+    }
+}
+
+fn read_planner(bot: &str, table: &mut Table<'_>, loading: &mut Loading<'_>) -> Option<Planner> {
     let timeout = table.get("timeout").and_then(read_duration).unwrap_or(DEFAULT_TIMEOUT);
     match table.tag("planner")? {
         PlannerName::Script => match table.get("command") {
@@ -92,6 +117,16 @@ fn read_planner(table: &mut Table<'_>, loading: &mut Loading<'_>) -> Option<Plan
                 field.reject("a script bot runs no `command`", "set `planner = \"command\"`")
             }
             None => Some(Planner::Script),
+        },
+        PlannerName::Function => match loading.overrides.functions.get(bot) {
+            Some(function) => Some(Planner::Asked(Asked::Function(Some(function.clone())))),
+            None if loading.overrides.asks_no_planner => {
+                Some(Planner::Asked(Asked::Function(None)))
+            }
+            None => table.get("planner")?.reject(
+                format!("no function was given for the bot `{bot}`"),
+                "only a Rust program that uses docmuster as a library can give one",
+            ),
         },
         PlannerName::Command => {
             let field = table.need("command")?;
@@ -109,7 +144,7 @@ fn read_planner(table: &mut Table<'_>, loading: &mut Loading<'_>) -> Option<Plan
                 );
             }
             let (program, folder) = (arguments.remove(0), loading.folder.to_owned());
-            Some(Planner::Command(Command { program, arguments, folder, timeout }))
+            Some(Planner::Asked(Asked::Command(Command { program, arguments, folder, timeout })))
         }
     }
 }

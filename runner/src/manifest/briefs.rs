@@ -51,5 +51,5 @@ fn read_one(table: &mut Table<'_>, schema: &Schema, loading: &Loading<'_>) -> Op
     if let Some(inline) = inline.into_iter().flatten().next() {
         return inline.reject("this brief is both in a `file` and inline", "keep one of the two");
     }
-    file.adopt(Brief::load(&loading.path(file)?, schema))
+    file.adopt(Brief::load(&loading.path(file)?, schema, file.inputs()))
 }

@@ -53,6 +53,10 @@ impl<T> Catalog<T> {
         self.entries.contains_key(id)
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.ids.iter().map(String::as_str)
+    }
+
     pub fn note_unnamed(&mut self) {
         self.has_unnamed = true;
     }
@@ -66,7 +70,7 @@ impl<T> Catalog<T> {
                 format!("unknown {} `{}`", self.what, field.text()?),
                 format!("declare it under `[[{}s]]`", self.what),
             ),
-            None => field.unknown(self.what, self.ids.iter().map(String::as_str)),
+            None => field.unknown(self.what, self.ids()),
         }
     }
 

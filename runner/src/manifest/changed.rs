@@ -32,7 +32,7 @@ impl Selection {
         };
         let missions =
             (0..plan.missions.len()).filter(|&index| is_selected(&plan.missions[index])).collect();
-        Ok(Self { missions, is_whole: false })
+        Ok(Self { missions, is_whole: false, ..Self::default() })
     }
 }
 

@@ -36,7 +36,7 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
     let schema = check.schema.as_ref().map(|path| files::resolve(&plan.folder, path));
     schema.iter().for_each(|path| ownership.reads(path, "the schema"));
     let reading = Reading {
-        schema: schema.as_deref().map(load_schema).transpose()?,
+        schema: schema.as_deref().map(|path| load_schema(path, &plan.inputs)).transpose()?,
         fragment: check.fragment.as_deref().map(Into::into),
     };
 
@@ -91,13 +91,14 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
             source: DocumentSource::File(path),
             reading: reading.clone(),
             output: None,
+            in_place: false,
             from_glob: true,
         });
     }
 
     if let Some(path) = check.baseline.as_ref().map(|path| files::resolve(&plan.folder, path)) {
         ownership.writes(Claim::new(&path, "the baseline", None));
-        match BaselinePlan::load(path, overrides.update_baseline) {
+        match BaselinePlan::load(path, overrides.update_baseline, &plan.inputs) {
             Ok(baseline) => plan.baseline = Some(BaselinePlan { by_file: true, ..baseline }),
             Err(problem) => problems.push(problem),
         }
@@ -108,8 +109,10 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
 
 /// Holds the brief against each of the schemas, of which there is at least one.
 fn load_brief(path: &Path, schemas: &[&Arc<Schema>]) -> Result<Arc<Brief>, Problems> {
-    schemas[1..].iter().try_for_each(|schema| Brief::load(path, schema).map(drop))?;
-    let brief = Brief::load(path, schemas[0])?;
+    schemas[1..]
+        .iter()
+        .try_for_each(|schema| Brief::load(path, schema, &Default::default()).map(drop))?;
+    let brief = Brief::load(path, schemas[0], &Default::default())?;
     if brief.needs_a_bot() {
         let problem = Problem::new(format!(
             "the brief `{}` has an `unchanged` requirement",
@@ -161,7 +164,7 @@ fn expand(
         return Err(Problem::new(format!("`{typed}` {nothing}"))
             .help("files that .gitignore lists are left out"));
     }
-    Ok(found.into_iter().map(|found| found.path).collect())
+    Ok(found)
 }
 
 /// The patterns that match nothing, not even a report or a file that git ignores.
@@ -184,7 +187,7 @@ fn idle_excludes<'a>(here: &Path, check: &'a Check, reports: &[PathBuf]) -> Vec<
             let paths = match () {
                 () if path.is_file() => vec![path],
                 () => match glob.find(ignored) {
-                    Ok(found) => found.into_iter().map(|found| found.path).collect(),
+                    Ok(found) => found,
                     // A folder that cannot be searched may be just what is excluded.
                     Err(_) => return Vec::new(),
                 },

@@ -8,7 +8,7 @@ use super::catalog::Catalog;
 use super::load::Loading;
 use super::ownership::Claim;
 use super::{DocumentPlan, DocumentSource};
-use crate::files::{self, Glob, Ignored};
+use crate::files::{self, Glob, Ignored, StoredPath};
 use crate::format::{FileType, ReadError, Reading, load_schema};
 use crate::input::{Field, Problem, Table};
 use crate::model::Schema;
@@ -36,13 +36,17 @@ pub fn read<'a>(
     let catalog = Catalog::read("document", list, |id, table| {
         let output = table.get("output").and_then(|field| Some((field, loading.path(field)?)));
         let (reading, mut matches) = (read_reading(table, loading), Matches::default());
-        let (sources, reading) = (sources(table, loading)?, reading?);
+        let in_place = read_in_place(table);
+        let (sources, reading) = (sources(id, table, loading)?, reading?);
         for (source, suffix) in sources {
             let output = output.as_ref().map(|(field, path)| {
                 let path = suffix.as_ref().map_or_else(|| path.clone(), |suffix| path.join(suffix));
                 loading.paths.writes(Claim::output(&path, *field, documents.len()));
                 path
             });
+            if let (Some(field), DocumentSource::File(path)) = (in_place, &source) {
+                loading.paths.writes(Claim::in_place(path, field, documents.len()));
+            }
             let name = match &source {
                 DocumentSource::File(path) => files::relative(path, loading.folder),
                 DocumentSource::Text(_) => id.to_owned(),
@@ -52,6 +56,7 @@ pub fn read<'a>(
                 source,
                 reading: reading.clone(),
                 output,
+                in_place: in_place.is_some(),
                 from_glob: suffix.is_some(),
             };
             document
@@ -66,15 +71,29 @@ pub fn read<'a>(
     (catalog, documents)
 }
 
+/// The key, if it is true.
+fn read_in_place<'a>(table: &mut Table<'a>) -> Option<Field<'a>> {
+    let field = table.get("in_place").filter(|field| field.flag() == Some(true))?;
+    match (table.get("output"), table.get("text")) {
+        (Some(_), _) => {
+            field.reject("the document has both `in_place` and an `output`", "keep one of the two")
+        }
+        (_, Some(_)) => field
+            .reject("a `text` has no file to edit in place", "give it an `output`, or use `path`"),
+        (None, None) => Some(field),
+    }
+}
+
 fn read_reading(table: &mut Table<'_>, loading: &mut Loading<'_>) -> Option<Reading> {
     let fragment = table.get("fragment").and_then(Field::filled).map(Into::into);
     let Some(field) = table.get("schema") else { return Some(Reading { schema: None, fragment }) };
     let path = loading.path(field)?;
     loading.paths.reads(&path, "a schema");
-    Some(Reading { schema: Some(field.adopt(load_schema(&path))?), fragment })
+    Some(Reading { schema: Some(field.adopt(load_schema(&path, field.inputs()))?), fragment })
 }
 
 fn sources<'a>(
+    id: &str,
     table: &mut Table<'a>,
     loading: &mut Loading<'a>,
 ) -> Option<Vec<(DocumentSource, Option<String>)>> {
@@ -90,7 +109,7 @@ fn sources<'a>(
         (Some(path), None, None) => {
             Some(vec![(DocumentSource::File(existing(path, loading)?), None)])
         }
-        (None, Some(glob), None) => matches(glob, exclude, loading),
+        (None, Some(glob), None) => matches(id, glob, exclude, loading),
         (None, None, Some(text)) => Some(vec![(DocumentSource::Text(text.string()?), None)]),
         (None, None, None) if table.has_slip_for(&["path", "glob", "text"]) => None,
         _ => text.or(glob).unwrap_or(table.field()).reject(
@@ -103,6 +122,7 @@ fn sources<'a>(
 fn existing(field: Field<'_>, loading: &Loading<'_>) -> Option<PathBuf> {
     let (path, typed) = (loading.path(field)?, field.text()?);
     let problem = match FileType::of(&path).ok_or(ReadError::UnknownType) {
+        _ if field.inputs().is_replay() => return Some(path),
         _ if path.is_dir() => {
             Problem::new(format!("`{typed}` is a folder")).help("for the files in it, use `glob`")
         }
@@ -131,6 +151,7 @@ pub fn missing(path: &Path, typed: &str) -> Problem {
 }
 
 fn matches<'a>(
+    id: &str,
     field: Field<'a>,
     exclude: Option<Field<'a>>,
     loading: &mut Loading<'a>,
@@ -146,26 +167,31 @@ fn matches<'a>(
         };
         if exclude.is_list() { exclude.list(leave_out).map(drop) } else { leave_out(exclude) }?;
     }
-    let found = match glob.find(Ignored::Keep) {
-        Ok(found) if found.is_empty() => {
-            let left = if exclude.is_some() { " that is not excluded" } else { "" };
-            let help =
-                format!("a glob starts at the manifest's folder, {}", loading.folder.display());
-            return field.reject(format!("the glob `{pattern}` matches no document{left}"), help);
-        }
-        Ok(found) => found,
-        Err(error) => {
-            return field.reject(
-                format!("cannot search for `{pattern}`: {error}"),
-                "`exclude` that folder",
-            );
-        }
+    let stored = |found: PathBuf| StoredPath::new(&found, glob.base());
+    let find = || glob.find(Ignored::Keep).map(|found| found.into_iter().map(stored).collect());
+    let found: Vec<StoredPath> =
+        match field.inputs().recall::<Vec<_>, _>(&format!("matches {id}"), find) {
+            Ok(found) if found.is_empty() => {
+                let left = if exclude.is_some() { " that is not excluded" } else { "" };
+                let help =
+                    format!("a glob starts at the manifest's folder, {}", loading.folder.display());
+                return field
+                    .reject(format!("the glob `{pattern}` matches no document{left}"), help);
+            }
+            Ok(found) => found,
+            Err(error) => {
+                return field.reject(
+                    format!("cannot search for `{pattern}`: {error}"),
+                    "`exclude` that folder",
+                );
+            }
+        };
+    let source = |found: StoredPath| {
+        let path = found.from(glob.base());
+        let suffix = files::relative(&path, glob.base());
+        (DocumentSource::File(path), Some(suffix))
     };
+    let sources = found.into_iter().map(source).collect();
     loading.paths.reads_matches(glob, pattern);
-    Some(
-        found
-            .into_iter()
-            .map(|found| (DocumentSource::File(found.path), Some(found.relative)))
-            .collect(),
-    )
+    Some(sources)
 }

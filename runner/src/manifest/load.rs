@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 use super::ownership::{Claim, Ownership};
 use super::{BaselinePlan, Overrides, Plan, ReportFile, bots, briefs, documents, missions};
 use crate::files;
-use crate::input::{Field, Problem, Problems, Reader, Syntax, Table};
+use crate::input::{Field, Inputs, Problem, Problems, Reader, Syntax, Table};
+
+const MANIFEST: &str = "manifest";
 
 /// What the readers of a manifest's parts share.
 pub struct Loading<'a> {
     /// The manifest's folder.
     pub folder: &'a Path,
     pub paths: Ownership<'a>,
+    pub overrides: &'a Overrides,
 }
 
 impl Loading<'_> {
@@ -22,25 +25,41 @@ impl Loading<'_> {
 
 /// Reads a manifest and all that it names but the documents.
 pub fn load(manifest: &Path, overrides: &Overrides) -> Result<Plan, Problems> {
-    let name = files::shown(manifest);
-    let unreadable = |cause: &dyn std::fmt::Display| {
-        Problem::new(format!("cannot read the manifest `{name}`: {cause}"))
-    };
     let text = files::read_text(manifest).map_err(|error| match manifest.exists() {
-        true => unreadable(&error),
-        false => unreadable(&error).help("name the manifest, or start one with `docmuster init`"),
+        true => unreadable(manifest, &error),
+        false => unreadable(manifest, &error)
+            .help("name the manifest, or start one with `docmuster init`"),
     })?;
+    load_text(manifest, text, overrides)
+}
+
+/// Reads `text` as if it were the file `manifest`, whose folder exists.
+pub fn load_text(manifest: &Path, text: String, overrides: &Overrides) -> Result<Plan, Problems> {
     let folder =
         manifest.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let folder = folder.canonicalize().map_err(|error| unreadable(&error))?;
-    let origin = folder.join(manifest.file_name().unwrap_or_default());
+    let folder = folder.canonicalize().map_err(|error| unreadable(manifest, &error))?;
+    let inputs = Inputs::remembering(&folder, None);
+    inputs.recall(MANIFEST, || Ok::<_, Problem>(text))?;
+    load_from(&folder.join(manifest.file_name().unwrap_or_default()), inputs, overrides)
+}
 
-    let reader = Reader::new(&name, &text, Syntax::Toml)?;
-    let mut loading = Loading { folder: &folder, paths: Ownership::default() };
-    loading.paths.reads(&origin, "the manifest");
-    let mut plan = reader
-        .root("manifest")
-        .table(|table| read(table, Plan::new(origin, folder.clone()), overrides, &mut loading));
+fn unreadable(manifest: &Path, cause: &dyn std::fmt::Display) -> Problem {
+    Problem::new(format!("cannot read the manifest `{}`: {cause}", files::shown(manifest)))
+}
+
+/// `inputs` has the manifest's text.
+pub(super) fn load_from(
+    origin: &Path,
+    inputs: Inputs,
+    overrides: &Overrides,
+) -> Result<Plan, Problems> {
+    let text: String = inputs.recall(MANIFEST, || Err(unreadable(origin, &"it was not kept")))?;
+    let reader = Reader::new(&files::shown(origin), &text, Syntax::Toml)?.with_inputs(&inputs);
+    let folder = origin.parent().unwrap_or(origin);
+    let mut loading = Loading { folder, paths: Ownership::default(), overrides };
+    loading.paths.reads(origin, "the manifest");
+    let defaults = Plan { inputs, ..Plan::new(origin.to_owned(), folder.to_owned()) };
+    let mut plan = reader.root("manifest").table(|table| read(table, defaults, &mut loading));
     let problems =
         plan.as_mut().map(|plan| overrides.finish(plan, loading.paths)).unwrap_or_default();
     match reader.finish(plan) {
@@ -51,12 +70,7 @@ pub fn load(manifest: &Path, overrides: &Overrides) -> Result<Plan, Problems> {
     }
 }
 
-fn read<'a>(
-    table: &mut Table<'a>,
-    defaults: Plan,
-    overrides: &Overrides,
-    loading: &mut Loading<'a>,
-) -> Option<Plan> {
+fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) -> Option<Plan> {
     table.need("version").and_then(|version| version.number(1, 1));
     let jobs =
         table.get("jobs").and_then(|jobs| jobs.number(1, usize::MAX)).unwrap_or(defaults.jobs);
@@ -77,7 +91,10 @@ fn read<'a>(
     let baseline = table.get("baseline").and_then(|field| {
         let path = loading.path(field)?;
         loading.paths.writes(Claim::new(&path, "the baseline", Some(field)));
-        field.adopt(BaselinePlan::load(path, overrides.update_baseline).map_err(Into::into))
+        field.adopt(
+            BaselinePlan::load(path, loading.overrides.update_baseline, field.inputs())
+                .map_err(Into::into),
+        )
     });
 
     let profiles = bots::read_profiles(table.get("profiles"), loading);

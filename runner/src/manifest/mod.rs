@@ -1,5 +1,6 @@
 //! Files in, a validated plan out, with every mistake found at once.
 
+mod blueprint;
 mod bots;
 mod briefs;
 mod catalog;
@@ -13,10 +14,11 @@ mod ownership;
 mod plan;
 mod select;
 
+pub use blueprint::Blueprint;
 pub use check::{Check, plan_check};
-pub use load::load;
-pub use overrides::Overrides;
+pub use load::{load, load_text};
+pub use overrides::{Functions, Overrides};
 pub use plan::{
     BaselinePlan, Bot, DocumentPlan, DocumentSource, MissionPlan, Plan, Planner, ReportFile, Task,
 };
-pub use select::Selection;
+pub use select::{LastResults, Selection};

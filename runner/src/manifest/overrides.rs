@@ -1,17 +1,28 @@
+use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::ownership::{Claim, Ownership};
 use super::{Plan, ReportFile};
 use crate::files;
 use crate::input::Problem;
+use crate::planner::Function;
 
-/// What the command line adds to a plan.
+/// By the id of a bot whose planner is "function".
+pub type Functions = HashMap<String, Arc<dyn Function>>;
+
+/// What the command line, or the program that uses the library, adds to a plan.
 #[derive(Default)]
 pub struct Overrides {
     /// Written besides the manifest's own. They start at the working directory.
     pub reports: Vec<PathBuf>,
     /// Take every finding as known, to write the baseline.
     pub update_baseline: bool,
+    /// Where saved profiles are looked for.
+    pub state_dir: Option<PathBuf>,
+    pub functions: Functions,
+    /// The plan is only checked, or its run only ended, so it needs no `functions`.
+    pub asks_no_planner: bool,
 }
 
 impl Overrides {
@@ -31,7 +42,9 @@ impl Overrides {
                 Err(problem) => problems.push(problem),
             }
         }
-        problems.extend(ownership.conflicts(plan));
+        if !plan.inputs.is_replay() {
+            problems.extend(ownership.conflicts(plan));
+        }
         problems
     }
 }

@@ -7,6 +7,8 @@ use super::Plan;
 use crate::files::{self, Glob, RealPaths};
 use crate::input::{Field, Problem};
 
+const IN_PLACE: &str = "a document in place";
+
 #[derive(Default)]
 pub struct Ownership<'a> {
     inputs: Vec<(PathBuf, &'static str)>,
@@ -31,6 +33,10 @@ impl<'a> Claim<'a> {
 
     pub fn output(path: &Path, field: Field<'a>, document: usize) -> Self {
         Self { document: Some(document), ..Self::new(path, "an output", Some(field)) }
+    }
+
+    pub fn in_place(path: &Path, field: Field<'a>, document: usize) -> Self {
+        Self { role: IN_PLACE, ..Self::output(path, field, document) }
     }
 }
 
@@ -100,7 +106,10 @@ impl<'a> Ownership<'a> {
                 files::shown(&claim.path),
                 claim.role
             ))
-            .help("write it somewhere else");
+            .help(match claim.role {
+                IN_PLACE => "declare the file once, and name that entry in each of its missions",
+                _ => "write it somewhere else",
+            });
             match claim.field {
                 // The outputs of one glob all clash for the same reason.
                 Some(field)

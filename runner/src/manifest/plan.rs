@@ -6,10 +6,10 @@ use crate::brief::Baseline;
 use crate::edit::Scope;
 use crate::files::{self, Fence};
 use crate::format::{Document, FileType, ReadError, Reading};
-use crate::input::Problem;
+use crate::input::{Inputs, Problem};
 use crate::mission::Terms;
 use crate::model::Schema;
-use crate::planner::{Command, Script};
+use crate::planner::{Asked, Script};
 use crate::protocol::{Profile, Reason, ReportFormat};
 
 /// Everything that a run will do. All paths are absolute.
@@ -31,6 +31,8 @@ pub struct Plan {
     pub reports: Vec<ReportFile>,
     pub golden: Option<PathBuf>,
     pub baseline: Option<BaselinePlan>,
+    /// The files that it was loaded from.
+    pub(super) inputs: Inputs,
 }
 
 pub struct BaselinePlan {
@@ -48,6 +50,8 @@ pub struct DocumentPlan {
     pub source: DocumentSource,
     pub reading: Reading,
     pub output: Option<PathBuf>,
+    /// Its file is edited, and its history is kept.
+    pub in_place: bool,
     pub from_glob: bool,
 }
 
@@ -87,7 +91,7 @@ pub struct Bot {
 pub enum Planner {
     /// Follows each mission's own script.
     Script,
-    Command(Command),
+    Asked(Asked),
 }
 
 pub struct ReportFile {
@@ -109,7 +113,19 @@ impl Plan {
             reports: Vec::new(),
             golden: None,
             baseline: None,
+            inputs: Inputs::default(),
         }
+    }
+
+    pub fn is_updating_baseline(&self) -> bool {
+        self.baseline.as_ref().is_some_and(|baseline| baseline.update)
+    }
+
+    /// Every file that a run may write.
+    pub fn written(&self) -> impl Iterator<Item = &Path> {
+        let own = self.reports.iter().map(|report| &report.path).chain(&self.golden);
+        let own = own.chain(self.baseline.iter().map(|baseline| &baseline.path));
+        own.map(PathBuf::as_path).chain(self.documents.iter().filter_map(DocumentPlan::destination))
     }
 
     /// A path as a report names it.
@@ -131,9 +147,11 @@ impl Plan {
 }
 
 impl BaselinePlan {
-    pub(super) fn load(path: PathBuf, update: bool) -> Result<Self, Problem> {
-        let is_new = update && path.metadata().map_or(true, |metadata| metadata.len() == 0);
-        let known = if is_new { Baseline::default() } else { Baseline::load(&path)? };
+    pub(super) fn load(path: PathBuf, update: bool, inputs: &Inputs) -> Result<Self, Problem> {
+        let is_empty =
+            || Ok::<_, Problem>(path.metadata().map_or(true, |metadata| metadata.len() == 0));
+        let is_new = update && inputs.recall("baseline is new", is_empty)?;
+        let known = if is_new { Baseline::default() } else { Baseline::load(&path, inputs)? };
         Ok(Self { path, known, update, by_file: false })
     }
 
@@ -150,6 +168,11 @@ impl DocumentPlan {
     /// None for a file of no known type.
     pub fn schema(&self) -> Option<&Arc<Schema>> {
         Some(self.reading.schema_for(self.file().map_or(Some(FileType::Markdown), FileType::of)?))
+    }
+
+    /// Where its missions' work ends up.
+    pub fn destination(&self) -> Option<&Path> {
+        self.output.as_deref().or(self.file().filter(|_| self.in_place))
     }
 
     pub fn file(&self) -> Option<&Path> {

@@ -1,24 +1,57 @@
 //! Choosing some of a plan's missions.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
 
 use globset::GlobBuilder;
+use serde::{Deserialize, Serialize};
 
 use super::{MissionPlan, Plan};
 use crate::input::{Problem, Problems};
 use crate::names;
+use crate::protocol::{Entry, Outcome, Status};
+use crate::store::{Store, StoreError};
 
 /// The missions to run, as indexes into the plan, in order.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Selection {
     pub missions: Vec<usize>,
     /// Nothing was filtered.
     pub is_whole: bool,
+    /// The needed missions that do not run again, since their edits are in place already.
+    pub settled: BTreeMap<usize, Arc<Entry>>,
+}
+
+/// How each mission fared when it last ran.
+pub struct LastResults {
+    has_failed: Vec<bool>,
+    /// Those that completed on a document in place, and have not been undone.
+    standing: BTreeMap<usize, Arc<Entry>>,
+}
+
+impl LastResults {
+    pub fn of(plan: &Plan, store: Option<&Store>) -> Result<Self, StoreError> {
+        let mut results =
+            Self { has_failed: vec![false; plan.missions.len()], standing: BTreeMap::new() };
+        let Some(store) = store else { return Ok(results) };
+        let records =
+            store.newest_records(&plan.origin, plan.missions.iter().map(|it| &*it.id).collect())?;
+        for (index, mission) in plan.missions.iter().enumerate() {
+            let Some(record) = records.get(&mission.id) else { continue };
+            results.has_failed[index] = record.outcome != Some(Outcome::Passed);
+            if record.is_in_place() && record.undone.is_none() && !results.has_failed[index] {
+                let entry =
+                    store.entry(record.id)?.filter(|entry| entry.status == Status::Completed);
+                results.standing.extend(entry.map(|entry| (index, entry.into())));
+            }
+        }
+        Ok(results)
+    }
 }
 
 impl Selection {
     pub fn whole(plan: &Plan) -> Self {
-        Self { missions: (0..plan.missions.len()).collect(), is_whole: true }
+        Self { missions: (0..plan.missions.len()).collect(), is_whole: true, ..Self::default() }
     }
 
     pub fn has(&self, mission: usize) -> bool {
@@ -26,9 +59,14 @@ impl Selection {
     }
 
     /// The missions that match one of the `filters` and have one of the `tags`, where any are
-    /// given, and the earlier missions that they depend on.
-    pub fn new(plan: &Plan, filters: &[String], tags: &[String]) -> Result<Self, Problems> {
-        if filters.is_empty() && tags.is_empty() {
+    /// given, and the earlier missions that they depend on. With `last`, only those that did not pass.
+    pub fn new(
+        plan: &Plan,
+        filters: &[String],
+        tags: &[String],
+        last: Option<LastResults>,
+    ) -> Result<Self, Problems> {
+        if filters.is_empty() && tags.is_empty() && last.is_none() {
             return Ok(Self::whole(plan));
         }
         let mut problems = Vec::new();
@@ -44,11 +82,24 @@ impl Selection {
         if !problems.is_empty() {
             return Err(Problems(problems));
         }
-        add_dependencies(plan, &mut chosen);
-        Ok(Self {
-            missions: (0..chosen.len()).filter(|&index| chosen[index]).collect(),
-            is_whole: false,
-        })
+        let mut settled = BTreeMap::new();
+        if let Some(LastResults { has_failed, standing }) = last {
+            chosen
+                .iter_mut()
+                .zip(has_failed)
+                .for_each(|(chosen, has_failed)| *chosen &= has_failed);
+            settled = standing;
+        }
+        if !chosen.contains(&true) {
+            let problem = Problem::new("no selected mission failed when it last ran");
+            return Err(problem
+                .help("leave out `--failed`; `docmuster list` shows the records")
+                .into());
+        }
+        let needed = add_dependencies(plan, &mut chosen, &settled);
+        settled.retain(|index, _| needed.contains(index));
+        let missions = (0..chosen.len()).filter(|&index| chosen[index]).collect();
+        Ok(Self { missions, is_whole: false, settled })
     }
 }
 
@@ -94,17 +145,26 @@ fn by_tag(plan: &Plan, tag: &str) -> Result<Vec<bool>, Problem> {
     Err(Problem::new(format!("no mission has the tag `{tag}`")).help(names::suggest(tag, tags)))
 }
 
-/// A mission depends on those that it needs, and on the earlier writers of its document.
-fn add_dependencies(plan: &Plan, chosen: &mut [bool]) {
+/// A mission depends on those that it needs, and on the earlier writers of its copy. Gives those of
+/// the `settled` missions that are needed.
+fn add_dependencies(
+    plan: &Plan,
+    chosen: &mut [bool],
+    settled: &BTreeMap<usize, Arc<Entry>>,
+) -> HashSet<usize> {
     let mut in_use = vec![false; plan.documents.len()];
-    let mut needed = HashSet::new();
+    let (mut ranges, mut needed) = (HashSet::new(), HashSet::new());
     for (index, mission) in plan.missions.iter().enumerate().rev() {
         chosen[index] |= in_use[mission.document] && mission.task.may_edit();
         if chosen[index] {
-            in_use[mission.document] = true;
-            for range in mission.needs.iter().filter(|&range| needed.insert(range)) {
-                chosen[range.clone()].fill(true);
+            in_use[mission.document] = !plan.documents[mission.document].in_place;
+            for need in
+                mission.needs.iter().filter(|&range| ranges.insert(range)).cloned().flatten()
+            {
+                chosen[need] |= !settled.contains_key(&need);
+                needed.insert(need);
             }
         }
     }
+    needed
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 use super::process::{self, tail};
 use super::{Cause, PlannerError};
 use crate::cancel::Cancel;
-use crate::input::{Problem, Reader, Syntax};
+use crate::input::Problem;
 use crate::protocol::{Decision, Request};
 
 /// A program that is run once a step: a JSON request on standard input, a JSON decision on
@@ -75,9 +75,6 @@ fn read_decision(answer: &[u8]) -> Result<Decision, String> {
         None => problem.to_string(),
     };
     let text = str::from_utf8(answer).map_err(|_| "it is not UTF-8")?;
-    let reader = Reader::new("answer", text, Syntax::Json).map_err(|problem| explain(&problem))?;
-    let decision = Decision::read(reader.root("decision"), None);
-    reader
-        .finish(decision)
+    Decision::from_json(text)
         .map_err(|problems| problems.0.iter().take(5).map(explain).collect::<Vec<_>>().join("; "))
 }

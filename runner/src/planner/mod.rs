@@ -1,14 +1,46 @@
 //! Request in, decision out.
 
 mod command;
+mod function;
 mod process;
 mod script;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use command::Command;
+pub use function::{Answer, Function};
 pub use process::GRACE;
 pub use script::Script;
+
+use crate::cancel::Cancel;
+use crate::protocol::{Decision, Request};
+
+/// A planner that is sent a request. A script needs none.
+pub enum Asked {
+    Command(Command),
+    /// None where a run is only being ended.
+    Function(Option<Arc<dyn Function>>),
+}
+
+impl Asked {
+    pub async fn decide(
+        &self,
+        request: &Request<'_>,
+        cancel: &Cancel,
+    ) -> Result<Decision, PlannerError> {
+        let answer = match self {
+            Self::Command(command) => return command.decide(request, cancel).await,
+            Self::Function(None) => Err(Cause::Cancelled),
+            Self::Function(Some(function)) => tokio::select! {
+                biased;
+                answer = function.decide(request) => answer.map_err(Cause::Function),
+                () = cancel.cancelled() => Err(Cause::Cancelled),
+            },
+        };
+        answer.map_err(|cause| PlannerError { cause, output: String::new() })
+    }
+}
 
 /// Why a planner gave no decision. The message has nothing that varies between machines.
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +59,8 @@ pub enum Cause {
     Flooded,
     #[error("the command's answer is not a decision: {0}")]
     NotADecision(String),
+    #[error("the function failed: {0}")]
+    Function(Box<dyn std::error::Error + Send + Sync>),
     #[error("the run was interrupted")]
     Cancelled,
 }

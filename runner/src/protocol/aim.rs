@@ -59,7 +59,12 @@ pub fn read_heading(field: Field<'_>) -> Option<HeadingMatcher> {
     if field.is_table() {
         return field.table(|table| read_pattern(table.need("pattern")?, HeadingMatcher::pattern));
     }
-    field.filled().map(HeadingMatcher::title)
+    match field.filled()? {
+        title if title.trim().is_empty() => {
+            field.reject("the heading is blank", "give it some text")
+        }
+        title => Some(HeadingMatcher::title(title)),
+    }
 }
 
 pub fn read_pattern<T>(

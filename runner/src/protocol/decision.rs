@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{Edit, Find, read_target};
-use crate::input::Field;
-use crate::model::{Inline, Mark, Node, NodeType, Path, Schema, Target};
+use crate::input::{Field, Problems, Reader, Syntax};
+use crate::model::{Inline, Node, Path, Schema, Target};
 use crate::names::named;
 
 named! {
@@ -48,17 +48,17 @@ pub enum Decision {
 }
 
 /// Some text within one block, as `inspect` reports it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Selection {
     pub path: Path,
     #[serde(rename = "type")]
-    pub kind: NodeType,
+    pub kind: String,
     /// In characters of the block's text, from 0.
     pub start: usize,
     pub end: usize,
     pub text: String,
     /// Those that all of it has.
-    pub marks: Vec<Mark>,
+    pub marks: Vec<serde_json::Value>,
 }
 
 impl Decision {
@@ -81,6 +81,13 @@ impl Decision {
         | Self::Finish { message }
         | Self::NeedsAttention { message }) = self;
         message.as_deref()
+    }
+
+    /// Reads a decision as a command would print it.
+    pub fn from_json(json: &str) -> Result<Self, Problems> {
+        let reader = Reader::new("answer", json, Syntax::Json)?;
+        let decision = Self::read(reader.root("decision"), None);
+        reader.finish(decision)
     }
 
     /// With a schema, an edit that no document of that schema could take is a mistake.
@@ -113,6 +120,13 @@ impl Decision {
     }
 }
 
+impl<'de> Deserialize<'de> for Decision {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_json(&serde_json::Value::deserialize(deserializer)?.to_string())
+            .map_err(de::Error::custom)
+    }
+}
+
 impl Selection {
     /// `range` is bytes of the text of `block`.
     pub fn new(path: Path, block: &Node, range: Range<usize>) -> Self {
@@ -123,7 +137,8 @@ impl Selection {
             pieces.next().map(|piece| piece.marks.as_slice().to_vec()).unwrap_or_default();
         pieces.for_each(|piece| marks.retain(|mark| piece.marks.as_slice().contains(mark)));
         let start = text[..range.start].chars().count();
-        let (text, kind) = (text[range].to_owned(), block.kind);
+        let (text, kind) = (text[range].to_owned(), block.kind.to_string());
+        let marks = marks.iter().map(|mark| serde_json::json!(mark)).collect();
         Self { path, kind, start, end: start + text.chars().count(), text, marks }
     }
 }

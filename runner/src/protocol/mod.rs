@@ -7,6 +7,7 @@ mod outcome;
 mod profile;
 mod request;
 mod verification;
+mod whole;
 
 pub use aim::{Aim, read_block_type, read_heading, read_pattern, read_target};
 pub use decision::{Action, Decision, Selection};
@@ -20,3 +21,4 @@ pub use verification::{
     Excerpt, Finding, KnownFinding, Severity, Verdict, VerdictStatus, Verification,
     VerificationStatus,
 };
+pub use whole::{Act, Whole};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Action, Selection, Verification};
 use crate::names::named;
@@ -67,6 +67,8 @@ named! {
     /// What kind of actor made an update.
     pub enum Origin {
         Agent = "agent",
+        User = "user",
+        /// docmuster itself, for a file that it read or that another program changed.
         System = "system",
     }
 }
@@ -143,7 +145,7 @@ impl Ending {
 }
 
 /// One planner call.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     /// Null when the planner gave no decision.
     pub action: Option<Action>,
@@ -156,7 +158,7 @@ pub struct Step {
 }
 
 /// A mission's entry in a report. Its JSON holds nothing that varies between runs or machines.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
     pub id: String,
     pub document: String,

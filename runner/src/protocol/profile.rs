@@ -1,4 +1,4 @@
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::input::{Field, Table};
 use crate::names::{Named, named};
@@ -32,7 +32,7 @@ named! {
 }
 
 /// Who a bot is to the others on a document.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     pub id: String,
     pub name: String,

@@ -1,6 +1,6 @@
 //! What a planner is told.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Decision, Profile, Selection, Status, StepResult, Verdict};
@@ -55,7 +55,7 @@ pub struct NeedView<'a> {
 }
 
 /// An earlier step of the mission.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Turn {
     pub decision: Decision,
     pub result: StepResult,

@@ -34,7 +34,7 @@ named! {
 }
 
 /// A brief, held against one revision of a document.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verification {
     pub status: VerificationStatus,
     pub revision: Digest,
@@ -49,11 +49,11 @@ pub struct Verification {
 }
 
 /// How one requirement fared.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verdict {
     pub id: Arc<str>,
     pub status: VerdictStatus,
-    #[serde(skip_serializing_if = "Severity::is_error")]
+    #[serde(default = "Severity::error", skip_serializing_if = "Severity::is_error")]
     pub severity: Severity,
     /// The brief's own words for a requirement that is not met.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,11 +63,11 @@ pub struct Verdict {
     pub description: Option<String>,
     pub findings: Vec<Finding>,
     /// How many more findings the baseline knows.
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub baselined: usize,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Finding {
     pub message: String,
     /// The sidecar, if the finding is there and not in the document.
@@ -104,7 +104,7 @@ pub struct KnownFinding {
 }
 
 /// The source around a finding, for people to read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Excerpt {
     pub before: String,
     pub from: String,
@@ -132,6 +132,10 @@ impl KnownFinding {
 }
 
 impl Severity {
+    fn error() -> Self {
+        Self::Error
+    }
+
     fn is_error(&self) -> bool {
         *self == Self::Error
     }

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{Result, Write};
+use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 
@@ -9,7 +10,7 @@ use super::golden::Difference;
 use super::notice::unmet;
 use super::{BaselineUse, Golden, GoldenState, Inert, Report, wording};
 use crate::files::shown;
-use crate::names::counted;
+use crate::names::{Named, counted};
 use crate::protocol::{Entry, Finding, Outcome, Severity, Status, Verdict};
 
 const GOOD: Style = AnsiColor::Green.on_default();
@@ -46,7 +47,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
     };
     let mut listed = report.missions.iter().filter(|entry| is_listed(entry)).peekable();
     let any_listed = listed.peek().is_some();
-    listed.try_for_each(|entry| write_entry(report, entry, out))?;
+    listed.try_for_each(|entry| write_entry(report, entry, report.is_dry_run, out))?;
     if any_listed {
         writeln!(out)?;
     }
@@ -137,7 +138,22 @@ fn write_more(more: usize, out: &mut impl Write) -> Result<()> {
     }
 }
 
-fn write_entry(report: &Report, entry: &Entry, out: &mut impl Write) -> Result<()> {
+/// One mission with all of its steps and edits. Its document's name starts at `folder`.
+pub fn write_entry_in_full(entry: &Entry, folder: &Path, out: &mut impl Write) -> Result<()> {
+    write_entry(&Report { folder: folder.to_owned(), ..Report::default() }, entry, true, out)?;
+    if !entry.steps.is_empty() {
+        writeln!(out, "  Its steps:")?;
+    }
+    for (number, step) in (1..).zip(&entry.steps) {
+        let action = step.action.map_or("no decision", Named::name);
+        let message =
+            step.message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
+        writeln!(out, "    {number}. {action}, {}{}", step.result, Inert(&message))?;
+    }
+    Ok(())
+}
+
+fn write_entry(report: &Report, entry: &Entry, in_full: bool, out: &mut impl Write) -> Result<()> {
     let ending = wording::ending(entry);
     let work = match &entry.bot {
         Some(bot) if entry.status != Status::Skipped => {
@@ -152,7 +168,7 @@ fn write_entry(report: &Report, entry: &Entry, out: &mut impl Write) -> Result<(
     };
     let verdicts =
         |out: &mut _| unmet(entry).try_for_each(|verdict| write_verdict(verdict, &file, out));
-    if entry.outcome == Outcome::Passed && !report.is_dry_run {
+    if entry.outcome == Outcome::Passed && !in_full {
         return verdicts(out);
     }
     for line in entry.message.iter().flat_map(|message| message.lines()).take(MOST_DIFF_LINES) {
@@ -164,7 +180,7 @@ fn write_entry(report: &Report, entry: &Entry, out: &mut impl Write) -> Result<(
     verdicts(out)?;
     if !entry.diff.is_empty() {
         writeln!(out, "  Its edits of {}:", Inert(&file(None)))?;
-        write_diff(&entry.diff, if report.is_dry_run { usize::MAX } else { MOST_DIFF_LINES }, out)?;
+        write_diff(&entry.diff, if in_full { usize::MAX } else { MOST_DIFF_LINES }, out)?;
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The results of a run, their renderings, and the comparison with a golden file.
 
 mod baseline;
+mod files;
 mod github;
 mod golden;
 mod human;
@@ -18,7 +19,7 @@ use std::sync::Arc;
 
 pub use baseline::{BaselineUse, Stale, settle_baseline};
 pub use golden::{Golden, GoldenState, settle_golden};
-pub use human::write_run_notes;
+pub use human::{write_entry_in_full, write_run_notes};
 pub use terminal::{Inert, inert_source};
 
 use crate::manifest::Plan;
@@ -33,6 +34,8 @@ pub struct Report {
     /// Why the run fails although its missions may have passed.
     pub failures: Vec<String>,
     pub interrupted: bool,
+    /// The run has not ended, and the journal has what it takes to finish it.
+    pub is_resumable: bool,
     pub baseline: Option<BaselineUse>,
     /// Where the documents' names start.
     pub folder: PathBuf,

@@ -1,146 +1,112 @@
-//! The SQLite file: opening it, its format, and writing records into it.
+//! The folder and its SQLite file: making them, refusing them, and their format.
 
-use std::fs::{self, DirBuilder, OpenOptions};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::Path;
-use std::time::{Duration, Instant, SystemTime};
+use std::fs::{self, OpenOptions, Permissions};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, ErrorCode, Statement, TransactionBehavior, params};
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
-use super::{Cause, Record, StepRecord};
-use crate::names::Named;
+use super::Cause;
+use crate::files;
 
-const FILE: &str = "journal.sqlite";
-/// Entry `n` brings a journal from format `n` to the next.
+pub const FILE: &str = "journal.sqlite";
+pub const UNSAVED: &str = "unsaved";
+/// Entry `n` brings a journal from format `n` to the next. A released one never changes.
 const MIGRATIONS: [&str; 1] = [include_str!("format-1.sql")];
+const APPLICATION_ID: i32 = i32::from_be_bytes(*b"dcmu");
 /// How long to wait for other runs that share the state directory.
 const PATIENCE: Duration = Duration::from_secs(30);
-
-/// The journal, open for one run.
-pub struct Database {
-    connection: Connection,
-    run: i64,
-}
-
-impl Database {
-    pub fn open(folder: &Path, manifest: &str) -> Result<Self, Cause> {
-        prepare(folder)?;
-        let mut connection = Connection::open(folder.join(FILE))?;
-        connection.busy_timeout(PATIENCE)?;
-        format_of(&connection)?;
-        enter_wal_mode(&connection)?;
-        connection.pragma_update(None, "synchronous", "FULL")?;
-
-        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        for (from, migration) in (0_u32..).zip(MIGRATIONS).skip(format_of(&transaction)? as usize) {
-            transaction.execute_batch(migration)?;
-            transaction.pragma_update(None, "user_version", from + 1)?;
-        }
-        transaction.execute(
-            "INSERT INTO runs (manifest, started) VALUES (?, ?)",
-            params![manifest, now()],
-        )?;
-        let run = transaction.last_insert_rowid();
-        transaction.commit()?;
-        Ok(Self { connection, run })
-    }
-
-    pub fn commit(&mut self, records: &[Record]) -> Result<(), Cause> {
-        let (run, now) = (self.run, now());
-        let transaction =
-            self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        {
-            let mut updates = transaction
-                .prepare_cached("INSERT INTO updates VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?;
-            let mut steps =
-                transaction.prepare_cached("INSERT INTO steps VALUES (?, ?, ?, ?, ?)")?;
-            let mut missions =
-                transaction.prepare_cached("INSERT INTO missions VALUES (?, ?, ?, ?, ?, ?, ?)")?;
-            for record in records {
-                match record {
-                    Record::Update(update, step) => {
-                        let by = update.by.as_ref();
-                        updates.execute(params![
-                            run,
-                            update.document as i64,
-                            update.revision as i64,
-                            update.origin.name(),
-                            by.map(|(profile, _)| &profile.id),
-                            by.map(|&(_, mission)| mission as i64),
-                            step.as_ref().map(|step| step.step as i64),
-                            update.bytes,
-                        ])?;
-                        step.iter().try_for_each(|step| insert_step(&mut steps, run, step))?;
-                    }
-                    Record::Step(step) => insert_step(&mut steps, run, step)?,
-                    Record::MissionEnded { mission, document, entry } => {
-                        let (mission, document, status) =
-                            (*mission as i64, *document as i64, entry.status.name());
-                        missions.execute(params![
-                            run,
-                            mission,
-                            entry.id,
-                            document,
-                            status,
-                            now,
-                            json(entry)?
-                        ])?;
-                    }
-                    Record::RunEnded => {
-                        transaction
-                            .execute("UPDATE runs SET ended = ? WHERE id = ?", params![now, run])?;
-                    }
-                }
-            }
-        }
-        Ok(transaction.commit()?)
-    }
-}
-
-fn insert_step(statement: &mut Statement<'_>, run: i64, step: &StepRecord) -> Result<(), Cause> {
-    let decision = step.decision.as_ref().map(json).transpose()?;
-    statement.execute(params![
-        run,
-        step.mission as i64,
-        step.step as i64,
-        decision,
-        step.result.name()
-    ])?;
-    Ok(())
-}
-
-fn json(value: &impl serde::Serialize) -> Result<String, Cause> {
-    serde_json::to_string(value).map_err(|error| Cause::Database(error.to_string()))
-}
+/// Checking every page of a larger journal would make opening it slow. Its damage shows when read.
+const MOST_CHECKED: u64 = 4 << 20;
 
 /// Makes the folder and the file, private to the user: the journal holds the documents' text.
-fn prepare(folder: &Path) -> Result<(), Cause> {
-    folder.parent().map(fs::create_dir_all).transpose()?;
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    if !folder.join(".gitignore").exists() {
+/// Gives the folder's real path.
+pub fn prepare(folder: &Path) -> Result<PathBuf, Cause> {
+    let folder: PathBuf = folder.components().collect();
+    let ours = ["", "-wal", "-shm"].map(|suffix| format!("{FILE}{suffix}"));
+    let ours = ours.iter().map(String::as_str).chain([".gitignore", UNSAVED]);
+    let mut paths = [folder.clone()].into_iter().chain(ours.map(|name| folder.join(name)));
+    if let Some(link) = paths.find(|path| path.is_symlink()) {
+        return Err(Cause::Linked(files::shown(&link)));
+    }
+    let (file, ignore) = (folder.join(FILE), folder.join(".gitignore"));
+    if !file.exists() {
+        files::create_folders(&folder)?;
         // A folder that has other files is the user's, who would not want git to ignore them.
-        let is_ours = fs::read_dir(folder)?.next().is_none();
-        fs::write(
-            folder.join(".gitignore"),
-            if is_ours { "*\n".to_owned() } else { format!("/.gitignore\n/{FILE}*\n") },
-        )?;
+        let names = files::names_in(&folder);
+        let is_ours = names.iter().all(|name| name == ".gitignore" || name.starts_with(FILE));
+        if is_ours {
+            make_private(&folder)?;
+        }
+        if !ignore.metadata().is_ok_and(|found| found.len() > 0) {
+            let listed = format!("/.gitignore\n/{FILE}*\n/{UNSAVED}/\n");
+            fs::write(ignore, if is_ours { "*\n" } else { &listed })?;
+        }
+        // Closing any handle to the file drops this process's locks on it, so only a new one is opened.
+        match OpenOptions::new().write(true).create_new(true).mode(0o600).open(file) {
+            Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error)?,
+            _ => {}
+        }
     }
-    let file = folder.join(FILE);
-    if file.is_symlink() {
-        return Err(Cause::Linked);
+    Ok(folder.canonicalize()?)
+}
+
+pub fn make_private(folder: &Path) -> std::io::Result<()> {
+    fs::set_permissions(folder, Permissions::from_mode(0o700))
+}
+
+pub fn connect(folder: &Path) -> Result<Connection, Cause> {
+    let connection = Connection::open(folder.join(FILE))?;
+    connection.busy_timeout(PATIENCE)?;
+    // Until the file is known to be sound, not even closing it may write to it.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    connection.pragma_update(None, "synchronous", "FULL")?;
+    // Where a plain sync stops at the drive's cache, as on macOS.
+    connection.pragma_update(None, "fullfsync", true)?;
+    Ok(connection)
+}
+
+/// Writes nothing to a file that it refuses.
+pub fn open(folder: &Path) -> Result<Connection, Cause> {
+    let mut connection = connect(folder)?;
+    let format = format_of(&*connection.transaction()?)?;
+    if folder.join(FILE).metadata()?.len() <= MOST_CHECKED {
+        let verdict: String =
+            connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        if verdict != "ok" {
+            return Err(Cause::Damaged(verdict.replace('\n', " ")));
+        }
     }
-    // Closing any handle to the file drops this process's locks on it, so only a new one is opened.
-    match OpenOptions::new().write(true).create_new(true).mode(0o600).open(file) {
-        Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error.into()),
-        _ => Ok(()),
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+    enter_wal_mode(&connection)?;
+    if format < MIGRATIONS.len() {
+        migrate(&mut connection, &MIGRATIONS)?;
+    }
+    Ok(connection)
+}
+
+fn format_of(connection: &Connection) -> Result<usize, Cause> {
+    let query = "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
+        FROM pragma_user_version, pragma_application_id";
+    let found: (u32, i32, i64) = connection.query_row(query, [], |row| row.try_into())?;
+    match found {
+        (format, ..) if format as usize > MIGRATIONS.len() => Err(Cause::Newer(format)),
+        (format, APPLICATION_ID, _) | (format @ 0, 0, 0) => Ok(format as usize),
+        _ => Err(Cause::Foreign),
     }
 }
 
-fn format_of(connection: &Connection) -> Result<u32, Cause> {
-    match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
-        format if format as usize > MIGRATIONS.len() => Err(Cause::Newer(format)),
-        format => Ok(format),
+/// All of the migrations that the file lacks, or none.
+fn migrate(connection: &mut Connection, migrations: &[&str]) -> Result<(), Cause> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    for (from, migration) in (0_u32..).zip(migrations).skip(format_of(&transaction)?) {
+        transaction.execute_batch(migration)?;
+        transaction.pragma_update(None, "user_version", from + 1)?;
     }
+    transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+    Ok(transaction.commit()?)
 }
 
 /// When two runs make a new journal at once, SQLite refuses one here without waiting.
@@ -159,6 +125,19 @@ fn enter_wal_mode(connection: &Connection) -> Result<(), Cause> {
     }
 }
 
-fn now() -> i64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as i64)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn migrations_run_from_the_stored_format_and_all_or_not_at_all() {
+        let mut connection = Connection::open_in_memory().unwrap();
+        migrate(&mut connection, &MIGRATIONS).unwrap();
+        let later = |last| [&MIGRATIONS[..], &["CREATE TABLE later (a)", last]].concat();
+        assert!(migrate(&mut connection, &later("nonsense")).is_err());
+        assert_eq!(format_of(&connection).unwrap(), MIGRATIONS.len());
+        migrate(&mut connection, &later("INSERT INTO later VALUES (1)")).unwrap();
+        let newer = MIGRATIONS.len() as u32 + 2;
+        assert!(matches!(format_of(&connection), Err(Cause::Newer(format)) if format == newer));
+    }
 }

@@ -1,44 +1,114 @@
--- Times are milliseconds since 1970. Documents and missions are numbered within their run.
+-- Times are milliseconds since 1970. A path is JSON: the way from the state directory to a file of
+-- the same project, or else the absolute path.
 
 CREATE TABLE runs (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     manifest TEXT NOT NULL,
     started INTEGER NOT NULL,
-    -- Null until the run ends.
-    ended INTEGER
+    ended INTEGER,
+    -- A JSON list, which names the temporary files of each process that has worked on the run.
+    tokens TEXT NOT NULL,
+    -- JSON that says what there is to do. Null once the run has ended.
+    work TEXT
+) STRICT;
+CREATE INDEX unfinished_runs ON runs (id) WHERE ended IS NULL;
+
+-- What an unfinished run has done, in order. Documents are numbered within their run.
+CREATE TABLE log (
+    run INTEGER NOT NULL,
+    document INTEGER NOT NULL,
+    -- JSON.
+    event TEXT NOT NULL,
+    -- The content of a file, for the events that have one.
+    content BLOB,
+    -- The event's Yjs update, if the document is a copy.
+    yjs BLOB
 ) STRICT;
 
--- A document's Yjs updates, in order. Revision 0 is the document as it was loaded.
--- The row of a bot's edit is its receipt too: `mission` and `step` name the request.
-CREATE TABLE updates (
+-- One mission of one run.
+CREATE TABLE records (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     run INTEGER NOT NULL,
+    -- Its place in the plan.
+    number INTEGER NOT NULL,
+    mission TEXT NOT NULL,
+    -- As the report names it.
+    document TEXT NOT NULL,
+    -- The row in `documents`, if it is edited in place.
+    history INTEGER,
+    participant TEXT,
+    objective TEXT NOT NULL,
+    status TEXT NOT NULL,
+    outcome TEXT,
+    ended INTEGER,
+    -- Whether edits of its mission stayed in the document.
+    has_edits INTEGER NOT NULL,
+    undone INTEGER
+) STRICT;
+CREATE INDEX records_by_run ON records (run);
+
+-- The report's entry of a record that has ended, and what the report leaves out, as a JSON pair.
+CREATE TABLE entries (
+    record INTEGER PRIMARY KEY,
+    entry TEXT NOT NULL
+) STRICT;
+
+-- The files that are edited in place.
+CREATE TABLE documents (
+    id INTEGER PRIMARY KEY,
+    -- With every symbolic link followed.
+    path TEXT NOT NULL,
+    type TEXT NOT NULL,
+    fragment TEXT NOT NULL,
+    -- The unfinished run that has it.
+    run INTEGER,
+    -- A custom schema, as JSON.
+    schema TEXT,
+    UNIQUE (path, type, fragment)
+) STRICT;
+CREATE INDEX held_documents ON documents (run) WHERE run IS NOT NULL;
+
+-- Every Yjs update of a document, until it is pruned. `step` is that of the record's mission.
+CREATE TABLE updates (
     document INTEGER NOT NULL,
     revision INTEGER NOT NULL,
+    made INTEGER NOT NULL,
     origin TEXT NOT NULL,
-    actor TEXT,
-    mission INTEGER,
-    -- Null for the update that undoes the mission.
+    actor TEXT NOT NULL,
+    record INTEGER,
     step INTEGER,
-    bytes BLOB NOT NULL
+    yjs BLOB NOT NULL,
+    UNIQUE (document, revision)
 ) STRICT;
 
-CREATE TABLE steps (
-    run INTEGER NOT NULL,
-    mission INTEGER NOT NULL,
-    step INTEGER NOT NULL,
-    -- JSON, or null if the planner gave none.
-    decision TEXT,
-    result TEXT NOT NULL
+-- A document's whole Yjs state, so that opening it reads only the updates after `revision`.
+CREATE TABLE snapshots (
+    document INTEGER PRIMARY KEY,
+    revision INTEGER NOT NULL,
+    yjs BLOB NOT NULL
 ) STRICT;
 
--- The missions that have ended.
-CREATE TABLE missions (
-    run INTEGER NOT NULL,
-    mission INTEGER NOT NULL,
-    id TEXT NOT NULL,
+-- A document's text from one hand to the next, from which a mission is undone.
+CREATE TABLE versions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     document INTEGER NOT NULL,
-    status TEXT NOT NULL,
-    ended INTEGER NOT NULL,
-    -- Its entry in the JSON report.
-    entry TEXT NOT NULL
+    -- The mission that made it, or that it undoes. Both are null for anyone else's work.
+    record INTEGER,
+    undoes INTEGER,
+    -- JSON that leads from the version before to this one, and back.
+    patch TEXT NOT NULL
+) STRICT;
+CREATE INDEX versions_by_document ON versions (document);
+
+-- A document's whole text, as it was after `version`.
+CREATE TABLE texts (
+    document INTEGER PRIMARY KEY,
+    version INTEGER NOT NULL,
+    text TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE profiles (
+    id TEXT PRIMARY KEY,
+    -- JSON.
+    profile TEXT NOT NULL
 ) STRICT;

@@ -1,27 +1,25 @@
-//! The queue of records, and the thread that commits them.
+//! The queue of writes, and the thread that commits them.
 
-use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::database::Database;
-use super::{Cause, Record, StoreError};
+use super::{Cause, Write};
+use crate::fail_point::FailPoint;
 
-/// How long a record may wait for company when nobody waits for it.
+/// How long a write may wait for company when nobody waits for it.
 const LINGER: Duration = Duration::from_millis(20);
 /// With this many bytes queued, the writer starts at once and new missions wait for it.
 const MOST_QUEUED: usize = 4 << 20;
 
-/// One run's handle on the journal.
-pub struct Journal {
+pub struct Writer {
     shared: Arc<Shared>,
     progress: watch::Receiver<Progress>,
 }
 
-/// How many records are on disk, or why no more will be.
-type Progress = Result<u64, StoreError>;
+/// How many writes are on disk, or why no more will be.
+type Progress = Result<u64, Cause>;
 
 #[derive(Default)]
 struct Shared {
@@ -31,9 +29,12 @@ struct Shared {
 
 #[derive(Default)]
 struct Queue {
-    records: Vec<Record>,
+    /// Each with its document.
+    writes: Vec<(usize, Write)>,
+    /// Where each group of writes that belong together ends.
+    ends: Vec<usize>,
     weight: usize,
-    /// How many records there have been in all.
+    /// How many writes there have been in all.
     count: u64,
     urgent: bool,
     closed: bool,
@@ -45,76 +46,57 @@ impl Shared {
     }
 }
 
-impl Journal {
-    /// Opens the journal in `folder`, which is made if need be, and records the start of a run.
-    pub fn open(folder: &Path, manifest: &str) -> Result<Self, StoreError> {
-        let owned = folder.to_owned();
-        let fail = move |cause: Cause| StoreError { folder: owned.clone(), cause };
-        let database = Database::open(folder, manifest).map_err(&fail)?;
+impl Writer {
+    pub fn start(
+        commit: impl FnMut(&[(usize, Write)]) -> Result<(), Cause> + Send + 'static,
+    ) -> Result<Self, Cause> {
         let (shared, (sender, progress)) = (Arc::new(Shared::default()), watch::channel(Ok(0)));
-        let (writer_shared, writer_fail) = (shared.clone(), fail.clone());
-        let write = move || {
-            if let Err(cause) = write(database, &writer_shared, &sender) {
-                sender.send_modify(|progress| *progress = Err(writer_fail(cause)));
+        let theirs = shared.clone();
+        std::thread::Builder::new().name("journal".into()).spawn(move || {
+            if let Err(cause) = write(commit, &theirs, &sender) {
+                sender.send_modify(|progress| *progress = Err(cause));
             }
-        };
-        std::thread::Builder::new()
-            .name("journal".into())
-            .spawn(write)
-            .map_err(|error| fail(error.into()))?;
+        })?;
         Ok(Self { shared, progress })
     }
 
-    /// A journal that keeps nothing.
-    pub fn none() -> Self {
-        let shared = Shared::default();
-        shared.queue().closed = true;
-        Self { shared: shared.into(), progress: watch::channel(Ok(0)).1 }
-    }
-
-    pub fn add(&self, record: Record) {
-        let mut queue = self.shared.queue();
-        if queue.closed {
-            return;
-        }
-        queue.weight += record.weight();
-        queue.count += 1;
-        queue.records.push(record);
-        if queue.records.len() == 1 {
+    /// They are committed together or not at all.
+    pub fn add(&self, document: usize, writes: impl IntoIterator<Item = Write>) {
+        let queue = &mut *self.shared.queue();
+        if queue.writes.is_empty() {
             self.shared.wake.notify_one();
         }
+        for write in writes {
+            queue.weight += write.weight();
+            queue.count += 1;
+            queue.writes.push((document, write));
+        }
+        queue.ends.push(queue.writes.len());
     }
 
-    /// Waits until every record added so far is on disk.
-    pub async fn durable(&self) -> Result<(), StoreError> {
+    pub async fn durable(&self) -> Result<(), Cause> {
         let count = {
             let mut queue = self.shared.queue();
-            queue.urgent = !queue.records.is_empty();
+            queue.urgent = !queue.writes.is_empty();
             queue.count
         };
         self.shared.wake.notify_one();
         let mut progress = self.progress.clone();
-        let _ = progress.wait_for(|progress| !matches!(progress, Ok(done) if *done < count)).await;
-        self.health()
+        let reached = progress.wait_for(|progress| !matches!(progress, Ok(done) if *done < count));
+        reached.await.map_err(|_| Cause::Io("its writer has stopped".to_owned()))?.clone().map(drop)
     }
 
-    /// Waits while the disk is so far behind that the queue would eat memory.
-    pub async fn room(&self) -> Result<(), StoreError> {
+    pub async fn room(&self) -> Result<(), Cause> {
         let is_full = self.shared.queue().weight > MOST_QUEUED;
-        if is_full { self.durable().await } else { self.health() }
+        if is_full { self.durable().await } else { self.progress.borrow().clone().map(drop) }
     }
 
-    /// The failure that stopped the writer, if one has.
-    pub fn health(&self) -> Result<(), StoreError> {
-        self.progress.borrow().as_ref().map(drop).map_err(Clone::clone)
-    }
-
-    /// Commits what is queued and closes the file.
-    pub async fn close(&self) -> Result<(), StoreError> {
+    /// Commits what is queued and ends the thread.
+    pub async fn close(&self) -> Result<(), Cause> {
         self.stop();
         let mut progress = self.progress.clone();
         while progress.changed().await.is_ok() {}
-        self.health()
+        self.durable().await
     }
 
     fn stop(&self) {
@@ -123,31 +105,34 @@ impl Journal {
     }
 }
 
-impl Drop for Journal {
+impl Drop for Writer {
     fn drop(&mut self) {
         self.stop();
     }
 }
 
 fn write(
-    mut database: Database,
+    mut commit: impl FnMut(&[(usize, Write)]) -> Result<(), Cause>,
     shared: &Shared,
     progress: &watch::Sender<Progress>,
 ) -> Result<(), Cause> {
     loop {
-        let idle = |queue: &mut Queue| queue.records.is_empty() && !queue.closed;
+        let idle = |queue: &mut Queue| queue.writes.is_empty() && !queue.closed;
         let queue =
             shared.wake.wait_while(shared.queue(), idle).unwrap_or_else(PoisonError::into_inner);
         let unhurried = |queue: &mut Queue| !queue.urgent && !queue.closed;
         let waited = shared.wake.wait_timeout_while(queue, LINGER, unhurried);
         let (mut queue, _) = waited.unwrap_or_else(PoisonError::into_inner);
-        let (records, count) = (std::mem::take(&mut queue.records), queue.count);
+        let (writes, ends) = (std::mem::take(&mut queue.writes), std::mem::take(&mut queue.ends));
+        let count = queue.count;
         (queue.weight, queue.urgent) = (0, false);
         drop(queue);
-        if records.is_empty() {
+        if writes.is_empty() {
             return Ok(());
         }
-        database.commit(&records)?;
+        // One group at a time gives the fail points every state that a kill can leave.
+        let ends = if FailPoint::any_is_armed() { ends } else { vec![writes.len()] };
+        ends.into_iter().try_fold(0, |start, end| commit(&writes[start..end]).map(|()| end))?;
         progress.send_modify(|progress| *progress = Ok(count));
     }
 }

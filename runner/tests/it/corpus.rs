@@ -15,7 +15,9 @@ fn corpus() -> Vec<(String, String)> {
     assert!(!found.is_empty());
     found
         .into_iter()
-        .map(|file| (file.relative, std::fs::read_to_string(file.path).unwrap()))
+        .map(|file| {
+            (docmuster::files::relative(&file, &folder), std::fs::read_to_string(&file).unwrap())
+        })
         .collect()
 }
 

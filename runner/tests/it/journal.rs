@@ -1,63 +1,58 @@
-//! The host's revision check, and what reaches the state directory.
+//! The state directory: what it keeps, what it refuses, and how it stays small.
 
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
-use std::sync::Arc;
 
-use docmuster::host::{EditOutcome, EditRequest, Host, HostError};
 use docmuster::model::Schema;
-use docmuster::participant::{Embedded, Participant};
-use docmuster::protocol::Profile;
 use docmuster::replica::Replica;
-use docmuster::store::Journal;
+use docmuster::store::{InPlace, NewRun, Store};
 use rusqlite::Connection;
 use serde_json::json;
 
-use crate::support::live::{decision, document};
-use crate::support::project::{Project, append, assert_says, eventually, shell_bot};
+use crate::support::live::document;
+use crate::support::project::{
+    Project, append, assert_says, each, eventually, in_place, shell_bot, swap,
+};
 
 const JOURNAL: &str = ".docmuster/journal.sqlite";
 
 fn rows<T: rusqlite::types::FromSql>(project: &Project, query: &str) -> Vec<T> {
     let connection = Connection::open(project.path(JOURNAL)).unwrap();
-    connection
-        .prepare(query)
-        .unwrap()
-        .query_map([], |row| row.get(0))
-        .unwrap()
-        .map(Result::unwrap)
-        .collect()
+    let mut query = connection.prepare(query).unwrap();
+    query.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
 }
 
 #[track_caller]
-fn assert_replays_to(project: &Project, markdown: &str) {
+fn assert_replays_to(updates: Vec<Vec<u8>>, markdown: &str) {
     let mut replica = Replica::new(9, "default", Schema::markdown().clone());
-    for update in rows::<Vec<u8>>(project, "SELECT bytes FROM updates ORDER BY revision") {
-        replica.receive(&update).unwrap();
-    }
+    updates.iter().for_each(|update| replica.receive(update).unwrap());
     assert!(replica.tree().unwrap() == *document(markdown).tree());
 }
 
+const UPDATES: &str = "SELECT yjs FROM updates ORDER BY revision";
+
 #[test]
-fn the_journal_replays_to_the_output() {
+fn every_update_is_kept_with_its_origin_and_actor() {
     let project = Project::new();
-    project.write("doc.md", "---\na: 1\n---\n# 🙂 *Plan*\n").manifest(json!({ "missions": [
+    project.write("doc.md", "---\na: 1\n---\n# 🙂 *Plan*\n").manifest(json!({ "documents": in_place(), "missions": [
         { "id": "undone", "brief": "done", "expect": "verification_failed", "steps": [append("Wrong.")] },
         { "id": "kept", "steps": [append("- [x] [![a](b)](c)")] },
     ] }));
     project.run("run", 0);
-    assert_replays_to(&project, &project.read("out.md"));
-    let origins: Vec<String> =
-        rows(&project, "SELECT concat_ws(' ', origin, actor, mission, step) FROM updates");
-    assert_eq!(origins, ["system", "agent writer 0 1", "agent writer 0", "agent writer 1 1"]);
+    project.write("doc.md", project.read("doc.md") + "\nTyped.\n").run("undo kept", 0);
+    assert_replays_to(rows(&project, UPDATES), "---\na: 1\n---\n# 🙂 *Plan*\n\nTyped.\n");
     assert_eq!(
-        rows::<String>(&project, "SELECT result FROM steps"),
-        ["confirmed", "unverified", "unverified", "confirmed", "reported"]
+        rows::<String>(&project, "SELECT concat_ws(' ', origin, actor, record, step) FROM updates"),
+        [
+            "system file",
+            "agent writer 1 1",
+            "agent writer 1",
+            "agent writer 2 1",
+            "system file",
+            "agent writer"
+        ]
     );
-    assert_eq!(
-        rows::<String>(&project, "SELECT status FROM missions"),
-        ["needs_attention", "completed"]
-    );
+    assert_eq!(rows::<i64>(&project, "SELECT count(*) FROM log"), [0]);
     assert_eq!(project.path(".docmuster").metadata().unwrap().permissions().mode() & 0o077, 0);
     assert_eq!(project.read(".docmuster/.gitignore"), "*\n");
 }
@@ -66,11 +61,45 @@ fn the_journal_replays_to_the_output() {
 fn an_edit_is_on_disk_before_a_planner_sees_it() {
     let project = Project::new();
     project.manifest(json!({
+        "documents": in_place(),
         "bots": [shell_bot("killer", "kill -9 $PPID")],
         "missions": [{ "id": "a", "steps": [append("A.")] }, { "id": "b", "bot": "killer" }],
     }));
     assert_eq!(project.command("run").output().unwrap().status.code(), None);
-    assert_replays_to(&project, "Plan.\n\nA.\n");
+    assert_replays_to(rows(&project, UPDATES), "Plan.\n\nA.\n");
+}
+
+#[test]
+fn opening_reads_no_more_as_a_document_ages_and_pruning_keeps_its_state() {
+    let project = Project::new();
+    let steps =
+        [swap("Plan", "Scheme"), swap("Scheme", "Plot"), swap("Plot", "Plan"), append("More.")];
+    project.manifest(json!({ "documents": in_place(), "missions": [{ "steps": steps }] }));
+    (0..12).for_each(|_| drop(project.run("run", 0)));
+    assert_eq!(project.run("prune --older-than 1h", 0).stdout, "Removed 0 records, and kept 12\n");
+    assert_eq!(project.run("prune --keep 2", 0).stdout, "Removed 10 records, and kept 2\n");
+    project.run("undo rec-11", 0);
+    assert_eq!(project.read("doc.md").matches("More.").count(), 11);
+    project.run("prune", 0);
+    assert_eq!(project.report("list", 0), json!([]));
+    assert_eq!(rows::<i64>(&project, "SELECT count(*) FROM versions"), [0]);
+
+    let (path, file_type) =
+        (project.path("doc.md").canonicalize().unwrap(), docmuster::format::FileType::Markdown);
+    let in_place =
+        [(0, InPlace { path: path.clone(), file_type, fragment: "default".into(), schema: None })];
+    let new = NewRun {
+        manifest: &path,
+        work: &(),
+        records: Vec::new(),
+        in_place: &in_place,
+        supersedes: false,
+    };
+    let journal = Store::open(&project.path(".docmuster")).unwrap().begin(&new).unwrap();
+    let history = journal.history(0).unwrap().unwrap();
+    assert_eq!((history.revision, history.patches.len()), (49, 0));
+    assert!(history.yjs.len() <= 17, "{} updates", history.yjs.len());
+    assert_replays_to(history.yjs, &project.read("doc.md"));
 }
 
 #[test]
@@ -97,43 +126,76 @@ fn runs_share_a_new_state_directory_at_the_top_of_the_work_tree() {
 }
 
 #[test]
-fn a_newer_or_damaged_journal_is_refused_and_left_alone() {
-    let project = Project::new();
-    project
-        .manifest(json!({ "missions": [{}] }))
-        .write(JOURNAL, "Not a database, but long enough to be taken for one.");
-    assert_says(&project.run("run", 3).stderr, &[".docmuster", "not a database"]);
-    assert!(project.read(JOURNAL).starts_with("Not"));
-    Connection::open(project.write(JOURNAL, "").path(JOURNAL))
-        .unwrap()
-        .pragma_update(None, "user_version", 99)
-        .unwrap();
-    assert_says(&project.run("run", 3).stderr, &["newer docmuster"]);
-    assert!(!project.has("out.md"));
-    project.run("run --state-dir elsewhere/state", 0);
+fn a_newer_damaged_or_linked_store_is_refused_and_left_alone() {
+    type Spoil = fn(&Project);
+    fn sql(project: &Project, sql: &str) {
+        Connection::open(project.path(JOURNAL)).unwrap().execute_batch(sql).unwrap();
+    }
+    fn bytes(project: &Project, spoil: fn(&mut Vec<u8>)) {
+        let mut bytes = std::fs::read(project.path(JOURNAL)).unwrap();
+        spoil(&mut bytes);
+        project.write(JOURNAL, bytes);
+    }
+    fn link(project: &Project, name: &str) {
+        std::fs::rename(project.path(name), project.path("elsewhere")).unwrap();
+        symlink(project.path("elsewhere"), project.path(name)).unwrap();
+    }
+    let cases: [(Spoil, &str); 7] = [
+        (|project| sql(project, "PRAGMA user_version = 99"), "newer docmuster"),
+        (|project| sql(project, "PRAGMA application_id = 7"), "some other program"),
+        (|project| bytes(project, |bytes| bytes[..20].fill(b'x')), "damaged"),
+        (|project| bytes(project, |bytes| bytes.truncate(9000)), "damaged"),
+        (|project| bytes(project, |bytes| bytes[20_480..40_960].fill(0xff)), "damaged"),
+        (|project| link(project, JOURNAL), "symbolic link"),
+        (|project| link(project, ".docmuster"), "symbolic link"),
+    ];
+    for (spoil, cause) in cases {
+        let project = Project::new();
+        project
+            .manifest(json!({ "documents": in_place(), "missions": [{ "steps": [append("A.")] }] }))
+            .run("run", 0);
+        spoil(&project);
+        let before = std::fs::read(project.path(JOURNAL)).unwrap();
+        for command in ["run", "list", "resume", "undo m", "prune", "profile create p"] {
+            assert_says(&project.run(command, 3).stderr, &[".docmuster", cause]);
+        }
+        assert!(std::fs::read(project.path(JOURNAL)).unwrap() == before, "{cause}");
+        assert_eq!(project.read("doc.md"), "Plan.\n\nA.\n");
+        project.run("run --state-dir other/state", 0);
+    }
 }
 
-#[tokio::test]
-async fn only_one_edit_wins_a_revision() {
+/// The fixture is never made again: it is what the first release left in a user's project. Its run
+/// was killed in the second step of `sign`, after an earlier run had ended.
+#[test]
+fn a_state_directory_of_format_1_opens_whole() {
     let project = Project::new();
-    let journal = Arc::new(Journal::open(&project.path("state"), "test").unwrap());
-    let host = Arc::new(Host::new(document("Plan.\n"), 0, journal));
-    let [mori, bori] = ["mori", "bori"]
-        .map(|id| Embedded { host: host.clone(), profile: Arc::new(Profile::new(id)) });
-    let decision = decision(&append("More."));
+    let fixture = crate::examples::repository().join("runner/tests/format-1");
+    for (stored, name) in [("journal.sqlite", JOURNAL), ("doc.md", "doc.md")] {
+        project.write(name, std::fs::read(fixture.join(stored)).unwrap());
+    }
+    assert_eq!(project.report("profile show mori", 0)["character"], "fox");
+    assert_eq!(
+        each(&project.report("list", 0), "status"),
+        json!(["completed", "completed", "running"])
+    );
+    assert_says(&project.run("inspect first", 0).stdout, &["+First."]);
+    project.write("go", "").run("resume", 0);
+    assert_eq!(project.read("doc.md"), "Plan.\n\nFirst.\n\nTyped.\n\nSecond.\n\nDone.\n");
+    assert_says(&project.read("report.json"), &["\"verified\""]);
+    project.run("undo first", 0);
+    assert_eq!(project.read("doc.md"), "Plan.\n\nTyped.\n\nSecond.\n\nDone.\n");
+}
 
-    let request = |mission, revision| EditRequest {
-        mission,
-        step: 1,
-        scope: None,
-        revision,
-        decision: &decision,
-    };
-
-    assert!(matches!(mori.edit(&request(0, 0)).await, Ok(EditOutcome::Confirmed { revision: 1 })));
-    assert!(matches!(bori.edit(&request(1, 0)).await, Ok(EditOutcome::Stale)));
-    assert!(matches!(bori.edit(&request(1, 1)).await, Ok(EditOutcome::Confirmed { revision: 2 })));
-    assert!(matches!(mori.undo(0).await, Err(HostError::Entangled)));
-    bori.undo(1).await.unwrap();
-    assert_eq!(mori.read(None).await.unwrap().document.text(), "Plan.\n\nMore.\n");
+#[test]
+fn commands_that_only_look_make_no_state_directory() {
+    let project = Project::new();
+    project.manifest(json!({ "missions": [{}] }));
+    for command in
+        ["list", "resume", "cancel", "prune", "profile list", "validate", "run --ephemeral"]
+    {
+        project.run(command, 0);
+    }
+    assert_says(&project.run("inspect m", 2).stderr, &["no record `m`"]);
+    assert!(project.has("out.md") && !project.has(".docmuster"));
 }

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::super::read::Setting;
 use super::Metadata;
 use crate::files::{self, Fence};
-use crate::input::{Data, Field, Problem, Reader, Value};
+use crate::input::{Data, Field, Problem, Value};
 use crate::names::{self, quoted};
 
 pub struct MetadataSchema {
@@ -37,7 +37,7 @@ impl MetadataSchema {
             return field
                 .reject("the schema is outside the git work tree", "copy it into the repository");
         }
-        let reader = field.adopt(Reader::open(&path, "schema").map_err(Into::into))?;
+        let reader = field.adopt(field.inputs().open(&path, "schema").map_err(Into::into))?;
         setting.files.push(path);
         field.adopt(reader.finish(Self::compile(reader.root("schema"))))
     }

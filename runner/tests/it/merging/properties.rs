@@ -211,7 +211,7 @@ fn real_documents_merge() {
     let found = Glob::folder(&folder).unwrap().find(Ignored::Keep).unwrap();
     let (mut tried, mut conflicts, mut refused, mut beside, mut exact) = (0, 0, 0, 0, 0);
     for (seed, file) in (0..).zip(&found) {
-        let base = document(&std::fs::read_to_string(&file.path).unwrap());
+        let base = document(&std::fs::read_to_string(file).unwrap());
         if base.tree().children().len() < 10 {
             continue;
         }
@@ -227,7 +227,7 @@ fn real_documents_merge() {
         refused += usize::from(undone(&history).map(|it| saved(&it)).is_err());
         if let Some((history, without)) = undo_beside_a_word(&mut rng, &base) {
             let undone = undone(&history).unwrap();
-            assert!(undone.tree() == without.tree(), "{}", file.relative);
+            assert!(undone.tree() == without.tree(), "{}", file.display());
             beside += 1;
             exact += usize::from(saved(&undone) == saved(&without));
         }

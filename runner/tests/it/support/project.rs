@@ -1,8 +1,9 @@
 //! A scratch folder in which the binary is run.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -86,6 +87,46 @@ impl Project {
         command
     }
 
+    /// Starts a command, and waits until its bot has made the file `waiting`.
+    #[track_caller]
+    pub fn paused(&self, arguments: &str) -> Child {
+        let child =
+            self.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        eventually(|| self.has("waiting"));
+        fs::remove_file(self.path("waiting")).unwrap();
+        child
+    }
+
+    /// Lets a paused command go on to its end, and gives all that it printed.
+    #[track_caller]
+    pub fn go(&self, child: Child, exit: i32) -> String {
+        self.write("go", "");
+        let output = child.wait_with_output().unwrap();
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(output.status.code(), Some(exit), "{said}");
+        said
+    }
+
+    /// Kills a command once it has paused, and lets its bot go.
+    #[track_caller]
+    pub fn killed(&self, arguments: &str) {
+        let mut child = self.paused(arguments);
+        child.kill().unwrap();
+        child.wait().unwrap();
+        self.write("go", "");
+    }
+
+    /// Every file outside the state directory.
+    pub fn files(&self) -> BTreeMap<String, String> {
+        let paths = crate::examples::files_in(self.0.path()).into_iter();
+        let names = paths
+            .map(|path| path.strip_prefix(self.0.path()).unwrap().to_string_lossy().into_owned());
+        let read = |name: String| {
+            (name.clone(), fs::read(self.path(&name)).unwrap().escape_ascii().to_string())
+        };
+        names.filter(|name| !name.starts_with(".docmuster/")).map(read).collect()
+    }
+
     #[track_caller]
     pub fn run(&self, arguments: &str, exit: i32) -> Done {
         let mut command = assert_cmd::Command::from_std(self.command(arguments));
@@ -117,9 +158,33 @@ pub fn append(markdown: &str) -> Value {
     json!({ "action": "edit", "edits": [{ "op": "append", "markdown": markdown }] })
 }
 
+pub fn swap(find: &str, with: &str) -> Value {
+    json!({ "action": "edit", "edits": [{ "op": "replace_text", "find": find, "with": with }] })
+}
+
+/// The `documents` of a manifest that edits doc.md in place.
+pub fn in_place() -> Value {
+    json!([{ "id": "doc", "path": "doc.md", "in_place": true }])
+}
+
+/// A shell bot that appends "One.", and in its second step makes the file `waiting` and waits for
+/// `go`. Then it appends "Done.". It counts its calls in `calls`.
+pub fn pausing_bot() -> Value {
+    let say = |text: &str, done: bool| {
+        let mut decision = append(text);
+        decision["done"] = done.into();
+        format!("echo '{decision}'")
+    };
+    let (first, last) = (say("One.", false), say("Done.", true));
+    let script = format!(
+        "echo >>calls; if grep -q '\"step\":1,'; then {first}; else : >waiting; await go; {last}; fi"
+    );
+    shell_bot("pauser", &script)
+}
+
 /// A bot that runs a shell script, in which `finish` answers and `await FILE` waits for a file.
 pub fn shell_bot(id: &str, script: &str) -> Value {
-    let helpers = r#"finish() { echo '{"action":"finish"}'; }; await() { until [ -e "$1" ]; do sleep 0.02; done; }"#;
+    let helpers = r#"finish() { echo '{"action":"finish"}'; }; await() { until [ -e "$1" ]; do [ -e docmuster.toml ] || exit 1; sleep 0.02; done; }"#;
     json!({ "id": id, "planner": "command", "command": ["sh", "-c", format!("{helpers}; {script}")], "timeout": "60s" })
 }
 

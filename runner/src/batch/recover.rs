@@ -1,0 +1,94 @@
+//! Finishing, or ending for good, a run that was interrupted.
+
+use std::path::{Path, PathBuf};
+
+use super::dispatch::{Event, Milestones};
+use super::run::Run;
+use super::start::{RunError, Work, carry_out, hold};
+use super::undo::{Undone, finish_undo};
+use crate::cancel::Cancel;
+use crate::manifest::Functions;
+use crate::report::Report;
+use crate::store::{Claimed, RunId, Store, StoreError};
+
+/// A run that no process was working on, and that this one now has.
+pub struct Interrupted(Claimed<Work>);
+
+pub enum Recovered {
+    Run(Box<Report>),
+    /// It was the undoing of a mission in this file.
+    Undo(PathBuf, Undone),
+}
+
+impl Interrupted {
+    /// None if the run is still at work, or has ended.
+    pub fn claim(store: &Store, run: RunId) -> Result<Option<Self>, StoreError> {
+        Ok(store.claim(run)?.map(Self))
+    }
+
+    pub fn manifest(&self) -> &Path {
+        &self.0.manifest
+    }
+
+    /// How many missions it has in all.
+    pub fn missions(&self) -> usize {
+        match &self.0.work {
+            Work::Missions { settings, .. } => settings.selection.missions.len(),
+            Work::Undo { .. } => 0,
+        }
+    }
+
+    /// Keeps the number of missions in flight to what this machine can take.
+    pub fn limit_jobs(&mut self, most: usize) {
+        if let Work::Missions { settings, .. } = &mut self.0.work {
+            settings.jobs = settings.jobs.min(most);
+        }
+    }
+
+    /// Does what is left, with the manifest and the briefs as they were when the run began.
+    pub async fn resume(
+        self,
+        functions: &Functions,
+        cancel: Cancel,
+        observe: impl FnMut(Event<'_>),
+    ) -> Result<Recovered, RunError> {
+        self.take_up(Some(functions), cancel, observe).await
+    }
+
+    /// Ends the missions that are left as their `on_failure` says, and saves the work of the others.
+    pub async fn cancel(self) -> Result<Recovered, RunError> {
+        let cancel = Cancel::default();
+        cancel.cancel();
+        self.take_up(None, cancel, |_| {}).await
+    }
+
+    /// Without `functions`, no planner is asked.
+    async fn take_up(
+        self,
+        functions: Option<&Functions>,
+        cancel: Cancel,
+        observe: impl FnMut(Event<'_>),
+    ) -> Result<Recovered, RunError> {
+        let Claimed { journal, manifest, work, in_place, entries, milestones } = self.0;
+        let (_held, is_abandoned) = (hold(&in_place)?, functions.is_none());
+        match (work, &in_place[..]) {
+            (Work::Missions { blueprint, settings }, _) => {
+                let plan = blueprint.plan(&manifest, functions)?.into();
+                let run =
+                    Run { cancel, is_abandoned, ..Run::new(plan, settings, journal, in_place) };
+                for (index, entry) in entries {
+                    run.entries.get(index).map(|place| place.set(entry.into()));
+                }
+                Ok(Recovered::Run(
+                    carry_out(run, Milestones::from(milestones), observe).await.into(),
+                ))
+            }
+            (Work::Undo { record, participant }, files) => {
+                let file = &files.first().ok_or(RunError::NeedsJournal(record.to_string()))?.1;
+                let undone =
+                    finish_undo(journal, file, &participant, (!is_abandoned).then_some(record));
+                Ok(Recovered::Undo(file.path.clone(), undone.await?))
+            }
+        }
+    }
+}

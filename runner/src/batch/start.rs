@@ -1,0 +1,195 @@
+//! A run from its locks to its reports.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::dispatch::{Event, Milestones, dispatch};
+use super::run::Run;
+use crate::cancel::Cancel;
+use crate::files::{self, HeldFiles, LockError, RealPaths};
+use crate::format::FileType;
+use crate::host::{OpenError, SaveFailure};
+use crate::input::Problems;
+use crate::manifest::{Blueprint, Plan, Selection};
+use crate::report::{Report, settle_baseline, settle_golden};
+use crate::store::{InPlace, Journal, NewRecord, NewRun, RecordId, Refused, Store, StoreError};
+
+pub struct Options {
+    pub settings: Settings,
+    pub keeping: Keeping,
+    /// Stops the planners and starts no more missions. A journalled run can then be resumed.
+    pub cancel: Cancel,
+}
+
+/// What a run keeps to, also when it is resumed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Settings {
+    pub selection: Selection,
+    /// Most missions in flight.
+    pub jobs: usize,
+    /// Start no more missions once one has not passed.
+    pub fail_fast: bool,
+    /// Write the golden file, if every mission passes.
+    pub bless: bool,
+    /// The command to suggest if only the golden file does not match.
+    pub bless_command: Option<String>,
+}
+
+pub enum Keeping {
+    /// Journal the run in this state directory.
+    Journal(PathBuf),
+    /// Keep no journal, which documents that are edited in place cannot do without.
+    Ephemeral,
+    /// Work on copies, and write only the reports.
+    DryRun,
+}
+
+/// What the journal knows a run by.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Work {
+    Missions { blueprint: Blueprint, settings: Settings },
+    Undo { record: RecordId, participant: String },
+}
+
+/// Why nothing was done.
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error(transparent)]
+    Refused(#[from] Refused),
+    #[error(transparent)]
+    Lock(#[from] LockError),
+    #[error("`{0}` is edited in place, which needs the journal")]
+    NeedsJournal(String),
+    #[error("the interrupted run's manifest cannot be read any more: {0}")]
+    Plan(#[from] Problems),
+    #[error("cannot open `{}`: {}", files::shown(.0), .1)]
+    Open(PathBuf, OpenError),
+    #[error("cannot undo the mission in `{}`: {}", files::shown(.0), .1)]
+    Undo(PathBuf, SaveFailure),
+}
+
+impl From<StoreError> for RunError {
+    fn from(error: StoreError) -> Self {
+        Self::Refused(error.into())
+    }
+}
+
+impl Options {
+    /// All of a plan, as it asks to be run.
+    pub fn new(plan: &Plan, keeping: Keeping) -> Self {
+        let (selection, jobs) = (Selection::whole(plan), plan.jobs);
+        let settings =
+            Settings { selection, jobs, fail_fast: false, bless: false, bless_command: None };
+        Self { settings, keeping, cancel: Cancel::default() }
+    }
+}
+
+/// Runs the selected missions, and writes their documents, the baseline, the golden file and the
+/// reports. It fails only if nothing ran.
+pub async fn run(
+    plan: Arc<Plan>,
+    options: Options,
+    observe: impl FnMut(Event<'_>),
+) -> Result<Report, RunError> {
+    let Options { settings, keeping, cancel } = options;
+    let is_dry = matches!(keeping, Keeping::DryRun);
+    let in_place = match is_dry || plan.is_updating_baseline() {
+        true => Vec::new(),
+        false => files_in_place(&plan, &settings.selection),
+    };
+    if let (Keeping::Ephemeral, [(number, _), ..]) = (&keeping, &in_place[..]) {
+        return Err(RunError::NeedsJournal(plan.documents[*number].name.clone()));
+    }
+    let _held = hold(&in_place)?;
+    let journal = match keeping {
+        Keeping::Journal(folder) => begin(&Store::open(&folder)?, &plan, &settings, &in_place)?,
+        Keeping::Ephemeral | Keeping::DryRun => Journal::default(),
+    };
+    let run = Run { cancel, is_dry, ..Run::new(plan, settings, journal, in_place) };
+    Ok(carry_out(run, Milestones::default(), observe).await)
+}
+
+fn files_in_place(plan: &Plan, selection: &Selection) -> Vec<(usize, InPlace)> {
+    let numbers = selection.missions.iter().map(|&index| plan.missions[index].document);
+    let numbers: BTreeSet<usize> =
+        numbers.filter(|&number| plan.documents[number].in_place).collect();
+    let mut real = RealPaths::default();
+    let file = |number: usize| {
+        let (path, reading) =
+            (real.of(plan.documents[number].file()?), &plan.documents[number].reading);
+        let schema = reading.schema.as_ref().map(|schema| schema.spec().clone());
+        let file_type = FileType::of(plan.documents[number].file()?)?;
+        Some((number, InPlace { path, file_type, fragment: reading.fragment().to_owned(), schema }))
+    };
+    numbers.into_iter().filter_map(file).collect()
+}
+
+pub(super) fn hold(files: &[(usize, InPlace)]) -> Result<HeldFiles, LockError> {
+    let paths: Vec<&Path> = files.iter().map(|(_, file)| &*file.path).collect();
+    HeldFiles::take(&paths, &format!("another docmuster, process {}", std::process::id()))
+}
+
+fn begin(
+    store: &Store,
+    plan: &Plan,
+    settings: &Settings,
+    in_place: &[(usize, InPlace)],
+) -> Result<Journal, Refused> {
+    let record = |&number: &usize| {
+        let mission = &plan.missions[number];
+        NewRecord {
+            number,
+            mission: &mission.id,
+            document: (mission.document, &plan.documents[mission.document].name),
+            participant: mission.task.bot.as_ref().map(|bot| &*bot.profile.id),
+            objective: &mission.task.terms.objective,
+        }
+    };
+    store.begin(&NewRun {
+        manifest: &plan.origin,
+        work: &Work::Missions { blueprint: Blueprint::of(plan), settings: settings.clone() },
+        records: settings.selection.missions.iter().map(record).collect(),
+        in_place,
+        supersedes: settings.selection.is_whole,
+    })
+}
+
+pub(super) async fn carry_out(
+    run: Run,
+    past: Milestones,
+    observe: impl FnMut(Event<'_>),
+) -> Report {
+    let run = Arc::new(run);
+    let (plan, journal) = (&run.plan, &run.journal);
+    let Settings { selection, bless, bless_command, .. } = &run.settings;
+    let mut report = dispatch(&run, past, observe).await;
+    let unwritten = |error: StoreError| format!("cannot write the journal: {}", error.cause);
+    if let Err(error) = journal.durable().await {
+        report.problems.push(unwritten(error));
+        report.is_resumable = true;
+    } else {
+        settle_baseline(&mut report, plan, selection);
+        let all_passed = report.summary().passed == report.summary().total;
+        if !(plan.is_updating_baseline() || run.is_dry && *bless) {
+            settle_golden(&mut report, plan, selection, *bless);
+        }
+        if let Some(golden) = report.golden.as_mut().filter(|it| it.fails() && all_passed && !bless)
+        {
+            golden.accept.clone_from(bless_command);
+        }
+    }
+    report.write_files(plan);
+    report.is_resumable &= !journal.keeps_nothing();
+    if !report.is_resumable {
+        journal.sweep_beside(plan.written());
+    }
+    if let Err(problem) = journal.close(!report.is_resumable).await.map_err(unwritten) {
+        report.problems.extend((!report.problems.contains(&problem)).then_some(problem));
+        report.is_resumable = true;
+    }
+    report
+}

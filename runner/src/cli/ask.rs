@@ -1,0 +1,66 @@
+//! One mission without a manifest.
+
+use std::path::Path;
+
+use docmuster::batch::{Keeping, Options};
+use docmuster::input::Problem;
+use docmuster::manifest::{self, Overrides};
+use docmuster::protocol::Profile;
+use serde_json::{Value, json};
+
+use super::args::AskArgs;
+use super::exit::{Exit, Failure};
+use super::flags::{as_table, without_places};
+use super::{profile, run};
+
+/// The id of its mission and its bot, and what its records give as their manifest.
+const ASK: &str = "ask";
+
+pub fn ask(args: &AskArgs) -> Result<Exit, Failure> {
+    let state_dir = args.state.folder()?;
+    let overrides =
+        Overrides { state_dir: Some(state_dir.clone()), ..args.reporting.overrides(false) };
+    let text = toml::to_string(&manifest_for(args)?).map_err(|error| bad(error.to_string()))?;
+    let plan = manifest::load_text(Path::new(ASK), text, &overrides)
+        .map_err(|problems| without_places(problems, |file| file.name == ASK))?;
+    let keeping = if args.dry_run { Keeping::DryRun } else { Keeping::Journal(state_dir) };
+    let Options { settings, keeping, .. } = Options::new(&plan, keeping);
+    run::carry_out(plan, settings, keeping, &args.state, args.reporting.format)
+}
+
+fn bad(message: impl Into<String>) -> Failure {
+    Failure::BadInput(Problem::new(message).into())
+}
+
+fn manifest_for(args: &AskArgs) -> Result<Value, Failure> {
+    let with = |keys: Value, more: Value| {
+        let both = [keys, as_table(&more)].into_iter().filter_map(|it| it.as_object().cloned());
+        Value::Object(both.flatten().collect())
+    };
+    let profile = match &args.profile {
+        Some(id) => profile::find(id, &args.state)?,
+        None => Profile::new("bot"),
+    };
+    let profile = args.profile_keys.on(profile)?;
+    let command = args.command.as_deref().map(|line| {
+        shlex::split(line).ok_or_else(|| bad("`--command` has a quote that is not closed"))
+    });
+    let planner = args.planner.as_deref().unwrap_or("command");
+    let bot = json!({ "id": profile.id, "profile": profile.id, "planner": planner, "command": command.transpose()? });
+    let brief = args.brief.as_ref().map(|file| [json!({ "id": ASK, "file": file })]);
+    let mission = json!({
+        "id": args.id, "document": ASK, "bot": profile.id, "objective": args.objective, "brief": brief.as_ref().map(|_| ASK),
+    });
+    let document = json!({
+        "id": ASK, "path": args.document, "in_place": true, "schema": args.schema, "fragment": args.fragment,
+    });
+    Ok(as_table(&json!({
+        "version": 1,
+        "rules": args.rule,
+        "profiles": [profile],
+        "bots": [with(as_table(&args.bot_keys), bot)],
+        "documents": [as_table(&document)],
+        "briefs": brief,
+        "missions": [with(as_table(&args.mission_keys), mission)],
+    })))
+}

@@ -1,0 +1,90 @@
+//! Saved profiles.
+
+use docmuster::input::{Problem, Problems};
+use docmuster::names::suggest;
+use docmuster::protocol::Profile;
+use docmuster::store::Store;
+
+use super::args::{ListFormat, ProfileCommand, ProfileKeys, StateArgs};
+use super::exit::{Exit, Failure};
+use super::output::{self, say};
+use super::session::note;
+
+pub fn profile(
+    command: &ProfileCommand,
+    format: ListFormat,
+    state: &StateArgs,
+) -> Result<Exit, Failure> {
+    match (command, format) {
+        (ProfileCommand::Create { id, keys }, _) => {
+            create(&keys.on(Profile::new(id))?, format, state)
+        }
+        (ProfileCommand::List, ListFormat::Json) => output::print_json(&saved(state)?),
+        (ProfileCommand::List, ListFormat::Human) => table(&saved(state)?),
+        (ProfileCommand::Show { id }, ListFormat::Json) => output::print_json(&find(id, state)?),
+        (ProfileCommand::Show { id }, ListFormat::Human) => table(&[find(id, state)?]),
+    }
+}
+
+fn saved(state: &StateArgs) -> Result<Vec<Profile>, Failure> {
+    Ok(state.store()?.map(|store| store.profiles()).transpose()?.unwrap_or_default())
+}
+
+pub fn find(id: &str, state: &StateArgs) -> Result<Profile, Failure> {
+    let saved = saved(state)?;
+    saved.iter().find(|profile| profile.id == id).cloned().ok_or_else(|| {
+        let help = match saved.is_empty() {
+            true => "save one with `docmuster profile create`".to_owned(),
+            false => suggest(id, saved.iter().map(|profile| &*profile.id)),
+        };
+        Failure::BadInput(
+            Problem::new(format!("there is no saved profile `{id}`")).help(help).into(),
+        )
+    })
+}
+
+fn create(profile: &Profile, format: ListFormat, state: &StateArgs) -> Result<Exit, Failure> {
+    if !Store::open(&state.folder()?)?.create_profile(profile)? {
+        let problem = Problem::new(format!(
+            "the profile `{}` exists already, and was left as it is",
+            profile.id
+        ));
+        return Err(Failure::BadInput(problem.help("choose another id").into()));
+    }
+    match format {
+        ListFormat::Json => output::print_json(profile),
+        ListFormat::Human => say(&format!("Saved the profile `{}`", profile.id)),
+    }
+}
+
+fn table(profiles: &[Profile]) -> Result<Exit, Failure> {
+    if profiles.is_empty() {
+        note("There are no saved profiles");
+        return Ok(Exit::Passed);
+    }
+    let row = |Profile { id, name, role, character, personality, color }: &Profile| {
+        [
+            id.clone(),
+            name.clone(),
+            role.to_string(),
+            character.to_string(),
+            personality.to_string(),
+            color.clone(),
+        ]
+    };
+    let head = ["ID", "NAME", "ROLE", "CHARACTER", "PERSONALITY", "COLOR"];
+    output::print_table(head, profiles.iter().map(row).collect()).map(|()| Exit::Passed)
+}
+
+impl ProfileKeys {
+    /// A profile with the keys that were given, read as a manifest's are.
+    pub fn on(&self, mut profile: Profile) -> Result<Profile, Problems> {
+        let keys = super::flags::as_table(self).to_string();
+        let reader = docmuster::input::Reader::new("", &keys, docmuster::input::Syntax::Json)?;
+        let read = reader.root("profile").table(|table| {
+            profile.read_keys(table);
+            Some(profile)
+        });
+        reader.finish(read).map_err(|problems| super::flags::without_places(problems, |_| true))
+    }
+}

@@ -1,0 +1,144 @@
+//! Kernel locks, which a killed process frees.
+//!
+//! A run may hold more documents than it can have files open. So it locks one file in the user's
+//! runtime folder, which lists the real paths that it holds.
+
+use std::collections::HashSet;
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io::{self, Read, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rustix::fs::OFlags;
+
+use super::{names_in, shown};
+
+const LIST: &str = "holder-";
+/// A killed process takes a moment to let go, and one that only looks at a lock holds it briefly.
+const PATIENCE: Duration = Duration::from_millis(150);
+
+#[derive(Debug, thiserror::Error)]
+pub enum LockError {
+    #[error("`{}` is being edited by {holder}", shown(.path))]
+    Held { path: PathBuf, holder: String },
+    #[error("cannot keep locks in `{}`: {cause}", .folder.display())]
+    Folder { folder: PathBuf, cause: io::Error },
+}
+
+/// A file that is locked for as long as this lives.
+pub struct Lock {
+    file: File,
+    path: PathBuf,
+}
+
+fn open(path: &Path, create: bool) -> io::Result<File> {
+    let mut options = File::options();
+    options.read(true).write(true).create(create).mode(0o600);
+    options.custom_flags(OFlags::NOFOLLOW.bits() as i32).open(path)
+}
+
+fn patiently<T>(mut attempt: impl FnMut() -> T, is_busy: impl Fn(&T) -> bool) -> T {
+    let began = Instant::now();
+    loop {
+        match attempt() {
+            result if is_busy(&result) && began.elapsed() < PATIENCE => {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+            result => return result,
+        }
+    }
+}
+
+impl Lock {
+    /// None if another holds it.
+    pub fn take(path: PathBuf) -> io::Result<Option<Self>> {
+        let file = open(&path, true)?;
+        match patiently(|| file.try_lock(), Result::is_err) {
+            Ok(()) => Ok(Some(Self { file, path })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    pub fn is_held(path: &Path) -> bool {
+        open(path, false).is_ok_and(|file| file.try_lock_shared().is_err())
+    }
+
+    /// For a lock whose name nobody will ask for again.
+    pub fn discard(&self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+/// Files that no other docmuster of this user edits in place while this lives.
+pub struct HeldFiles(Option<Lock>);
+
+impl HeldFiles {
+    /// Takes all of the real `paths` or none. `holder` is what others are told, such as "process 7".
+    pub fn take(paths: &[&Path], holder: &str) -> Result<Self, LockError> {
+        if paths.is_empty() {
+            return Ok(Self(None));
+        }
+        let folder = runtime_folder();
+        let attempt = || {
+            Self::enter(&folder, paths, holder)
+                .unwrap_or_else(|cause| Err(LockError::Folder { folder: folder.clone(), cause }))
+        };
+        patiently(attempt, |result| matches!(result, Err(LockError::Held { .. })))
+    }
+
+    fn enter(folder: &Path, paths: &[&Path], holder: &str) -> io::Result<Result<Self, LockError>> {
+        prepare(folder)?;
+        let gate = File::open(folder)?;
+        gate.lock()?;
+        for name in names_in(folder).iter().filter(|name| name.starts_with(LIST)) {
+            let (path, mut list) = (folder.join(name), Vec::new());
+            // Its holder may have just ended.
+            let Ok(mut file) = open(&path, false) else { continue };
+            if file.try_lock().is_ok() {
+                let _ = fs::remove_file(path);
+                continue;
+            }
+            file.read_to_end(&mut list)?;
+            let mut entries = list.split(|&byte| byte == 0);
+            let holder = String::from_utf8_lossy(entries.next().unwrap_or_default()).into_owned();
+            let held: HashSet<&[u8]> = entries.collect();
+            if let Some(path) = paths.iter().find(|path| held.contains(path.as_os_str().as_bytes()))
+            {
+                return Ok(Err(LockError::Held { path: path.to_path_buf(), holder }));
+            }
+        }
+        let own = folder.join(format!("{LIST}{:016x}", fastrand::u64(..)));
+        let lock = Lock::take(own)?.ok_or(io::ErrorKind::WouldBlock)?;
+        let entries = paths.iter().map(|path| path.as_os_str().as_bytes());
+        let entries: Vec<&[u8]> = [holder.as_bytes()].into_iter().chain(entries).collect();
+        (&lock.file).write_all(&entries.join(&0))?;
+        Ok(Ok(Self(Some(lock))))
+    }
+}
+
+impl Drop for HeldFiles {
+    fn drop(&mut self) {
+        self.0.iter().for_each(Lock::discard);
+    }
+}
+
+/// Not `XDG_RUNTIME_DIR` or `TMPDIR`, which differ between a shell and cron.
+fn runtime_folder() -> PathBuf {
+    let user = rustix::process::geteuid().as_raw();
+    let chosen = std::env::var_os("DOCMUSTER_RUNTIME_DIR").filter(|folder| !folder.is_empty());
+    chosen.map_or_else(|| format!("/tmp/docmuster-{user}").into(), Into::into)
+}
+
+fn prepare(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let found = fs::symlink_metadata(folder)?;
+    let is_own = found.is_dir() && found.uid() == rustix::process::geteuid().as_raw();
+    if is_own && found.mode() & 0o022 == 0 {
+        Ok(())
+    } else {
+        Err(io::Error::other("it is a link, or others may write to it"))
+    }
+}

@@ -1,0 +1,316 @@
+//! Owns a document while bots and people work on it: the revision check, roles, undo, the Y.Doc,
+//! its journal, and the file if that is edited in place.
+
+mod file;
+mod open;
+mod peer;
+mod revisions;
+mod timeline;
+mod versions;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use file::SaveFailure;
+pub use open::{OpenError, Opening};
+pub use peer::{Peer, PeerError};
+pub use revisions::Snapshot;
+
+use crate::edit::{Refusal, Scope};
+use crate::fail_point::FailPoint;
+use crate::format::{Conflict, Document};
+use crate::model::{Attrs, Change, Miss, Node};
+use crate::protocol::{Act, Decision, Entry, Origin, Profile, StepResult, Turn};
+use crate::replica::{Replica, ReplicaError};
+use crate::store::{Event, Journal, StoreError, Update, Write};
+use revisions::Revisions;
+
+/// A copy has one writer, and a fixed id gives its updates the same bytes in every run.
+const COPY_CLIENT: u32 = 1;
+
+/// A mission's step that edits.
+pub struct EditRequest<'a> {
+    pub mission: usize,
+    pub step: usize,
+    pub scope: Option<&'a Scope>,
+    /// The revision that the edits were planned on.
+    pub revision: u64,
+    /// It holds the edits, and is journalled with the update.
+    pub decision: &'a Decision,
+}
+
+pub struct EndRequest<'a> {
+    pub mission: usize,
+    /// Otherwise its edits are taken back.
+    pub keeps_edits: bool,
+    /// It is journalled with the end.
+    pub entry: Option<&'a Arc<Entry>>,
+}
+
+#[derive(Debug)]
+pub enum EditOutcome {
+    Confirmed { revision: u64 },
+    Stale,
+    Invalid(Refusal),
+    NotAllowed,
+}
+
+/// Where a mission starts from.
+pub struct Beginning {
+    /// Its document or scope, as it was when the mission first began.
+    pub document: Arc<Document>,
+    /// What it had done when its run was interrupted.
+    pub acts: Vec<Act>,
+}
+
+/// A document with its whole Yjs state, from which another replica can start.
+#[derive(Clone)]
+pub struct Checkpoint {
+    pub document: Arc<Document>,
+    pub yjs: Vec<u8>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum HostError {
+    #[error("its `scope` cannot be found: {0}")]
+    Scope(#[from] Miss),
+    #[error(transparent)]
+    Replica(#[from] ReplicaError),
+    #[error("the journal cannot be used: {}", .0.cause)]
+    Store(#[from] StoreError),
+    #[error("an earlier failure left the document in an unknown state")]
+    Broken,
+    #[error("its edits cannot be undone without harm to other work: {0}")]
+    Entangled(#[from] Conflict),
+    #[error("its edits are mixed with other work that was done at the same time")]
+    Untraced,
+    #[error("the document's stored history is damaged")]
+    DamagedHistory,
+}
+
+pub struct Host {
+    /// The document's number in the journal.
+    number: usize,
+    journal: Arc<Journal>,
+    state: Mutex<State>,
+    /// Held while the file is read or replaced.
+    file_turn: tokio::sync::Mutex<()>,
+}
+
+struct State {
+    revisions: Revisions,
+    /// A copy gets one with its first edit: a document that is only read needs no Y.Doc.
+    replica: Option<Replica>,
+    file: Option<file::File>,
+    /// The missions that an interruption cut short.
+    recalled: HashMap<usize, Beginning>,
+    /// Yjs cannot roll back, so after a failure the Y.Doc is not used again.
+    broken: bool,
+}
+
+/// Who makes an update.
+struct Maker<'a> {
+    origin: Origin,
+    actor: &'a str,
+    mission: Option<usize>,
+    step: Option<usize>,
+}
+
+impl<'a> Maker<'a> {
+    fn new(origin: Origin, actor: &'a str) -> Self {
+        Self { origin, actor, mission: None, step: None }
+    }
+
+    fn update(self, revision: u64, yjs: Vec<u8>) -> Update {
+        let Self { origin, actor, mission, step } = self;
+        Update { revision, origin, actor: actor.to_owned(), mission, step, yjs }
+    }
+}
+
+impl State {
+    fn new(document: Document, revision: u64) -> Self {
+        let revisions = Revisions::new(document.into(), revision);
+        Self { revisions, replica: None, file: None, recalled: HashMap::new(), broken: false }
+    }
+
+    fn replica(&mut self) -> Result<&mut Replica, HostError> {
+        self.replica.as_mut().ok_or(HostError::Broken)
+    }
+
+    /// Makes a change that the tree already has in the Y.Doc.
+    fn publish(&mut self, change: &Change, maker: Maker<'_>) -> Result<Option<Update>, HostError> {
+        let yjs = self.replica()?.apply(change).inspect_err(|_| self.broken = true)?;
+        FailPoint::Applied.pass();
+        self.file.iter_mut().for_each(|file| file.uncompacted += 1);
+        Ok(Some(maker.update(self.revisions.current.revision, yjs)))
+    }
+
+    /// Brings the Y.Doc from `before` to the document as it is now.
+    fn publish_since(
+        &mut self,
+        before: &Node,
+        maker: Maker<'_>,
+    ) -> Result<Option<Update>, HostError> {
+        self.publish(&Change::toward(before, self.revisions.document().tree()), maker)
+    }
+}
+
+/// The document that a Y.Doc reads as, if that is not `document`, whose bytes it keeps.
+fn following(
+    document: &Document,
+    replica: &Replica,
+) -> Result<Option<Arc<Document>>, ReplicaError> {
+    let (old, read) = (document.tree(), replica.tree()?);
+    // A Y.Doc has no place for the root's other attributes.
+    let attrs = old.attrs.clone().with(Attrs::FRONT_MATTER, read.front_matter());
+    let tree = Node::new(old.kind, attrs, read.content);
+    Ok((tree != *old).then(|| {
+        let mut document = document.clone();
+        document.follow(&tree);
+        document.into()
+    }))
+}
+
+impl Host {
+    /// A copy that lives in memory only.
+    pub fn new(document: Document) -> Self {
+        Self::with(State::new(document, 0), 0, Arc::default())
+    }
+
+    fn with(state: State, number: usize, journal: Arc<Journal>) -> Self {
+        Self { number, journal, state: state.into(), file_turn: Default::default() }
+    }
+
+    fn state(&self) -> Result<MutexGuard<'_, State>, HostError> {
+        let state = self.state.lock().map_err(|_: PoisonError<_>| HostError::Broken)?;
+        if state.broken { Err(HostError::Broken) } else { Ok(state) }
+    }
+
+    /// Called with the state locked, so that the journal has the document's own order.
+    fn record(&self, writes: impl IntoIterator<Item = Write>) {
+        self.journal.add(self.number, writes);
+    }
+
+    pub fn read(&self, scope: Option<&Scope>) -> Result<Snapshot, HostError> {
+        Ok(self.state()?.revisions.read(scope)?)
+    }
+
+    pub fn begin(&self, mission: usize, scope: Option<&Scope>) -> Result<Beginning, HostError> {
+        let state = &mut *self.state()?;
+        if let Some(recalled) = state.recalled.remove(&mission) {
+            return Ok(recalled);
+        }
+        let document = state.revisions.read(scope)?.document;
+        self.record([Event::Began { mission }.into()]);
+        Ok(Beginning { document, acts: Vec::new() })
+    }
+
+    /// Applies all of the edits or none, and only to the revision that they were planned on.
+    pub fn edit(
+        &self,
+        actor: &Profile,
+        request: &EditRequest<'_>,
+    ) -> Result<EditOutcome, HostError> {
+        let (state, &EditRequest { mission, step, scope, revision, decision }) =
+            (&mut *self.state()?, request);
+        if !actor.role.may_edit() {
+            return Ok(EditOutcome::NotAllowed);
+        }
+        if revision != state.revisions.revision(scope)? {
+            return Ok(EditOutcome::Stale);
+        }
+        self.seed(state)?;
+        let change = match state.revisions.edit(mission, scope, decision.edits()) {
+            Ok(change) => change,
+            Err(refusal) => return Ok(EditOutcome::Invalid(refusal)),
+        };
+        let maker = Maker {
+            mission: Some(mission),
+            step: Some(step),
+            ..Maker::new(Origin::Agent, &actor.id)
+        };
+        let (update, made) = (state.publish(&change, maker)?, state.revisions.current.revision);
+        let turn = Turn {
+            decision: decision.clone(),
+            result: StepResult::Confirmed,
+            problem: None,
+            selection: None,
+        };
+        let act = Act::Step { turn, planned_on: revision, made: Some(made) };
+        self.record([Write::Event {
+            event: Event::Acted { mission, act: act.into() },
+            content: None,
+            update,
+        }]);
+        Ok(EditOutcome::Confirmed { revision: made })
+    }
+
+    /// What a mission has changed so far, without what others did meanwhile.
+    pub fn diff(&self, mission: usize, scope: Option<&Scope>) -> Result<String, HostError> {
+        Ok(self.state()?.revisions.diff(mission, scope))
+    }
+
+    /// Ends a mission. Taking its edits back spares everyone else's, or else fails and does nothing.
+    pub fn end(&self, actor: &Profile, request: &EndRequest<'_>) -> Result<(), HostError> {
+        let (state, &EndRequest { mission, keeps_edits, entry }) = (&mut *self.state()?, request);
+        let entry = entry.map(|entry| Write::Entry { mission, entry: entry.clone() });
+        let event = Event::Ended { mission, is_undone: !keeps_edits };
+        if !state.revisions.is_open(mission) {
+            self.record(entry);
+        } else if keeps_edits {
+            let versions = state.keep(mission);
+            self.record(versions.into_iter().chain([event.into()]).chain(entry));
+        } else {
+            let before = state.revisions.undo(mission)?;
+            let maker = Maker { mission: Some(mission), ..Maker::new(Origin::Agent, &actor.id) };
+            let update = state.publish_since(before.tree(), maker)?;
+            self.record([Write::Event { event, content: None, update }].into_iter().chain(entry));
+        }
+        Ok(())
+    }
+
+    pub fn checkpoint(&self) -> Result<Checkpoint, HostError> {
+        let state = &mut *self.state()?;
+        self.seed(state)?;
+        Ok(Checkpoint {
+            yjs: state.replica()?.state(),
+            document: state.revisions.document().clone(),
+        })
+    }
+
+    /// Merges an update from a person's [`Peer`], with no revision check.
+    pub fn receive(&self, person: &str, yjs: &[u8]) -> Result<(), HostError> {
+        let state = &mut *self.state()?;
+        self.seed(state)?;
+        let before = state.revisions.document().clone();
+        let replica = state.replica()?;
+        let merged = replica.receive(yjs).and_then(|()| following(&before, replica));
+        let document = merged.inspect_err(|_| state.broken = true)?.unwrap_or(before);
+        let content = (!self.journal.keeps_nothing())
+            .then(|| document.to_bytes(document.file_type()).ok().map(Into::into));
+        state.revisions.replace(None, document);
+        let update =
+            Maker::new(Origin::User, person).update(state.revisions.current.revision, yjs.to_vec());
+        self.record([Write::Event {
+            event: Event::Replaced,
+            content: content.flatten(),
+            update: Some(update),
+        }]);
+        Ok(())
+    }
+
+    /// Makes a copy's Y.Doc if there is none yet, and journals what it starts from.
+    fn seed(&self, state: &mut State) -> Result<(), HostError> {
+        if state.replica.is_none() {
+            let document = state.revisions.document();
+            let content = Some(document.bytes_as_read().to_vec());
+            state.replica = Some(document.to_replica(COPY_CLIENT)?.0);
+            self.record([Write::Event {
+                event: Event::Opened { revision: 0 },
+                content,
+                update: None,
+            }]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,210 @@
+//! Opens a document for a run, and goes through what the run did to it before an interruption.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::file::File;
+use super::versions::Versions;
+use super::{Beginning, COPY_CLIENT, Host, HostError, Maker, State, following};
+use crate::edit::Scope;
+use crate::format::{Document, FileType, Overlap, ReadError, Reading};
+use crate::protocol::{Act, Origin};
+use crate::replica::{Replica, ReplicaError};
+use crate::store::{Event, History, Journal, Logged, StoreError, Write};
+
+pub struct Opening<'a> {
+    /// The document's number in the journal.
+    pub number: usize,
+    pub journal: &'a Arc<Journal>,
+    /// The real path of its file, if that is edited in place.
+    pub in_place: Option<&'a Path>,
+    pub file_type: FileType,
+    pub reading: &'a Reading,
+    /// A mission's scope, and whether it has ended.
+    pub mission: &'a (dyn Fn(usize) -> (Option<&'a Scope>, bool) + Sync),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error(transparent)]
+    Host(#[from] HostError),
+}
+
+impl From<StoreError> for OpenError {
+    fn from(error: StoreError) -> Self {
+        HostError::from(error).into()
+    }
+}
+
+impl Opening<'_> {
+    /// `read` reads the document as it is now, unless the journal has it as the run found it.
+    pub fn open(
+        &self,
+        read: impl FnOnce() -> Result<Document, ReadError>,
+    ) -> Result<Host, OpenError> {
+        let (mut log, history) =
+            (self.journal.earlier(self.number)?, self.journal.history(self.number)?);
+        let opened = log.iter_mut().find_map(|logged| match logged.event {
+            Event::Opened { revision } => Some((revision, std::mem::take(&mut logged.content))),
+            _ => None,
+        });
+        let was_opened = opened.is_some();
+        let mut state = match opened {
+            Some((revision, content)) => State::new(self.parse(content)?, revision),
+            None => State::new(read()?, history.as_ref().map_or(0, |history| history.revision)),
+        };
+        let mut writes = Vec::new();
+        match self.in_place.zip(history) {
+            Some((path, history)) => writes = state.take_up(path, history, was_opened)?,
+            None if was_opened => {
+                let seeded = state.revisions.document().to_replica(COPY_CLIENT);
+                state.replica = Some(seeded.map_err(HostError::from)?.0);
+            }
+            None => {}
+        }
+        writes.extend(self.replay(&mut state, log)?);
+        self.journal.add(self.number, writes);
+        Ok(Host::with(state, self.number, self.journal.clone()))
+    }
+
+    fn parse(&self, content: Vec<u8>) -> Result<Document, HostError> {
+        Document::from_bytes(content, self.file_type, self.reading)
+            .map_err(|_| HostError::DamagedHistory)
+    }
+
+    /// The Y.Doc comes from its stored updates. The document makes each change again, which also
+    /// gives back its bytes, its lines and what can be undone.
+    fn replay(&self, state: &mut State, log: Vec<Logged>) -> Result<Option<Write>, HostError> {
+        let (has_log, mut saving) = (!log.is_empty(), None);
+        for Logged { event, content, yjs } in log {
+            yjs.map(|yjs| Ok::<_, HostError>(state.replica()?.receive(&yjs)?)).transpose()?;
+            let revision = state.revisions.current.revision;
+            let moves_on = event.makes_a_revision();
+            match (event, &mut state.file) {
+                (Event::Began { mission }, _) => {
+                    let (scope, has_ended) = (self.mission)(mission);
+                    if let Ok(read) = state.revisions.read(scope)
+                        && !has_ended
+                    {
+                        state.recalled.insert(
+                            mission,
+                            Beginning { document: read.document, acts: Vec::new() },
+                        );
+                    }
+                }
+                (Event::Acted { mission, act }, _) => {
+                    if let Act::Step { turn, made: Some(_), .. } = &*act {
+                        let _ = state.revisions.edit(
+                            mission,
+                            (self.mission)(mission).0,
+                            turn.decision.edits(),
+                        );
+                    }
+                    state.recalled.entry(mission).and_modify(|recalled| recalled.acts.push(*act));
+                }
+                (Event::Ended { mission, is_undone }, _) => {
+                    let is_gone = is_undone && state.revisions.undo(mission).is_ok();
+                    (!is_gone).then(|| state.revisions.keep(mission));
+                }
+                (Event::Changed, Some(file)) => {
+                    let base = self.parse(std::mem::replace(&mut file.on_disk, content.clone()))?;
+                    let merged = state.revisions.document().merged(
+                        &base,
+                        &self.parse(content)?,
+                        Overlap::Refuse,
+                    );
+                    merged.into_iter().for_each(|it| state.revisions.replace(None, it.into()));
+                }
+                (Event::Replaced, file) => {
+                    file.iter_mut().for_each(|file| file.is_replaced = true);
+                    state.revisions.replace(None, self.parse(content)?.into());
+                }
+                (Event::Saving { draft }, _) => saving = Some((draft, content)),
+                (Event::Saved { is_done }, Some(file)) => {
+                    saving
+                        .take()
+                        .filter(|_| is_done)
+                        .into_iter()
+                        .for_each(|(_, it)| file.saved(it));
+                }
+                _ => {}
+            }
+            state.revisions.current.revision = revision + u64::from(moves_on);
+        }
+        // Another release may make or refuse an edit differently, and what was confirmed counts.
+        if let Some(replica) = state.replica.as_ref().filter(|_| has_log)
+            && let Some(confirmed) = following(state.revisions.document(), replica)?
+        {
+            state.revisions.current.document = confirmed;
+        }
+        let unsettled = saving.zip(state.file.as_mut());
+        Ok(unsettled.map(|((draft, intended), file)| file.settle(&draft, intended).into()))
+    }
+}
+
+impl State {
+    /// Continues a file's history. Unless the run has opened it before, what the file says now is
+    /// an edit by another program.
+    fn take_up(
+        &mut self,
+        path: &Path,
+        history: History,
+        was_opened: bool,
+    ) -> Result<Vec<Write>, HostError> {
+        let document = self.revisions.document().clone();
+        // An earlier process may have made updates with its id that the journal never got.
+        let client = fastrand::u32(COPY_CLIENT + 1..);
+        let (mut writes, maker) = (Vec::new(), Maker::new(Origin::System, "file"));
+        let mut versions = match history.text {
+            Some(text) => Versions::stored(text, &history.patches)?,
+            None => {
+                let first = Versions::first(&document);
+                writes.push(first.whole());
+                first
+            }
+        };
+        writes.extend((!was_opened).then(|| versions.add(&document, None, None)).flatten());
+        self.file = Some(File::new(path, document.bytes_as_read(), versions, history.yjs.len()));
+        let mut update = None;
+        if let [first, later @ ..] = &history.yjs[..] {
+            let replica =
+                load(first, later, client, &document).map_err(|_| HostError::DamagedHistory)?;
+            let stored = replica.tree()?;
+            self.replica = Some(replica);
+            let now = document.tree();
+            if !was_opened
+                && (stored.children(), stored.front_matter())
+                    != (now.children(), now.front_matter())
+            {
+                self.revisions.current.revision += 1;
+                update = self.publish_since(&stored, maker)?;
+            }
+        } else {
+            let (replica, yjs) = document.to_replica(client)?;
+            (self.replica, update) = (Some(replica), Some(maker.update(0, yjs)));
+        }
+        if !was_opened {
+            let event = Event::Opened { revision: self.revisions.current.revision };
+            writes.push(Write::Event {
+                event,
+                content: Some(document.bytes_as_read().to_vec()),
+                update,
+            });
+        }
+        Ok(writes)
+    }
+}
+
+fn load(
+    first: &[u8],
+    later: &[Vec<u8>],
+    client: u32,
+    like: &Document,
+) -> Result<Replica, ReplicaError> {
+    let mut replica =
+        Replica::load(first, client, like.reading().fragment(), like.schema().clone())?;
+    later.iter().try_for_each(|update| replica.receive(update))?;
+    Ok(replica)
+}

@@ -1,0 +1,200 @@
+//! A document in memory: its revision, those of its scopes, and the work that can still be undone.
+
+use std::sync::Arc;
+
+use super::timeline::Timeline;
+use crate::edit::{self, Refusal, Scope};
+use crate::format::{Conflict, Document, unified_diff};
+use crate::model::{Block, Change, Miss};
+use crate::protocol::Edit;
+
+/// A document, or one scope of it, at one revision. Holding a whole document costs the next edit a
+/// copy of the list of blocks.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub revision: u64,
+    pub document: Arc<Document>,
+}
+
+#[derive(Clone)]
+pub struct Revisions {
+    pub current: Snapshot,
+    /// Those who have edited and not ended, in the order in which they began.
+    open: Vec<Author>,
+    timeline: Timeline,
+    /// Each scope that has been read, with its blocks and the revision since which it has had them.
+    scopes: Vec<(Scope, Vec<Block>, u64)>,
+}
+
+#[derive(Clone)]
+struct Author {
+    number: usize,
+    scope: Option<Scope>,
+    /// The revision that its last edit made, while nobody else has edited its scope in between.
+    latest: Option<u64>,
+}
+
+impl Revisions {
+    pub fn new(document: Arc<Document>, revision: u64) -> Self {
+        let current = Snapshot { revision, document };
+        Self { current, open: Vec::new(), timeline: Timeline::default(), scopes: Vec::new() }
+    }
+
+    pub fn document(&self) -> &Arc<Document> {
+        &self.current.document
+    }
+
+    /// A scope's revision moves only when its own blocks change.
+    pub fn revision(&mut self, scope: Option<&Scope>) -> Result<u64, Miss> {
+        let (Snapshot { revision, document }, Some(scope)) = (&self.current, scope) else {
+            return Ok(self.current.revision);
+        };
+        let blocks = &document.tree().children()[scope.locate(document.tree())?];
+        let seen = self.scopes.iter().position(|(other, ..)| other.is_same(scope));
+        if let Some((.., since)) =
+            seen.map(|seen| &self.scopes[seen]).filter(|(_, old, _)| old == blocks)
+        {
+            return Ok(*since);
+        }
+        seen.map(|seen| self.scopes.swap_remove(seen));
+        self.scopes.push((scope.clone(), blocks.to_vec(), *revision));
+        Ok(*revision)
+    }
+
+    pub fn read(&mut self, scope: Option<&Scope>) -> Result<Snapshot, Miss> {
+        Ok(Snapshot { revision: self.revision(scope)?, document: within(self.document(), scope)? })
+    }
+
+    /// Makes all of the edits or none, as the next revision.
+    pub fn edit(
+        &mut self,
+        author: usize,
+        scope: Option<&Scope>,
+        edits: &[Edit],
+    ) -> Result<Change, Refusal> {
+        let change = match scope {
+            Some(scope) => scope.change_for(self.document(), edits)?,
+            None => edit::change_for(self.document(), edits)?,
+        };
+        let known = self.open.iter().position(|open| open.number == author);
+        let is_untouched = known.is_none_or(|known| self.is_untouched(known));
+        let before = self.timeline.needs_turn(Some(author)).then(|| self.document().clone());
+        Arc::make_mut(&mut self.current.document).apply(&change)?;
+        before.into_iter().for_each(|it| self.timeline.add_turn(Some(author), scope.is_some(), it));
+        self.current.revision += 1;
+        // So that the edit's receipt does not depend on when the scope was first read.
+        self.scopes.retain(|(seen, ..)| !scope.is_some_and(|scope| scope.is_same(seen)));
+        let latest = self.revision(scope).ok().filter(|_| is_untouched);
+        match known {
+            Some(known) => self.open[known].latest = latest,
+            None => self.open.push(Author { number: author, scope: scope.cloned(), latest }),
+        }
+        Ok(change)
+    }
+
+    /// Takes a whole document as the next revision. Without an author, it cannot be undone here.
+    pub fn replace(&mut self, author: Option<usize>, document: Arc<Document>) {
+        let before = std::mem::replace(&mut self.current.document, document);
+        if self.timeline.needs_turn(author) {
+            self.timeline.add_turn(author, false, before);
+        }
+        self.open.extend(author.map(|number| Author { number, scope: None, latest: None }));
+        self.current.revision += 1;
+    }
+
+    fn is_untouched(&mut self, open: usize) -> bool {
+        let Author { scope, latest, .. } = self.open[open].clone();
+        latest.is_some() && latest == self.revision(scope.as_ref()).ok()
+    }
+
+    pub fn is_open(&self, author: usize) -> bool {
+        self.open.iter().any(|open| open.number == author)
+    }
+
+    pub fn last_open(&self) -> Option<usize> {
+        self.open.last().map(|open| open.number)
+    }
+
+    /// The document before an author's first edit, if its part of that is still its own affair.
+    fn undisturbed(&mut self, author: usize) -> Option<(Arc<Document>, Option<Scope>)> {
+        let open = self.open.iter().position(|open| open.number == author)?;
+        let scope = self.open[open].scope.clone().filter(|_| !self.timeline.is_alone(author));
+        let is_undisturbed = self.timeline.is_alone(author)
+            || self.timeline.is_among_scopes(author) && self.is_untouched(open);
+        self.timeline
+            .before(author)
+            .filter(|_| is_undisturbed)
+            .map(|before| (before.clone(), scope))
+    }
+
+    /// The document without an author's edits, down to the bytes of the file.
+    fn without(&mut self, author: usize) -> Result<Arc<Document>, Conflict> {
+        let restored = self.undisturbed(author).and_then(|(before, scope)| {
+            let Some(scope) = scope else { return Some(before) };
+            let mut document = Document::clone(self.document());
+            let (now, then) =
+                (scope.locate(document.tree()).ok()?, scope.locate(before.tree()).ok()?);
+            document.restore(now, &before, then);
+            Some(document.into())
+        });
+        restored.map_or_else(|| self.timeline.without(author, self.document()), Ok)
+    }
+
+    /// What an author has changed, within its scope.
+    pub fn diff(&mut self, author: usize, scope: Option<&Scope>) -> String {
+        let before = match self.undisturbed(author) {
+            Some((before, _)) => Some(before),
+            None => self.without(author).ok().or_else(|| self.timeline.before(author).cloned()),
+        };
+        let Some(before) = before.filter(|_| self.is_open(author)) else { return String::new() };
+        match (within(&before, scope), within(self.document(), scope)) {
+            (Ok(before), Ok(after)) => unified_diff(&before.text(), &after.text()),
+            _ => unified_diff(&before.text(), &self.document().text()),
+        }
+    }
+
+    /// Lets an author's edits stand.
+    pub fn keep(&mut self, author: usize) {
+        self.open.retain(|open| open.number != author);
+        self.timeline.keep(author);
+    }
+
+    /// Takes an author's edits back as the next revision, and gives the document as it was.
+    pub fn undo(&mut self, author: usize) -> Result<Arc<Document>, Conflict> {
+        let (is_undisturbed, without) = (self.undisturbed(author).is_some(), self.without(author)?);
+        let before = std::mem::replace(&mut self.current.document, without);
+        let scope =
+            self.open.extract_if(.., |open| open.number == author).next().and_then(|it| it.scope);
+        let is_elsewhere = |open: &Author| {
+            open.scope.as_ref().zip(scope.as_ref()).is_some_and(|(a, b)| !a.is_same(b))
+        };
+        if is_undisturbed && scope.is_some() && self.open.iter().all(is_elsewhere) {
+            // No other undo can turn on it, so there is no need to remember it apart.
+            self.timeline.add_turn(Some(author), true, before.clone());
+            self.timeline.keep(author);
+        } else {
+            self.timeline.undone(author, scope.is_some(), before.clone());
+        }
+        self.current.revision += 1;
+        Ok(before)
+    }
+
+    /// The document with only the work that stands.
+    pub fn settled(&self) -> Result<Arc<Document>, Conflict> {
+        if self.open.is_empty() {
+            return Ok(self.document().clone());
+        }
+        let mut trial = self.clone();
+        while let Some(author) = trial.last_open() {
+            trial.undo(author)?;
+        }
+        Ok(trial.current.document)
+    }
+}
+
+fn within(document: &Arc<Document>, scope: Option<&Scope>) -> Result<Arc<Document>, Miss> {
+    Ok(match scope {
+        Some(scope) => Arc::new(document.part(scope.locate(document.tree())?)),
+        None => document.clone(),
+    })
+}

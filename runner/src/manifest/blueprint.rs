@@ -1,0 +1,41 @@
+//! A plan in a form that can be stored: the files that it was loaded from, as they were.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::load::load_from;
+use super::{Functions, Overrides, Plan};
+use crate::files::StoredPath;
+use crate::input::{Answers, Inputs, Problems};
+
+#[derive(Serialize, Deserialize)]
+pub struct Blueprint {
+    inputs: Answers,
+    reports: Vec<StoredPath>,
+    update_baseline: bool,
+}
+
+impl Blueprint {
+    pub fn of(plan: &Plan) -> Self {
+        let stored = |report: &super::ReportFile| StoredPath::relative(&report.path, &plan.folder);
+        Self {
+            inputs: plan.inputs.answers(),
+            reports: plan.reports.iter().map(stored).collect(),
+            update_baseline: plan.is_updating_baseline(),
+        }
+    }
+
+    /// The plan again, whatever has become of the manifest at `origin` and of the files it names.
+    pub fn plan(self, origin: &Path, functions: Option<&Functions>) -> Result<Plan, Problems> {
+        let folder = origin.parent().unwrap_or(origin);
+        let overrides = Overrides {
+            reports: self.reports.iter().map(|report| report.from(folder)).collect(),
+            update_baseline: self.update_baseline,
+            functions: functions.cloned().unwrap_or_default(),
+            asks_no_planner: functions.is_none(),
+            ..Overrides::default()
+        };
+        load_from(origin, Inputs::remembering(folder, Some(self.inputs)), &overrides)
+    }
+}

@@ -1,0 +1,135 @@
+//! Turns a run's writes into rows.
+
+use std::collections::HashMap;
+
+use rusqlite::{CachedStatement, Connection, TransactionBehavior, params};
+
+use super::{Cause, Event, RecordId, RecordStatus, RunId, Write, now, to_json};
+use crate::fail_point::FailPoint;
+use crate::names::Named;
+use crate::protocol::Whole;
+
+/// The rows that a run's numbers stand for.
+pub struct Rows {
+    pub run: RunId,
+    pub records: HashMap<usize, RecordId>,
+    /// For the documents that are edited in place.
+    pub histories: HashMap<usize, i64>,
+}
+
+/// Those that nearly every mission needs.
+struct Statements<'a> {
+    log: CachedStatement<'a>,
+    status: CachedStatement<'a>,
+    entry: CachedStatement<'a>,
+}
+
+impl Rows {
+    pub fn commit(
+        &self,
+        connection: &mut Connection,
+        writes: &[(usize, Write)],
+    ) -> Result<(), Cause> {
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let mut statements = Statements {
+            log: transaction.prepare_cached("INSERT INTO log VALUES (?, ?, ?, ?, ?)")?,
+            status: transaction.prepare_cached(
+                "UPDATE records SET status = ?, outcome = ?, ended = ? WHERE id = ?",
+            )?,
+            entry: transaction.prepare_cached("INSERT OR REPLACE INTO entries VALUES (?, ?)")?,
+        };
+        for (document, write) in writes {
+            self.insert(&transaction, &mut statements, *document, write)?;
+        }
+        drop(statements);
+        FailPoint::Committing.pass();
+        transaction.commit()?;
+        FailPoint::Committed.pass();
+        Ok(())
+    }
+
+    fn insert(
+        &self,
+        connection: &Connection,
+        statements: &mut Statements<'_>,
+        document: usize,
+        write: &Write,
+    ) -> Result<(), Cause> {
+        let history = self.histories.get(&document);
+        let record = |mission: &Option<usize>| self.records.get(mission.as_ref()?);
+        let execute = |sql: &str, values: &[&dyn rusqlite::ToSql]| {
+            connection.prepare_cached(sql)?.execute(values).map(drop)
+        };
+        match write {
+            Write::Event { event, content, update } => {
+                let yjs = update.as_ref().filter(|_| history.is_none()).map(|update| &update.yjs);
+                statements.log.execute(params![
+                    self.run,
+                    document as i64,
+                    to_json(event)?,
+                    content,
+                    yjs
+                ])?;
+                if let Event::Began { mission } = event {
+                    let (status, none) = (RecordStatus::Running.name(), None::<i64>);
+                    statements.status.execute(params![
+                        status,
+                        none,
+                        none,
+                        self.records.get(mission)
+                    ])?;
+                }
+                if let (Event::Ended { mission, is_undone: false }, Some(_)) = (event, history) {
+                    execute(
+                        "UPDATE records SET has_edits = TRUE WHERE id = ?",
+                        params![self.records.get(mission)],
+                    )?;
+                }
+                if let Some((history, update)) = history.zip(update.as_ref()) {
+                    execute(
+                        "INSERT INTO updates VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                        params![
+                            history,
+                            update.revision as i64,
+                            now(),
+                            update.origin.name(),
+                            update.actor,
+                            record(&update.mission),
+                            update.step.map(|step| step as i64),
+                            update.yjs,
+                        ],
+                    )?;
+                }
+            }
+            Write::Entry { mission, entry } => {
+                let id = self.records.get(mission);
+                statements.status.execute(params![
+                    entry.status.name(),
+                    entry.outcome.name(),
+                    now(),
+                    id
+                ])?;
+                statements.entry.execute(params![id, to_json(&Whole(&**entry))?])?;
+            }
+            Write::Snapshot { revision, yjs } => execute(
+                "INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)",
+                params![history, *revision as i64, yjs],
+            )?,
+            Write::Version { mission, undoes, patch } => {
+                execute(
+                    "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?)",
+                    params![history, record(mission), undoes, patch],
+                )?;
+            }
+            Write::Undone(record) => {
+                execute("UPDATE records SET undone = ? WHERE id = ?", params![now(), record])?
+            }
+            Write::Text(text) => execute(
+                "INSERT OR REPLACE INTO texts
+                SELECT ?1, ifnull(max(id), 0), ?2 FROM versions WHERE document = ?1",
+                params![history, text],
+            )?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,144 @@
+//! One run's handle on the state directory.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::commit::Rows;
+use super::writer::Writer;
+use super::{
+    Cause, History, Logged, RecordId, Store, StoreError, Version, Write, database, from_json,
+};
+use crate::fail_point::FailPoint;
+use crate::files::{self, Lock};
+
+/// The default keeps nothing.
+#[derive(Default)]
+pub struct Journal(Option<Kept>);
+
+struct Kept {
+    writer: Writer,
+    store: Store,
+    rows: Arc<Rows>,
+    /// For each document, its rows in the log from before the run was interrupted.
+    earlier: HashMap<usize, Vec<i64>>,
+    /// Those of the processes that were killed while they worked on the run.
+    dead_tokens: Vec<String>,
+    /// Shows that the run is alive.
+    lock: Lock,
+}
+
+impl Journal {
+    pub(super) fn new(
+        store: &Store,
+        rows: Rows,
+        earlier: HashMap<usize, Vec<i64>>,
+        dead_tokens: Vec<String>,
+        lock: Lock,
+    ) -> Result<Self, Cause> {
+        FailPoint::Begun.pass();
+        let (rows, mut connection) = (Arc::new(rows), database::connect(&store.0.folder)?);
+        let theirs = rows.clone();
+        let writer = Writer::start(move |writes| theirs.commit(&mut connection, writes))?;
+        Ok(Self(Some(Kept { writer, store: store.clone(), rows, earlier, dead_tokens, lock })))
+    }
+
+    pub fn keeps_nothing(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// Queues writes about one document, which are committed together or not at all.
+    pub fn add(&self, document: usize, writes: impl IntoIterator<Item = Write>) {
+        if let Some(kept) = &self.0 {
+            kept.writer.add(document, writes);
+        }
+    }
+
+    /// Waits until everything added so far is on disk.
+    pub async fn durable(&self) -> Result<(), StoreError> {
+        let Some(Kept { writer, store, .. }) = &self.0 else { return Ok(()) };
+        writer.durable().await.map_err(|cause| store.error(cause))
+    }
+
+    /// Waits while the disk is so far behind that the queue would eat memory.
+    pub async fn room(&self) -> Result<(), StoreError> {
+        let Some(Kept { writer, store, .. }) = &self.0 else { return Ok(()) };
+        writer.room().await.map_err(|cause| store.error(cause))
+    }
+
+    /// Commits what is queued. A run that is not `finished` can be resumed.
+    pub async fn close(&self, is_finished: bool) -> Result<(), StoreError> {
+        let Some(Kept { writer, store, rows, lock, .. }) = &self.0 else { return Ok(()) };
+        writer.close().await.map_err(|cause| store.error(cause))?;
+        if is_finished {
+            FailPoint::Reported.pass();
+            store.end(rows.run)?;
+            lock.discard();
+        }
+        Ok(())
+    }
+
+    /// What happened to a document before the run was interrupted.
+    pub fn earlier(&self, document: usize) -> Result<Vec<Logged>, StoreError> {
+        let found = self.0.as_ref().and_then(|kept| Some((kept, kept.earlier.get(&document)?)));
+        let Some((kept, rows)) = found else { return Ok(Vec::new()) };
+        kept.store.with(|connection| {
+            let mut query =
+                connection.prepare_cached("SELECT event, content, yjs FROM log WHERE rowid = ?")?;
+            let read = |row: &i64| {
+                let (event, content, yjs): (String, Option<Vec<u8>>, _) =
+                    query.query_row([row], |row| row.try_into())?;
+                Ok(Logged { event: from_json(&event)?, content: content.unwrap_or_default(), yjs })
+            };
+            rows.iter().map(read).collect()
+        })
+    }
+
+    fn in_place(&self, document: usize) -> Option<(&Store, i64)> {
+        let kept = self.0.as_ref()?;
+        Some((&kept.store, *kept.rows.histories.get(&document)?))
+    }
+
+    /// What is stored of a document, if it is edited in place.
+    pub fn history(&self, document: usize) -> Result<Option<History>, StoreError> {
+        self.in_place(document).map(|(store, id)| store.history(id)).transpose()
+    }
+
+    /// A document's versions, from the one that a record's mission made, or from an earlier one that was
+    /// undone after that.
+    pub fn versions_from(
+        &self,
+        document: usize,
+        record: RecordId,
+    ) -> Result<Vec<Version>, StoreError> {
+        self.in_place(document)
+            .map_or(Ok(Vec::new()), |(store, id)| store.versions_from(id, record))
+    }
+
+    /// Keeps content that could not be saved to a document's file, and tells where.
+    pub fn set_aside(
+        &self,
+        document: usize,
+        file: &Path,
+        content: &[u8],
+    ) -> Result<PathBuf, files::FileError> {
+        let Kept { store, rows, .. } = self.0.as_ref().ok_or(files::FileError::NotAFile)?;
+        let unsaved = store.0.folder.join(database::UNSAVED);
+        files::create_folders(&unsaved)?;
+        database::make_private(&unsaved)?;
+        let folder = unsaved.join(format!("{}-{document}", rows.run));
+        let path = folder.join(file.file_name().unwrap_or_default());
+        files::replace(&path, content).map(|()| path)
+    }
+
+    /// Removes what the run's killed processes left beside these files.
+    pub fn sweep_beside<'a>(&self, paths: impl Iterator<Item = &'a Path>) {
+        let Some(kept) = self.0.as_ref().filter(|kept| !kept.dead_tokens.is_empty()) else {
+            return;
+        };
+        let mut real = files::RealPaths::default();
+        let folders: std::collections::HashSet<PathBuf> =
+            paths.filter_map(|path| Some(real.of(path).parent()?.to_owned())).collect();
+        folders.iter().for_each(|folder| files::sweep_drafts(folder, &kept.dead_tokens));
+    }
+}

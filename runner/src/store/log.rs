@@ -1,0 +1,129 @@
+//! What a run tells its journal. Documents and missions are numbered as in its plan.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::RecordId;
+use crate::protocol::{Act, Entry, Origin};
+
+/// What happened to a document in a run. Going through the events again rebuilds the document, down
+/// to its bytes, and its missions. Where one speaks of content, that is stored beside it.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    /// The content is the file as it was read.
+    Opened {
+        revision: u64,
+    },
+    /// Which of the scoped missions behind a gate of the schedule wait for which, and found their scope.
+    Shared {
+        gate: usize,
+        waits: Vec<(usize, usize)>,
+        found: Vec<usize>,
+    },
+    Began {
+        mission: usize,
+    },
+    Acted {
+        mission: usize,
+        act: Box<Act>,
+    },
+    /// A mission that had edited ended.
+    Ended {
+        mission: usize,
+        is_undone: bool,
+    },
+    /// Another program gave the file this content, which was merged in.
+    Changed,
+    /// The document became this content, by a person's update or the undoing of an earlier run's mission.
+    Replaced,
+
+    /// A draft of this name, with this content, is about to replace the file.
+    Saving {
+        draft: String,
+    },
+    Saved {
+        is_done: bool,
+    },
+    /// Nothing is left to do for the document. `problem` says why it has not been written.
+    Closed {
+        is_written: bool,
+        problem: Option<String>,
+    },
+}
+
+impl Event {
+    pub fn makes_a_revision(&self) -> bool {
+        match self {
+            Self::Acted { act, .. } => matches!(**act, Act::Step { made: Some(_), .. }),
+            Self::Ended { is_undone, .. } => *is_undone,
+            other => matches!(other, Self::Changed | Self::Replaced),
+        }
+    }
+}
+
+/// An event as it is read back.
+pub struct Logged {
+    pub event: Event,
+    pub content: Vec<u8>,
+    /// For a copy, its Yjs update.
+    pub yjs: Option<Vec<u8>>,
+}
+
+pub struct Update {
+    pub revision: u64,
+    pub origin: Origin,
+    /// A profile, a person, or for the system what it did.
+    pub actor: String,
+    pub mission: Option<usize>,
+    pub step: Option<usize>,
+    pub yjs: Vec<u8>,
+}
+
+/// One thing to store about a document.
+pub enum Write {
+    Event {
+        event: Event,
+        content: Option<Vec<u8>>,
+        update: Option<Update>,
+    },
+    Entry {
+        mission: usize,
+        entry: Arc<Entry>,
+    },
+    /// The whole Yjs state at a revision.
+    Snapshot {
+        revision: u64,
+        yjs: Vec<u8>,
+    },
+    Version {
+        mission: Option<usize>,
+        undoes: Option<RecordId>,
+        patch: String,
+    },
+    /// The whole text after the latest version.
+    Text(String),
+    /// The file no longer has the edits of this record.
+    Undone(RecordId),
+}
+
+impl From<Event> for Write {
+    fn from(event: Event) -> Self {
+        Self::Event { event, content: None, update: None }
+    }
+}
+
+impl Write {
+    /// Roughly the memory that it holds while it waits.
+    pub(super) fn weight(&self) -> usize {
+        256 + match self {
+            Self::Event { content, update, .. } => {
+                content.as_ref().map_or(0, Vec::len) + update.as_ref().map_or(0, |it| it.yjs.len())
+            }
+            Self::Snapshot { yjs, .. } => yjs.len(),
+            Self::Version { patch: text, .. } | Self::Text(text) => text.len(),
+            Self::Entry { .. } | Self::Undone(_) => 0,
+        }
+    }
+}

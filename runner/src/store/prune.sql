@@ -1,0 +1,29 @@
+-- Removes what belonged to runs that are gone. A document that a run has keeps all of its history.
+
+DELETE FROM records WHERE run NOT IN (SELECT id FROM runs);
+DELETE FROM entries WHERE record NOT IN (SELECT id FROM records);
+
+CREATE TEMP TABLE oldest_needed AS
+SELECT documents.id AS document, (
+    SELECT min(id) FROM versions WHERE document = documents.id AND record IN (SELECT id FROM records)
+) AS version, (
+    SELECT min(revision) FROM updates WHERE document = documents.id AND record IN (SELECT id FROM records)
+) AS revision
+FROM documents WHERE run IS NULL;
+
+DELETE FROM versions WHERE id IN (
+    SELECT versions.id FROM oldest_needed AS needed
+    JOIN texts USING (document)
+    JOIN versions USING (document)
+    WHERE versions.id <= texts.version AND (versions.id < needed.version OR needed.version IS NULL)
+);
+
+DELETE FROM updates WHERE rowid IN (
+    SELECT updates.rowid FROM oldest_needed AS needed
+    JOIN snapshots USING (document)
+    JOIN updates USING (document)
+    WHERE updates.revision <= snapshots.revision
+        AND (updates.revision < needed.revision OR needed.revision IS NULL)
+);
+
+DROP TABLE oldest_needed;

@@ -1,0 +1,246 @@
+//! Beginning a run, taking over an interrupted one, and ending it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::commit::Rows;
+use super::{
+    Cause, Event, InPlace, Journal, RecordStatus, Store, StoreError, database, from_json, now,
+    to_json,
+};
+use crate::files::{self, Lock};
+use crate::names::Named;
+use crate::protocol::{Entry, Outcome, Whole};
+
+pub type RunId = i64;
+
+pub struct NewRun<'a, W> {
+    pub manifest: &'a Path,
+    /// What [`Store::claim`] gives back.
+    pub work: &'a W,
+    pub records: Vec<NewRecord<'a>>,
+    /// Each with its number.
+    pub in_place: &'a [(usize, InPlace)],
+    /// It does all that an interrupted run of the manifest had left to do on copies.
+    pub supersedes: bool,
+}
+
+pub struct NewRecord<'a> {
+    pub number: usize,
+    pub mission: &'a str,
+    /// Its number and its name.
+    pub document: (usize, &'a str),
+    pub participant: Option<&'a str>,
+    pub objective: &'a str,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Refused {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("`{}` is being edited by another run", files::shown(.0))]
+    Running(PathBuf),
+    #[error("`{}` belongs to a run that was interrupted", files::shown(.0))]
+    Interrupted(PathBuf),
+}
+
+/// An interrupted run, which this process now has.
+pub struct Claimed<W> {
+    pub journal: Journal,
+    pub manifest: PathBuf,
+    pub work: W,
+    pub in_place: Vec<(usize, InPlace)>,
+    /// By the mission's number.
+    pub entries: HashMap<usize, Entry>,
+    /// The events that the schedule rests on, each with its document.
+    pub milestones: Vec<(usize, Event)>,
+}
+
+impl Store {
+    fn lock_of(&self, run: RunId) -> PathBuf {
+        self.0.folder.join(format!("{}-run-{run}", database::FILE))
+    }
+
+    pub(super) fn is_alive(&self, run: RunId) -> bool {
+        Lock::is_held(&self.lock_of(run))
+    }
+
+    /// The run is on disk when this returns.
+    pub fn begin(&self, new: &NewRun<'_, impl Serialize>) -> Result<Journal, Refused> {
+        self.with(|connection| {
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            if let Some(refused) = self.obstacle(&transaction, new.in_place)? {
+                return Ok(Err(refused));
+            }
+            let manifest = self.key_of(new.manifest)?;
+            let dead_tokens = match new.supersedes {
+                true => self.supersede(&transaction, &manifest)?,
+                false => Vec::new(),
+            };
+            let insert = "INSERT INTO runs VALUES (NULL, ?, ?, NULL, '[]', NULL)";
+            let run = transaction.prepare(insert)?.insert(params![manifest, now()])?;
+            let lock = Lock::take(self.lock_of(run))?
+                .ok_or(std::io::Error::other("a run's lock is taken"))?;
+            add_token(&transaction, run, &dead_tokens)?;
+            let mut histories = HashMap::new();
+            for (number, document) in new.in_place {
+                histories.insert(*number, self.hold(&transaction, run, document)?);
+            }
+            let work = to_json(&(new.work, histories.iter().collect::<Vec<_>>()))?;
+            transaction.execute("UPDATE runs SET work = ? WHERE id = ?", params![work, run])?;
+            let records = insert_records(&transaction, run, &new.records, &histories)?;
+            transaction.commit()?;
+            Journal::new(self, Rows { run, records, histories }, HashMap::new(), dead_tokens, lock)
+                .map(Ok)
+        })?
+    }
+
+    fn obstacle(
+        &self,
+        connection: &Connection,
+        documents: &[(usize, InPlace)],
+    ) -> Result<Option<Refused>, Cause> {
+        let mut holder =
+            connection.prepare("SELECT run FROM documents WHERE path = ? AND run NOT NULL")?;
+        for (_, InPlace { path, .. }) in documents {
+            match holder.query_row([self.key_of(path)?], |row| row.get(0)).optional()? {
+                Some(run) if self.is_alive(run) => return Ok(Some(Refused::Running(path.clone()))),
+                Some(_) => return Ok(Some(Refused::Interrupted(path.clone()))),
+                None => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// Ends the interrupted runs whose outputs, if they were resumed, would replace newer ones.
+    /// Gives their tokens.
+    fn supersede(&self, connection: &Connection, manifest: &str) -> Result<Vec<String>, Cause> {
+        let query = "SELECT id, tokens FROM runs WHERE ended IS NULL AND manifest = ?
+            AND NOT EXISTS (SELECT 1 FROM documents WHERE run = runs.id)";
+        let mut query = connection.prepare(query)?;
+        let runs: Vec<(RunId, String)> =
+            query.query_map([manifest], |row| row.try_into())?.collect::<Result<_, _>>()?;
+        let mut tokens = Vec::new();
+        for (run, theirs) in runs.into_iter().filter(|(run, _)| !self.is_alive(*run)) {
+            if let Some(lock) = Lock::take(self.lock_of(run))? {
+                tokens.extend(from_json::<Vec<String>>(&theirs)?);
+                end(connection, run)?;
+                lock.discard();
+            }
+        }
+        Ok(tokens)
+    }
+
+    /// The runs that have not ended, oldest first. Some may still be at work.
+    pub fn unfinished_runs(&self) -> Result<Vec<RunId>, StoreError> {
+        self.with(|connection| {
+            let mut query =
+                connection.prepare("SELECT id FROM runs WHERE ended IS NULL ORDER BY id")?;
+            Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// None if another process has the run, or has ended it.
+    pub fn claim<W: DeserializeOwned>(&self, run: RunId) -> Result<Option<Claimed<W>>, StoreError> {
+        self.with(|connection| {
+            let Some(lock) = Lock::take(self.lock_of(run))? else { return Ok(None) };
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let query = "SELECT manifest, tokens, work FROM runs WHERE id = ? AND ended IS NULL";
+            let found: Option<(String, String, String)> =
+                transaction.query_row(query, [run], |row| row.try_into()).optional()?;
+            let Some((manifest, tokens, work)) = found else {
+                lock.discard();
+                return Ok(None);
+            };
+            let dead_tokens: Vec<String> = from_json(&tokens)?;
+            let (work, histories): (W, Vec<(usize, i64)>) = from_json(&work)?;
+            let held = |&(number, id): &(usize, i64)| Ok((number, self.in_place(&transaction, id)?));
+            let in_place = histories.iter().map(held).collect::<Result<_, Cause>>()?;
+            let (mut records, mut entries) = (HashMap::new(), HashMap::new());
+            let query = "SELECT number, id, entry FROM records LEFT JOIN entries ON record = id WHERE run = ?";
+            for row in transaction.prepare(query)?.query_map([run], |row| row.try_into())? {
+                let (number, id, entry): (u32, _, Option<String>) = row?;
+                records.insert(number as usize, id);
+                if let Some(entry) = entry {
+                    entries.insert(number as usize, from_json::<Whole<Entry>>(&entry)?.0);
+                }
+            }
+            let (mut earlier, mut milestones) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+            let query = r#"SELECT document, rowid, iif(event GLOB '{"acted"*', NULL, event)
+                FROM log WHERE run = ? ORDER BY rowid"#;
+            for row in transaction.prepare(query)?.query_map([run], |row| row.try_into())? {
+                let (document, row, event): (u32, _, Option<String>) = row?;
+                earlier.entry(document as usize).or_default().push(row);
+                if let Some(event) = event {
+                    milestones.push((document as usize, from_json(&event)?));
+                }
+            }
+            // This commit also syncs what the killed process had written and not yet synced.
+            add_token(&transaction, run, &dead_tokens)?;
+            transaction.commit()?;
+            let rows = Rows { run, records, histories: histories.into_iter().collect() };
+            let journal = Journal::new(self, rows, earlier, dead_tokens, lock)?;
+            let manifest = self.path_of(&manifest)?;
+            Ok(Some(Claimed { journal, manifest, work, in_place, entries, milestones }))
+        })
+    }
+
+    pub(super) fn end(&self, run: RunId) -> Result<(), StoreError> {
+        self.with(|connection| {
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            end(&transaction, run)?;
+            Ok(transaction.commit()?)
+        })
+    }
+}
+
+fn add_token(connection: &Connection, run: RunId, earlier: &[String]) -> Result<(), Cause> {
+    let tokens: Vec<&str> =
+        earlier.iter().map(String::as_str).chain([files::process_token()]).collect();
+    connection
+        .execute("UPDATE runs SET tokens = ? WHERE id = ?", params![to_json(&tokens)?, run])?;
+    Ok(())
+}
+
+fn insert_records(
+    connection: &Connection,
+    run: RunId,
+    records: &[NewRecord<'_>],
+    histories: &HashMap<usize, i64>,
+) -> Result<HashMap<usize, i64>, Cause> {
+    let mut statement = connection.prepare(
+        "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, FALSE, NULL)",
+    )?;
+    let insert = |new: &NewRecord<'_>| {
+        let NewRecord { number, mission, document: (document, name), participant, objective } =
+            *new;
+        let (history, status) = (histories.get(&document), RecordStatus::Queued.name());
+        let values =
+            params![run, number as i64, mission, name, history, participant, objective, status];
+        Ok((number, statement.insert(values)?))
+    };
+    records.iter().map(insert).collect()
+}
+
+/// Frees its documents, and forgets all that was kept only to resume it.
+fn end(connection: &Connection, run: RunId) -> Result<(), Cause> {
+    connection.execute(
+        "UPDATE records SET status = ?, outcome = ?, ended = ? WHERE run = ? AND ended IS NULL",
+        params![RecordStatus::Cancelled.name(), Outcome::Skipped.name(), now(), run],
+    )?;
+    connection.execute("UPDATE documents SET run = NULL WHERE run = ?", [run])?;
+    connection.execute("UPDATE runs SET ended = ?, work = NULL WHERE id = ?", [now(), run])?;
+    let others = "SELECT EXISTS (SELECT 1 FROM runs WHERE ended IS NULL)";
+    match connection.query_row(others, [], |row| row.get(0))? {
+        true => connection.execute("DELETE FROM log WHERE run = ?", [run])?,
+        // This frees whole pages, without looking at their rows.
+        false => connection.execute("DELETE FROM log", [])?,
+    };
+    Ok(())
+}

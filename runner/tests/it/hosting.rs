@@ -1,0 +1,77 @@
+//! Missions and people on one host, through the library.
+
+use docmuster::host::{EditOutcome, EditRequest, EndRequest, Host, Peer, PeerError};
+use docmuster::protocol::Profile;
+use serde_json::Value;
+
+use crate::support::live::{decision, document};
+use crate::support::project::{append, swap};
+
+fn edit_at(host: &Host, mission: usize, revision: u64, step: &Value) -> EditOutcome {
+    let request =
+        EditRequest { mission, step: 1, scope: None, revision, decision: &decision(step) };
+    host.edit(&Profile::new("bot"), &request).unwrap()
+}
+
+#[track_caller]
+fn edit(host: &Host, mission: usize, step: Value) {
+    let outcome = edit_at(host, mission, host.read(None).unwrap().revision, &step);
+    assert!(matches!(outcome, EditOutcome::Confirmed { .. }), "{outcome:?}");
+}
+
+fn undo(host: &Host, mission: usize) -> String {
+    host.end(&Profile::new("bot"), &EndRequest { mission, keeps_edits: false, entry: None })
+        .unwrap();
+    text(host)
+}
+
+fn text(host: &Host) -> String {
+    host.read(None).unwrap().document.text().into_owned()
+}
+
+#[test]
+fn only_one_edit_wins_a_revision_and_each_mission_undoes_its_own() {
+    let host = Host::new(document("Plan.\n"));
+    assert!(matches!(edit_at(&host, 0, 0, &append("A.")), EditOutcome::Confirmed { revision: 1 }));
+    assert!(matches!(edit_at(&host, 1, 0, &append("B.")), EditOutcome::Stale));
+    edit(&host, 1, append("B."));
+    edit(&host, 0, append("C."));
+    assert_eq!(host.diff(1, None).unwrap(), "@@ -3,3 +3,5 @@\n A.\n \n+B.\n+\n C.\n");
+    assert_eq!(undo(&host, 0), "Plan.\n\nB.\n");
+    assert_eq!(undo(&host, 1), "Plan.\n");
+}
+
+#[test]
+fn a_mission_and_its_undoing_cancel_for_the_mission_under_them() {
+    let host = Host::new(document("Plan.\n"));
+    let mut person = Peer::join(&host.checkpoint().unwrap(), 2).unwrap();
+    edit(&host, 0, append("First."));
+    edit(&host, 1, swap("First.", "Second!"));
+    host.receive("ada", &person.edit(decision(&swap("Plan", "Plot")).edits()).unwrap()).unwrap();
+    assert_eq!(undo(&host, 1), "Plot.\n\nFirst.\n");
+    assert_eq!(undo(&host, 0), "Plot.\n");
+}
+
+#[test]
+fn two_missions_that_wrote_the_same_are_undone_in_either_order() {
+    for order in [[0, 1], [1, 0]] {
+        let host = Host::new(document("Plan.\n"));
+        (0..2).for_each(|mission| edit(&host, mission, append("Same.")));
+        assert_eq!(order.map(|mission| undo(&host, mission)), ["Plan.\n\nSame.\n", "Plan.\n"]);
+    }
+}
+
+#[test]
+fn a_person_undoes_and_redoes_around_a_bot() {
+    let host = Host::new(document("Plan.\n"));
+    let mut person = Peer::join(&host.checkpoint().unwrap(), 2).unwrap();
+    host.receive("ada", &person.edit(decision(&append("Typed here.")).edits()).unwrap()).unwrap();
+    edit(&host, 0, swap("here.", "here. Added"));
+    person.receive(&host.checkpoint().unwrap().yjs).unwrap();
+    host.receive("ada", &person.undo().unwrap()).unwrap();
+    assert_eq!(text(&host), "Plan.\n\nAdded\n");
+    assert!(matches!(person.undo(), Err(PeerError::NothingTo("undo"))));
+    host.receive("ada", &person.redo().unwrap()).unwrap();
+    assert_eq!(text(&host), "Plan.\n\nTyped here. Added\n");
+    assert_eq!(person.document().text(), text(&host));
+}
