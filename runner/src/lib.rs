@@ -22,6 +22,7 @@
 
 pub mod batch;
 pub mod brief;
+pub mod briefing;
 pub mod cancel;
 pub mod edit;
 pub mod fail_point;
@@ -38,5 +39,6 @@ pub mod planner;
 pub mod protocol;
 pub mod replica;
 pub mod report;
+pub mod scenario;
 pub mod schemas;
 pub mod store;

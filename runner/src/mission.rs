@@ -26,6 +26,8 @@ pub struct Terms {
     pub keep_on_failure: bool,
     /// The planner is a script, which cannot learn from a refusal.
     pub scripted: bool,
+    /// It runs in a scenario, where a script repeats any stale step.
+    pub is_raced: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,6 +80,7 @@ impl Default for Terms {
             allow_repeat: false,
             keep_on_failure: false,
             scripted: false,
+            is_raced: false,
         }
     }
 }
@@ -138,6 +141,10 @@ impl<'a> Mission<'a> {
     /// The number of the step that is being planned or carried out, from 1.
     pub fn step(&self) -> usize {
         self.history.len() + 1
+    }
+
+    pub fn latest_decision(&self) -> Option<&Decision> {
+        self.pending.as_ref().or(self.history.last().map(|turn| &turn.decision))
     }
 
     pub fn feedback(&self) -> Option<&Feedback> {
@@ -222,7 +229,7 @@ impl<'a> Mission<'a> {
                 let has_path = edits
                     .iter()
                     .any(|edit| !edit.target.path.is_empty() || matches!(edit.op, Op::Move { .. }));
-                if self.terms.scripted && has_path {
+                if self.terms.scripted && has_path && !self.terms.is_raced {
                     self.stop(Reason::InvalidEdit)
                 } else {
                     self.plan_or(Reason::StepLimit)

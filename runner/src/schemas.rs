@@ -8,8 +8,8 @@ use crate::brief::Kind;
 use crate::model::{MarkType, Schema};
 use crate::names::{Named, named};
 use crate::protocol::{
-    Action, Character, Completion, OpName, Outcome, Personality, Reason, Role, Severity, Status,
-    StepResult, VerdictStatus, VerificationStatus,
+    Action, Character, Completion, HistoryOp, OpName, Outcome, Personality, Reason, Role, Severity,
+    Status, StepResult, VerdictStatus, VerificationStatus,
 };
 
 named! {
@@ -295,6 +295,19 @@ fn manifest() -> Value {
         ("needs", list(text())),
         ("tags", list(text())),
     ];
+    let history = object(vec![("op!", choice::<HistoryOp>())]);
+    let person =
+        vec![("edits!", list(either([history, tagged("op", edit_keys)]))), ("optional", flag())];
+    let scenario = vec![
+        ("missions", list(text())),
+        ("document", text()),
+        ("people", entries(person)),
+        ("schedule", list(text())),
+        ("seed", whole(0)),
+        ("brief", text()),
+        ("tags", list(text())),
+        ("updates", text()),
+    ];
     object(vec![
         ("version!", version()),
         ("jobs", whole(1)),
@@ -309,7 +322,8 @@ fn manifest() -> Value {
         ("bots", entries(bot)),
         ("documents", entries(document)),
         ("briefs", entries([vec![("file", text())], brief_keys("requirements")].concat())),
-        ("missions!", entries(mission)),
+        ("missions", entries(mission)),
+        ("scenarios", entries(scenario)),
     ])
 }
 
@@ -374,7 +388,20 @@ fn report() -> Value {
         ("message!", or_null(text())),
         ("comments!", list(json!({}))),
         ("proposals!", list(json!({}))),
+        ("verification!", or_null(verification.clone())),
+    ]);
+    let explored = vec![("schedules!", whole(0)), ("failing!", whole(0)), ("complete!", flag())];
+    let scenario = open_object(vec![
+        ("id!", text()),
+        ("document!", text()),
+        ("outcome!", choice::<Outcome>()),
+        ("message!", or_null(text())),
+        ("schedule!", list(text())),
+        ("markdown!", text()),
+        ("model", json!({ "type": "object" })),
         ("verification!", or_null(verification)),
+        ("missions!", list(entry.clone())),
+        ("explored", open_object(explored)),
     ]);
     let stale = open_object(vec![
         ("mission!", text()),
@@ -394,7 +421,7 @@ fn report() -> Value {
             ),
         ),
         ("missions!", list(entry)),
-        ("scenarios!", list(json!({}))),
+        ("scenarios!", list(scenario)),
         ("problems", list(text())),
         ("failures", list(text())),
         ("interrupted", flag()),

@@ -4,8 +4,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use super::empty_passes::empty_passes;
-use super::entry::{entry, unreadable};
-use super::scenes::Scenes;
+use crate::briefing::{Scenes, entry, unreadable};
 use crate::manifest::{Plan, Selection};
 use crate::mission::Conclusion;
 use crate::protocol::Entry;
@@ -21,9 +20,9 @@ pub fn check(plan: &Plan, selection: &Selection) -> Report {
             Ok(document) => {
                 Conclusion::of_verifying(&mission.task.terms, &document, scenes.of(plan, mission))
             }
-            Err(error) => unreadable(plan, index, &error),
+            Err(error) => unreadable(&plan.documents[mission.document], &error),
         };
-        Arc::new(Entry { elapsed: began.elapsed(), ..entry(plan, index, conclusion) })
+        Arc::new(Entry { elapsed: began.elapsed(), ..entry(plan, mission, conclusion) })
     };
     let missions: Vec<Arc<Entry>> = match &selection.missions[..] {
         // Starting the threads takes longer than checking a file.
@@ -31,10 +30,6 @@ pub fn check(plan: &Plan, selection: &Selection) -> Report {
         // In small shares, since a few large files at the end of a big one would leave cores idle.
         many => many.par_iter().with_max_len(16).map(verify).collect(),
     };
-    Report {
-        failures: empty_passes(plan, selection, &missions),
-        missions,
-        is_check: true,
-        ..Report::new(plan)
-    }
+    let report = Report { missions, is_check: true, ..Report::new(plan) };
+    Report { failures: empty_passes(plan, selection, &report), ..report }
 }

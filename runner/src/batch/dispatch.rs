@@ -9,13 +9,14 @@ use tokio::task::{Id, JoinError, JoinSet};
 use super::closing::{Closing, close};
 use super::drive::{Driven, drive};
 use super::empty_passes::empty_passes;
-use super::entry::{entry, unopened};
+use super::racing::play_all;
 use super::run::{Run, SharedDocument};
 use super::schedule::{Ready, Schedule};
 use super::turns::Sharing;
-use crate::manifest::MissionPlan;
+use crate::briefing::{entry, unopened};
+
 use crate::mission::Conclusion;
-use crate::protocol::{Ending, Entry, Outcome, Status};
+use crate::protocol::{Ending, Entry, Outcome, ScenarioEntry, Status};
 use crate::report::Report;
 use crate::store::{self, Write};
 
@@ -25,7 +26,8 @@ const BUG: &str = "docmuster failed on this document; please report it as a bug"
 
 /// Progress, in the order in which it happens.
 pub enum Event<'a> {
-    Started(&'a MissionPlan),
+    /// The id of a mission or a scenario.
+    Started(&'a str),
     Ended(&'a Entry),
 }
 
@@ -35,6 +37,7 @@ pub struct Milestones {
     begun: HashSet<usize>,
     /// The documents that something has happened to.
     touched: HashSet<usize>,
+    played: HashMap<usize, ScenarioEntry>,
     /// By gate.
     sharings: HashMap<usize, Sharing>,
     /// By document.
@@ -48,6 +51,9 @@ impl From<Vec<(usize, store::Event)>> for Milestones {
             past.touched.insert(document);
             match event {
                 store::Event::Began { mission } => past.begun.extend([mission]),
+                store::Event::Played { scenario, entry } => {
+                    past.played.extend([(scenario, *entry)])
+                }
                 store::Event::Shared { gate, waits, found } => {
                     past.sharings.insert(gate, Sharing { waits, found });
                 }
@@ -88,15 +94,19 @@ struct Dispatcher<'a, F> {
     saving: JoinSet<(usize, Closing)>,
     /// The documents that are written only after the last mission.
     held_back: Vec<usize>,
-    /// The first mission that did not pass.
-    failure: Option<usize>,
+    /// The first that did not pass.
+    failure: Option<Arc<Entry>>,
     /// A mission waits to be resumed.
     is_suspended: bool,
     report: Report,
     observe: F,
 }
 
-pub async fn dispatch(run: &Arc<Run>, past: Milestones, observe: impl FnMut(Event<'_>)) -> Report {
+pub async fn dispatch(
+    run: &Arc<Run>,
+    mut past: Milestones,
+    mut observe: impl FnMut(Event<'_>),
+) -> Report {
     let (plan, selection) = (&run.plan, &run.settings.selection);
     let mut documents: Vec<Progress> = plan.documents.iter().map(|_| Progress::default()).collect();
     plan.missions.iter().for_each(|mission| documents[mission.document].not_passed += 1);
@@ -104,7 +114,10 @@ pub async fn dispatch(run: &Arc<Run>, past: Milestones, observe: impl FnMut(Even
         let progress = &mut documents[plan.missions[index].document];
         (progress.not_ended, progress.is_selected) = (progress.not_ended + 1, true);
     }
-    let has_failed = |&index: &usize| run.entries[index].get().is_some_and(|it| is_failure(it));
+    let mut report = Report { is_dry_run: run.is_dry, ..Report::new(plan) };
+    play_all(run, std::mem::take(&mut past.played), &mut report, &mut observe).await;
+    let ended = selection.missions.iter().filter_map(|&index| run.entries[index].get());
+    let failure = report.entries().chain(ended).find(|entry| entry.is_failure()).cloned();
     let mut dispatcher = Dispatcher {
         run,
         past,
@@ -115,16 +128,16 @@ pub async fn dispatch(run: &Arc<Run>, past: Milestones, observe: impl FnMut(Even
         sharing: JoinSet::new(),
         saving: JoinSet::new(),
         held_back: Vec::new(),
-        failure: selection.missions.iter().copied().find(has_failed),
+        failure,
         is_suspended: false,
-        report: Report { is_dry_run: run.is_dry, ..Report::new(plan) },
+        report,
         observe,
     };
     dispatcher.work().await;
     let Dispatcher { mut report, documents, is_suspended, .. } = dispatcher;
     report.missions =
         selection.missions.iter().filter_map(|&index| run.entries[index].get()).cloned().collect();
-    report.failures = empty_passes(plan, selection, &report.missions);
+    report.failures = empty_passes(plan, selection, &report);
     let unused = plan
         .documents
         .iter()
@@ -138,10 +151,6 @@ pub async fn dispatch(run: &Arc<Run>, past: Milestones, observe: impl FnMut(Even
     report.outputs.written.sort();
     report.outputs.withheld.sort();
     report
-}
-
-fn is_failure(entry: &Entry) -> bool {
-    matches!(entry.outcome, Outcome::Failed | Outcome::Error)
 }
 
 impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
@@ -206,27 +215,18 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
     }
 
     /// Why a mission is not to be started.
-    async fn obstacle(&self, index: usize, unmet: Option<usize>) -> Option<(Ending, String)> {
+    async fn obstacle(&self, index: usize, unmet: Option<usize>) -> Option<Conclusion> {
         let (run, has_begun) = (self.run, self.past.begun.contains(&index));
-        let id = |mission: usize| &run.plan.missions[mission].id;
-        match (unmet, self.failure.filter(|_| run.settings.fail_fast && !has_begun)) {
-            // Its edits have to be dealt with.
-            _ if run.is_abandoned && has_begun => None,
-            _ if run.cancel.is_cancelled() => {
-                Some((Ending::Cancelled, "the run was interrupted".into()))
-            }
-            _ if run.journal.room().await.is_err() => {
-                Some((Ending::Cancelled, "the journal could not be written".into()))
-            }
-            (Some(need), _) => {
-                Some((Ending::Skipped, format!("it needs `{}`, which did not complete", id(need))))
-            }
-            (_, Some(failed)) => Some((
-                Ending::Skipped,
-                format!("the run stopped when `{}` did not pass", id(failed)),
-            )),
-            (None, None) => None,
+        // Its edits have to be dealt with.
+        if run.is_abandoned && has_begun {
+            return None;
         }
+        let failed = self.failure.as_ref().filter(|_| !has_begun && unmet.is_none());
+        run.obstacle(failed.map(|entry| &*entry.id)).await.or_else(|| {
+            let message =
+                format!("it needs `{}`, which did not complete", run.plan.missions[unmet?].id);
+            Some(Conclusion::without_steps(Ending::Skipped, message))
+        })
     }
 
     async fn start(&mut self, index: usize, unmet: Option<usize>) {
@@ -234,12 +234,12 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
         if let Some(entry) = run.entries[index].get() {
             return self.end(index, Driven::Journalled(entry.clone()));
         }
-        if let Some((ending, message)) = self.obstacle(index, unmet).await {
-            let entry = entry(&run.plan, index, Conclusion::without_steps(ending, message));
+        if let Some(conclusion) = self.obstacle(index, unmet).await {
+            let entry = entry(&run.plan, &run.plan.missions[index], conclusion);
             return self.end(index, Driven::Entry(entry.into()));
         }
         let mission = &self.run.plan.missions[index];
-        (self.observe)(Event::Started(mission));
+        (self.observe)(Event::Started(&mission.id));
         let (number, progress) = (mission.document, &mut self.documents[mission.document]);
         let document = progress.document.get_or_insert_default().clone();
         // The last mission frees the document on its own thread, while the memory is still warm.
@@ -250,9 +250,14 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
             let began = Instant::now();
             let mut driven = match run.open(&document, number).await {
                 Ok(host) => drive(&run, index, host, began).await,
-                Err(error) => {
-                    Driven::Entry(entry(&run.plan, index, unopened(&run.plan, index, error)).into())
-                }
+                Err(error) => Driven::Entry(
+                    entry(
+                        &run.plan,
+                        &run.plan.missions[index],
+                        unopened(&run.plan.documents[number], error),
+                    )
+                    .into(),
+                ),
             };
             if let Driven::Entry(entry) = &mut driven {
                 entry.elapsed = began.elapsed();
@@ -267,7 +272,7 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
         let Some(index) = self.flying.remove(&id) else { return };
         let driven = joined.map(|(_, driven)| driven).unwrap_or_else(|_| {
             let conclusion = Conclusion::without_steps(Ending::Broken, BUG.to_owned());
-            Driven::Entry(entry(&self.run.plan, index, conclusion).into())
+            Driven::Entry(entry(&self.run.plan, &self.run.plan.missions[index], conclusion).into())
         });
         self.end(index, driven);
     }
@@ -289,7 +294,9 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
         };
         (self.observe)(Event::Ended(&entry));
         self.schedule.ended(mission, entry.status == Status::Completed);
-        self.failure = self.failure.or(is_failure(&entry).then_some(mission));
+        if entry.is_failure() {
+            self.failure.get_or_insert_with(|| entry.clone());
+        }
         progress.not_passed -= usize::from(entry.outcome == Outcome::Passed);
         progress.not_ended -= 1;
         run.entries[mission].get_or_init(|| entry);

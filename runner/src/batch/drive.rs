@@ -3,46 +3,17 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::entry::entry;
-use super::request::request;
 use super::run::Run;
 use crate::brief::{Known, Scene};
+use crate::briefing::{Abort, entangled, entry, request};
 use crate::edit::Scope;
 use crate::host::{Beginning, EditRequest, EndRequest, Host, HostError, Snapshot};
 use crate::manifest::{Bot, MissionPlan, Planner};
 use crate::mission::{Conclusion, Mission, Next};
 use crate::participant::{Embedded, Participant};
-use crate::planner::{Cause, PlannerError};
-use crate::protocol::{
-    Act, Decision, Ending, Entry, KnownFinding, Outcome, Reason, StepResult, Whole,
-};
-use crate::store::{Event, StoreError};
 
-/// Why a mission could not go on.
-#[derive(Debug, thiserror::Error)]
-enum Abort {
-    #[error(transparent)]
-    Planner(#[from] PlannerError),
-    #[error(transparent)]
-    Host(#[from] HostError),
-    #[error("the journal could not be written")]
-    Store(#[from] StoreError),
-    #[error("the run was interrupted")]
-    Cancelled,
-}
-
-impl Abort {
-    fn ending(&self) -> Ending {
-        match self {
-            Self::Planner(PlannerError { cause: Cause::Cancelled, .. })
-            | Self::Store(_)
-            | Self::Cancelled => Ending::Cancelled,
-            Self::Planner(_) => Ending::Stopped(Reason::PlannerFailed),
-            Self::Host(HostError::Scope(_)) => Ending::Stopped(Reason::VerificationFailed),
-            Self::Host(_) => Ending::Broken,
-        }
-    }
-}
+use crate::protocol::{Act, Decision, Ending, Entry, KnownFinding, StepResult, Whole};
+use crate::store::Event;
 
 pub enum Driven {
     /// The journal has the entry, together with the mission's end.
@@ -54,7 +25,7 @@ pub async fn drive(run: &Run, index: usize, host: &Arc<Host>, began: Instant) ->
     let mission = &run.plan.missions[index];
     let among = |scope: &Scope| scope.among(run.beside[index].get().cloned().unwrap_or_default());
     let scope = mission.task.scope.as_ref().map(among);
-    let concluded = |conclusion| Driven::Entry(entry(&run.plan, index, conclusion).into());
+    let concluded = |conclusion| Driven::Entry(entry(&run.plan, mission, conclusion).into());
     let driven = match &mission.task.bot {
         Some(bot) => {
             let may_save = run.may_save_early(mission.document);
@@ -64,19 +35,13 @@ pub async fn drive(run: &Run, index: usize, host: &Arc<Host>, began: Instant) ->
                 .drive(began)
                 .await
         }
-        None if run.is_abandoned => Ok(concluded(Conclusion::without_steps(
-            Ending::Cancelled,
-            Abort::Cancelled.to_string(),
-        ))),
+        None if run.is_abandoned => Ok(concluded(Abort::Cancelled.conclusion())),
         None => host.read(scope.as_ref()).map(|read| {
             let scene = run.scenes.of(&run.plan, mission);
             concluded(Conclusion::of_verifying(&mission.task.terms, &read.document, scene))
         }),
     };
-    driven.unwrap_or_else(|error| {
-        let abort = Abort::from(error);
-        concluded(Conclusion::without_steps(abort.ending(), abort.to_string()))
-    })
+    driven.unwrap_or_else(|error| concluded(Abort::from(error).conclusion()))
 }
 
 struct Driver<'a, P> {
@@ -109,16 +74,13 @@ impl<P: Participant> Driver<'_, P> {
         let conclusion = match self.steps(&mut mission, next, scene).await {
             Ok(ending) => mission.conclude(ending),
             Err(abort) => {
-                let (ending, message) = (abort.ending(), abort.to_string());
-                if let (Abort::Planner(error), Ending::Stopped(_)) = (abort, ending) {
-                    planner_output = Some(error.output);
-                }
-                mission.abort(ending, message)
+                planner_output = abort.planner_output();
+                mission.abort(abort.ending(), abort.to_string())
             }
         };
         let (ending, diff) =
             (conclusion.ending, self.participant.diff(self.index, self.scope).await?);
-        let entry = entry(&self.run.plan, self.index, conclusion);
+        let entry = entry(&self.run.plan, self.plan, conclusion);
         let entry = Entry { diff, planner_output, elapsed: began.elapsed(), ..entry };
         if ending == Ending::Cancelled && !self.run.is_abandoned {
             return Ok(Driven::Entry(entry.into()));
@@ -131,9 +93,7 @@ impl<P: Participant> Driver<'_, P> {
         match self.participant.end(&EndRequest { mission, keeps_edits, entry: Some(&entry) }).await
         {
             Err(error @ HostError::Entangled(_)) => {
-                let failed = Arc::make_mut(&mut entry);
-                let said = failed.message.take().map(|message| message + "; ").unwrap_or_default();
-                (failed.outcome, failed.message) = (Outcome::Error, Some(format!("{said}{error}")));
+                entangled(Arc::make_mut(&mut entry), &error);
                 self.participant
                     .end(&EndRequest { mission, keeps_edits: true, entry: Some(&entry) })
                     .await?;
@@ -212,7 +172,7 @@ impl<P: Participant> Driver<'_, P> {
             let needs = needs.filter_map(|need| Some(&**self.run.entries[need].get()?));
             let request =
                 request(&self.run.plan, self.plan, &self.bot.profile, mission, &document, needs);
-            let decision = planner.decide(&request, &self.run.cancel).await?;
+            let decision = planner.decide(&request, &self.run.cancel).await.map_err(Arc::new)?;
             self.participant.catch_up().await;
             Ok((decision, revision))
         };

@@ -3,15 +3,18 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::scenes::by_brief;
 use crate::brief::Brief;
+use crate::briefing::by_brief;
 use crate::manifest::{Plan, Selection};
 use crate::names;
-use crate::protocol::{Entry, VerificationStatus};
+use crate::protocol::VerificationStatus;
+use crate::report::Report;
 
 /// Signs that a whole set of documents passed only because nothing was checked.
-pub fn empty_passes(plan: &Plan, selection: &Selection, entries: &[Arc<Entry>]) -> Vec<String> {
-    let verifications = || entries.iter().filter_map(|entry| entry.verification.as_ref());
+pub fn empty_passes(plan: &Plan, selection: &Selection, report: &Report) -> Vec<String> {
+    let raced = || report.scenarios.iter().flat_map(|scenario| scenario.missions());
+    let verifications =
+        || report.entries().chain(raced()).filter_map(|entry| entry.verification.as_ref());
     if !selection.is_whole || plan.is_partial_set || verifications().next().is_none() {
         return Vec::new();
     }

@@ -6,11 +6,11 @@ mod closing;
 mod dispatch;
 mod drive;
 mod empty_passes;
-mod entry;
+mod racing;
 mod recover;
-mod request;
+
 mod run;
-mod scenes;
+
 mod schedule;
 mod start;
 mod turns;
@@ -18,6 +18,7 @@ mod undo;
 
 pub use check::check;
 pub use dispatch::Event;
+pub use racing::{Exploring, explore};
 pub use recover::{Interrupted, Recovered};
 pub use start::{Keeping, Options, RunError, Settings, run};
 pub use undo::{Undone, undo};

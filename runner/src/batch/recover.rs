@@ -33,7 +33,7 @@ impl Interrupted {
     /// How many missions it has in all.
     pub fn missions(&self) -> usize {
         match &self.0.work {
-            Work::Missions { settings, .. } => settings.selection.missions.len(),
+            Work::Missions { settings, .. } => settings.selection.count(),
             Work::Undo { .. } => 0,
         }
     }
@@ -77,7 +77,7 @@ impl Interrupted {
                 let run =
                     Run { cancel, is_abandoned, ..Run::new(plan, settings, journal, in_place) };
                 for (index, entry) in entries {
-                    run.entries.get(index).map(|place| place.set(entry.into()));
+                    run.entries.get(index).map(|place| place.set(entry));
                 }
                 Ok(Recovered::Run(
                     carry_out(run, Milestones::from(milestones), observe).await.into(),

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::Settings;
-use super::scenes::Scenes;
+use crate::briefing::{Abort, Scenes};
 use crate::cancel::Cancel;
 use crate::edit::Scope;
 use crate::format::FileType;
 use crate::host::{Host, OpenError, Opening};
 use crate::manifest::Plan;
-use crate::protocol::Entry;
+use crate::mission::Conclusion;
+use crate::protocol::{Ending, Entry};
 use crate::store::{InPlace, Journal};
 
 pub struct Run {
@@ -84,6 +85,21 @@ impl Run {
         document
             .get_or_init(|| async { opening.open(|| self.plan.read(number)).map(Arc::new) })
             .await
+    }
+
+    /// Why no more work is to be started. `failed` is the first that did not pass.
+    pub async fn obstacle(&self, failed: Option<&str>) -> Option<Conclusion> {
+        if self.cancel.is_cancelled() {
+            return Some(Abort::Cancelled.conclusion());
+        }
+        if let Err(error) = self.journal.room().await {
+            return Some(Abort::from(error).conclusion());
+        }
+        let message = format!(
+            "the run stopped when `{}` did not pass",
+            failed.filter(|_| self.settings.fail_fast)?
+        );
+        Some(Conclusion::without_steps(Ending::Skipped, message))
     }
 
     fn file_type(&self, number: usize) -> FileType {

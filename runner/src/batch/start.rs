@@ -149,10 +149,23 @@ fn begin(
             objective: &mission.task.terms.objective,
         }
     };
+    let of_scenario = |&number: &usize| {
+        let scenario = &plan.scenarios[number];
+        // It works on a copy, whatever the missions do with the document.
+        let document = (usize::MAX, &*plan.documents[scenario.document].name);
+        NewRecord {
+            number: plan.missions.len() + number,
+            mission: &scenario.id,
+            document,
+            participant: None,
+            objective: "",
+        }
+    };
+    let Selection { missions, scenarios, .. } = &settings.selection;
     store.begin(&NewRun {
         manifest: &plan.origin,
         work: &Work::Missions { blueprint: Blueprint::of(plan), settings: settings.clone() },
-        records: settings.selection.missions.iter().map(record).collect(),
+        records: scenarios.iter().map(of_scenario).chain(missions.iter().map(record)).collect(),
         in_place,
         supersedes: settings.selection.is_whole,
     })

@@ -126,6 +126,25 @@ impl Brief {
     }
 
     pub fn verify(&self, document: &Document, scene: Scene<'_>) -> Verification {
+        // No edit can break a schema, so a bot is not to blame for what it finds.
+        self.verify_with(
+            document,
+            scene,
+            if scene.before.is_some() { Severity::Warning } else { Severity::Error },
+        )
+    }
+
+    /// For the result of a race, in which edits that were each valid may have broken the schema.
+    pub fn verify_merged(&self, document: &Document, scene: Scene<'_>) -> Verification {
+        self.verify_with(document, scene, Severity::Error)
+    }
+
+    fn verify_with(
+        &self,
+        document: &Document,
+        scene: Scene<'_>,
+        of_schema: Severity,
+    ) -> Verification {
         let subject = Subject::new(document, scene, self.sidecar.as_deref());
         let mut known = Vec::new();
         let verdicts = self
@@ -134,12 +153,7 @@ impl Brief {
             .map(|each| each.verify(&subject, &self.conditions, &mut known));
         let mut requirements: Vec<Verdict> = verdicts.collect();
         if document.may_break_its_schema() {
-            // No edit can break a schema, so a bot is not to blame for what it finds.
-            let own = Requirement::of_schema(if scene.before.is_some() {
-                Severity::Warning
-            } else {
-                Severity::Error
-            });
+            let own = Requirement::of_schema(of_schema);
             let verdict = own.verify(&subject, &Conditions::default(), &mut known);
             requirements.extend(Some(verdict).filter(|verdict| !verdict.findings.is_empty()));
         }

@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use docmuster::manifest::Overrides;
 use docmuster::names::Named;
 use docmuster::protocol::{Character, Personality, ReportFormat, Role};
+use docmuster::scenario::DEFAULT_BOUND;
 use docmuster::schemas::SchemaName;
 use serde::Serialize;
 
@@ -41,6 +42,8 @@ pub enum Command {
         #[command(flatten)]
         state: StateArgs,
     },
+    /// Try every schedule of each scenario, and show a shortest one that fails
+    Explore(ExploreArgs),
     /// Give one bot one mission on a file, which is edited in place
     Ask(Box<AskArgs>),
     /// List the records of missions, oldest first
@@ -138,7 +141,7 @@ pub struct RunArgs {
     /// Most missions in flight [default: the manifest's `jobs`, or 8]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
-    /// Run the missions whose id matches, and those that they depend on. Repeatable
+    /// Run the missions and scenarios whose id matches, and those that they depend on. Repeatable
     #[arg(long, value_name = "GLOB")]
     pub filter: Vec<String>,
     /// Run the missions with this tag, and those that they depend on. Repeatable
@@ -162,6 +165,28 @@ pub struct RunArgs {
     /// Keep no journal. Not for documents that are edited in place
     #[arg(long)]
     pub ephemeral: bool,
+    #[command(flatten)]
+    pub state: StateArgs,
+    #[command(flatten)]
+    pub reporting: Reporting,
+}
+
+#[derive(Args)]
+pub struct ExploreArgs {
+    #[arg(default_value = DEFAULT_MANIFEST)]
+    pub manifest: PathBuf,
+    /// Explore the scenarios whose id matches. Repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub filter: Vec<String>,
+    /// Explore the scenarios with this tag. Repeatable
+    #[arg(long)]
+    pub tag: Vec<String>,
+    /// Most distinct states to visit in one scenario
+    #[arg(long, value_name = "N", default_value_t = const { NonZeroUsize::new(DEFAULT_BOUND).unwrap() })]
+    pub max_states: NonZeroUsize,
+    /// How many threads search [default: all cores, or with bots to wait for, the manifest's `jobs`]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     pub state: StateArgs,
     #[command(flatten)]

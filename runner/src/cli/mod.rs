@@ -4,6 +4,7 @@ mod args;
 mod ask;
 mod check;
 mod exit;
+mod explore;
 mod flags;
 mod init;
 mod output;
@@ -31,6 +32,7 @@ pub fn main() -> ExitCode {
         Command::Schema { name } => output::print_json(&name.schema()),
         Command::Completions { shell } => completions(shell),
         Command::Validate { manifest, state } => run::validate(&manifest, &state),
+        Command::Explore(args) => explore::explore(&args),
         Command::Ask(args) => ask::ask(&args),
         Command::List { last, format, state } => records::list(last, format, &state),
         Command::Inspect { id, format, state } => records::inspect(&id, format, &state),

@@ -34,7 +34,7 @@ impl Progress {
     pub fn observe(&mut self, event: Event<'_>) {
         match event {
             Event::Started(_) if self.bar.is_hidden() => return,
-            Event::Started(mission) => self.running.push(mission.id.clone()),
+            Event::Started(id) => self.running.push(id.to_owned()),
             Event::Ended(entry) => {
                 self.ended += 1;
                 self.not_passed += usize::from(entry.outcome != Outcome::Passed);

@@ -99,7 +99,8 @@ pub fn inspect(id: &str, format: ListFormat, state: &StateArgs) -> Result<Exit, 
         let mut shown = entry.as_ref().map_or(unended, |entry| json!(entry));
         shown["record"] = as_json(&record);
         shown["record"]["seconds"] = json!(entry.as_ref().map(|entry| entry.elapsed.as_secs_f64()));
-        shown["record"]["planner_output"] = json!(entry.and_then(|entry| entry.planner_output));
+        shown["record"]["planner_output"] =
+            json!(entry.and_then(|entry| entry.planner_output.clone()));
         return output::print_json(&shown);
     }
     let kind = if record.is_in_place() { "in place" } else { "a copy" };

@@ -20,8 +20,10 @@ pub fn validate(path: &Path, state: &StateArgs) -> Result<Exit, Failure> {
         ..Overrides::default()
     };
     let plan = manifest::load(path, &overrides)?;
-    let (missions, documents) =
-        (counted(plan.missions.len(), "mission"), counted(plan.documents.len(), "document"));
+    let counts = [(plan.missions.len(), "mission"), (plan.scenarios.len(), "scenario")];
+    let counts: Vec<String> =
+        counts.into_iter().filter(|it| it.0 > 0).map(|(n, noun)| counted(n, noun)).collect();
+    let (missions, documents) = (counts.join(" and "), counted(plan.documents.len(), "document"));
     output::print(|out| {
         writeln!(out, "{} is valid: {missions} on {documents}", Inert(&path.to_string_lossy()))
     })?;
@@ -73,7 +75,7 @@ pub fn carry_out(
 ) -> Result<Exit, Failure> {
     let plan = std::sync::Arc::new(plan);
     let report = session::block_on(async |cancel| {
-        let mut progress = Progress::new(settings.selection.missions.len());
+        let mut progress = Progress::new(settings.selection.count());
         batch::run(plan.clone(), Options { settings, keeping, cancel }, |event| {
             progress.observe(event)
         })

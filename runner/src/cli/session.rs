@@ -10,6 +10,8 @@ use docmuster::protocol::ReportFormat;
 use docmuster::report::{Inert, Report};
 use docmuster::store::{Cause, Refused, Store, StoreError, default_state_dir};
 
+use tokio::runtime::Runtime;
+
 use super::args::StateArgs;
 use super::exit::{Exit, Failure};
 use super::{output, system};
@@ -18,12 +20,15 @@ fn cannot_start(error: io::Error) -> Failure {
     Failure::not_done(format!("cannot start: {error}"))
 }
 
-/// Runs work that Ctrl-C and SIGTERM cancel.
-pub fn block_on<T>(work: impl AsyncFnOnce(Cancel) -> T) -> Result<T, Failure> {
-    let (runtime, cancel) =
-        (tokio::runtime::Runtime::new().map_err(cannot_start)?, Cancel::default());
+/// A runtime, and a switch that Ctrl-C and SIGTERM turn.
+pub fn start() -> Result<(Runtime, Cancel), Failure> {
+    let (runtime, cancel) = (Runtime::new().map_err(cannot_start)?, Cancel::default());
     system::cancel_on_signals(cancel.clone()).map_err(cannot_start)?;
-    Ok(runtime.block_on(work(cancel)))
+    Ok((runtime, cancel))
+}
+
+pub fn block_on<T>(work: impl AsyncFnOnce(Cancel) -> T) -> Result<T, Failure> {
+    start().map(|(runtime, cancel)| runtime.block_on(work(cancel)))
 }
 
 pub fn note(text: &str) {

@@ -104,6 +104,8 @@ struct State {
     file: Option<file::File>,
     /// The missions that an interruption cut short.
     recalled: HashMap<usize, Beginning>,
+    /// For a fork, the Yjs updates that have not been taken.
+    feed: Option<Vec<Vec<u8>>>,
     /// Yjs cannot roll back, so after a failure the Y.Doc is not used again.
     broken: bool,
 }
@@ -129,8 +131,18 @@ impl<'a> Maker<'a> {
 
 impl State {
     fn new(document: Document, revision: u64) -> Self {
-        let revisions = Revisions::new(document.into(), revision);
-        Self { revisions, replica: None, file: None, recalled: HashMap::new(), broken: false }
+        Self::of(Revisions::new(document.into(), revision))
+    }
+
+    fn of(revisions: Revisions) -> Self {
+        Self {
+            revisions,
+            replica: None,
+            file: None,
+            recalled: HashMap::new(),
+            feed: None,
+            broken: false,
+        }
     }
 
     fn replica(&mut self) -> Result<&mut Replica, HostError> {
@@ -141,6 +153,7 @@ impl State {
     fn publish(&mut self, change: &Change, maker: Maker<'_>) -> Result<Option<Update>, HostError> {
         let yjs = self.replica()?.apply(change).inspect_err(|_| self.broken = true)?;
         FailPoint::Applied.pass();
+        self.feed.iter_mut().for_each(|feed| feed.push(yjs.clone()));
         self.file.iter_mut().for_each(|file| file.uncompacted += 1);
         Ok(Some(maker.update(self.revisions.current.revision, yjs)))
     }
@@ -175,6 +188,24 @@ impl Host {
     /// A copy that lives in memory only.
     pub fn new(document: Document) -> Self {
         Self::with(State::new(document, 0), 0, Arc::default())
+    }
+
+    /// A copy in memory, for trying out another future. What the two then write must never meet.
+    pub fn fork(&self) -> Result<Self, HostError> {
+        let state = self.state()?;
+        let replica = state.replica.as_ref().map(Replica::fork).transpose()?;
+        let state = State { replica, feed: Some(Vec::new()), ..State::of(state.revisions.clone()) };
+        Ok(Self::with(state, 0, Arc::default()))
+    }
+
+    /// The Yjs updates that a fork has made or received since it was last asked.
+    pub fn take_updates(&self) -> Result<Vec<Vec<u8>>, HostError> {
+        Ok(self.state()?.feed.as_mut().map(std::mem::take).unwrap_or_default())
+    }
+
+    /// Whether a mission has edited, and not ended.
+    pub fn has_edits(&self, mission: usize) -> Result<bool, HostError> {
+        Ok(self.state()?.revisions.is_open(mission))
     }
 
     fn with(state: State, number: usize, journal: Arc<Journal>) -> Self {
@@ -289,6 +320,7 @@ impl Host {
         let content = (!self.journal.keeps_nothing())
             .then(|| document.to_bytes(document.file_type()).ok().map(Into::into));
         state.revisions.replace(None, document);
+        state.feed.iter_mut().for_each(|feed| feed.push(yjs.to_vec()));
         let update =
             Maker::new(Origin::User, person).update(state.revisions.current.revision, yjs.to_vec());
         self.record([Write::Event {

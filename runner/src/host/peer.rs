@@ -51,6 +51,12 @@ impl Peer {
         self.revisions.document()
     }
 
+    /// For trying out another future. What the two then write must never meet.
+    pub fn fork(&self) -> Result<Self, ReplicaError> {
+        let (revisions, undone) = (self.revisions.clone(), self.undone.clone());
+        Ok(Self { replica: self.replica.fork()?, revisions, edits: self.edits, undone })
+    }
+
     pub fn replica(&self) -> &Replica {
         &self.replica
     }
@@ -61,7 +67,14 @@ impl Peer {
 
     /// Takes in an update, or a whole state, from another replica.
     pub fn receive(&mut self, yjs: &[u8]) -> Result<(), ReplicaError> {
-        self.replica.receive(yjs)?;
+        self.receive_all([yjs])
+    }
+
+    pub fn receive_all<'u>(
+        &mut self,
+        updates: impl IntoIterator<Item = &'u [u8]>,
+    ) -> Result<(), ReplicaError> {
+        updates.into_iter().try_for_each(|update| self.replica.receive(update))?;
         if let Some(document) = following(self.document(), &self.replica)? {
             self.revisions.replace(None, document);
         }

@@ -49,6 +49,15 @@ impl Value {
         if let Data::Table(entries) = &self.data { entries } else { &[] }
     }
 
+    /// A list's items. Other values have none.
+    pub fn items(&self) -> &[Self] {
+        if let Data::List(items) = &self.data { items } else { &[] }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Data::Text(text) = &self.data { Some(text) } else { None }
+    }
+
     /// A scalar as it is compared and named, so that 7 and "7" are the same. A fraction keeps its
     /// spelling in `source`, since 1.10 is more often a version than a number.
     pub fn scalar(&self, source: &str) -> Option<String> {

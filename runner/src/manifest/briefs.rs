@@ -6,29 +6,31 @@ use super::catalog::Catalog;
 use super::documents::Matches;
 use super::load::Loading;
 use crate::brief::Brief;
-use crate::input::{Data, Field, Table, Value};
+use crate::input::{Field, Table, Value};
 use crate::model::Schema;
 
 /// Each brief is held against the schema of every document that a mission uses it on.
 pub fn read(
     list: Option<Field<'_>>,
     missions: Option<Field<'_>>,
+    scenarios: Option<Field<'_>>,
     documents: &Catalog<Matches>,
     loading: &mut Loading<'_>,
 ) -> Catalog<Arc<Brief>> {
     fn text<'v>(mission: &'v Value, key: &str) -> Option<&'v str> {
-        if let Data::Text(text) = &mission.get(key)?.data { Some(text) } else { None }
+        mission.get(key)?.text()
     }
     let mut uses = std::collections::HashMap::<&str, Vec<&Arc<Schema>>>::new();
-    for mission in missions
-        .filter(|list| list.is_list())
-        .and_then(Field::items)
-        .into_iter()
-        .flatten()
-        .map(Field::value)
-    {
+    let [missions, scenarios] =
+        [missions, scenarios].map(|list| list.map_or(&[][..], |it| it.value().items()));
+    let first_mission = |scenario: &Value| {
+        let id = scenario.get("missions")?.items().first()?.text();
+        missions.iter().find(|mission| text(mission, "id") == id)
+    };
+    for user in missions.iter().chain(scenarios) {
+        let document = text(user, "document").or_else(|| text(first_mission(user)?, "document"));
         if let Some((brief, matches)) =
-            text(mission, "brief").zip(text(mission, "document").and_then(|id| documents.get(id)))
+            text(user, "brief").zip(document.and_then(|id| documents.get(id)))
         {
             let schemas = uses.entry(brief).or_default();
             matches.schemas.iter().for_each(|schema| super::documents::add_once(schemas, schema));

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::ownership::{Claim, Ownership};
-use super::{BaselinePlan, Overrides, Plan, ReportFile, bots, briefs, documents, missions};
+use super::{
+    BaselinePlan, Overrides, Plan, ReportFile, bots, briefs, documents, missions, scenarios,
+};
 use crate::files;
 use crate::input::{Field, Inputs, Problem, Problems, Reader, Syntax, Table};
 
@@ -100,9 +102,26 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
     let profiles = bots::read_profiles(table.get("profiles"), loading);
     let bots = bots::read_bots(table.get("bots"), &profiles, loading);
     let (entries, documents) = documents::read(table.get("documents"), loading);
-    let list = table.need("missions");
-    let briefs = briefs::read(table.get("briefs"), list, &entries, loading);
-    let known = missions::Known { bots: &bots, documents: &entries, briefs: &briefs };
-    let missions = list.map(|list| missions::read(list, &known)).unwrap_or_default();
-    Some(Plan { jobs, rules, documents, missions, reports, golden, baseline, ..defaults })
+    let races = table.get("scenarios");
+    let list = if races.is_some() { table.get("missions") } else { table.need("missions") };
+    let briefs = briefs::read(table.get("briefs"), list, races, &entries, loading);
+    let known =
+        missions::Known { bots: &bots, documents: &entries, plans: &documents, briefs: &briefs };
+    let (missions, raced) = missions::read(list, &known, &scenarios::raced_missions(races));
+    let scenarios = scenarios::read(races, &raced, &known, loading);
+    let is_empty = |list: &Field<'_>| list.is_list() && list.value().items().is_empty();
+    if let Some(list) = list.or(races).filter(|_| list.iter().chain(&races).all(is_empty)) {
+        list.reject::<()>("the manifest has no missions", "add one under `[[missions]]`");
+    }
+    Some(Plan {
+        jobs,
+        rules,
+        documents,
+        missions,
+        scenarios,
+        reports,
+        golden,
+        baseline,
+        ..defaults
+    })
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::catalog::{Catalog, for_each_table};
 use super::documents::Matches;
-use super::{Bot, MissionPlan, Planner, Task};
+use super::{Bot, DocumentPlan, MissionPlan, Planner, Task};
 use crate::brief::Brief;
 use crate::edit::Scope;
-use crate::input::{Data, Field, Table};
+use crate::input::{Field, Table};
 use crate::mission::Terms;
 use crate::model::Schema;
 use crate::names::{Named, named};
@@ -35,6 +35,7 @@ named! {
 pub struct Known<'a> {
     pub bots: &'a Catalog<Arc<Bot>>,
     pub documents: &'a Catalog<Matches>,
+    pub plans: &'a [DocumentPlan],
     pub briefs: &'a Catalog<Arc<Brief>>,
 }
 
@@ -44,62 +45,98 @@ struct Runs {
     first_document: usize,
 }
 
-pub fn read(list: Field<'_>, known: &Known<'_>) -> Vec<MissionPlan> {
-    if matches!(&list.value().data, Data::List(items) if items.is_empty()) {
-        list.reject::<()>("the manifest has no missions", "add one under `[[missions]]`");
-    }
-    let mut missions: Vec<MissionPlan> = Vec::new();
+/// Gives the missions that run by themselves, and a catalogue of all with a plan for the `raced` ones.
+pub fn read(
+    list: Option<Field<'_>>,
+    known: &Known<'_>,
+    raced: &HashSet<&str>,
+) -> (Vec<MissionPlan>, Catalog<MissionPlan>) {
+    let (mut missions, mut racers) = (Vec::<MissionPlan>::new(), Catalog::new("mission"));
+    let Some(list) = list else { return (missions, racers) };
     let (mut earlier, mut ids) = (Catalog::<Runs>::new("mission"), HashSet::new());
     for_each_table(Some(list), |table| {
         let id = table.need("id").and_then(|field| Some((field.filled()?, field)));
         let matches = table.need("document").and_then(|field| known.documents.named(field));
-        let needs = table
-            .get("needs")
-            .map_or(Some(Vec::new()), |needs| needs.list(|need| read_need(need, list, &earlier)));
+        let is_raced = id.is_some_and(|(id, _)| raced.contains(id));
+        let needs = table.get("needs").map_or(Some(Vec::new()), |needs| match is_raced {
+            true => needs.reject(
+                "a mission in a scenario cannot have `needs`",
+                "the scenario's `schedule` gives the order",
+            ),
+            false => needs.list(|need| read_need(need, list, &earlier, raced)),
+        });
         let task = read_task(
-            id.map_or("", |(id, _)| id),
+            (id.map_or("", |(id, _)| id), is_raced),
             table,
             matches.map_or(&[], |matches| &matches.schemas),
             known,
         )
         .map(Arc::new);
         let matches = matches.map(|matches| &matches.documents);
-        let Some((id, id_field)) = id else { return earlier.note_unnamed() };
-        let runs = matches.zip(needs).zip(task).filter(|_| earlier.get(id).is_none()).map(
-            |((matches, needs), task)| {
-                let start = missions.len();
-                for (nth, (document, suffix)) in matches.iter().enumerate() {
-                    let id = suffix
-                        .as_ref()
-                        .map_or_else(|| id.to_owned(), |suffix| format!("{id}:{suffix}"));
-                    if !ids.insert(id.clone()) {
-                        id_field.reject::<()>(
-                            format!("two missions have the id `{id}`"),
-                            "give each its own id",
-                        );
+        let Some((id, id_field)) = id else {
+            racers.note_unnamed();
+            return earlier.note_unnamed();
+        };
+        let racer =
+            matches.zip(task.clone()).filter(|_| is_raced).and_then(
+                |(matches, task)| match matches[..] {
+                    [(document, None)] => {
+                        Some(MissionPlan { id: id.to_owned(), document, needs: Vec::new(), task })
                     }
-                    // On the same glob, a file waits only for its own earlier mission.
-                    let need = |runs: &&Runs| match runs.first_document == matches[0].0 {
-                        true => runs.range.start + nth..runs.range.start + nth + 1,
-                        false => runs.range.clone(),
-                    };
-                    missions.push(MissionPlan {
-                        id,
-                        document: *document,
-                        needs: needs.iter().map(need).collect(),
-                        task: task.clone(),
-                    });
-                }
-                Runs { range: start..missions.len(), first_document: matches[0].0 }
-            },
-        );
+                    _ => table.get("document")?.reject(
+                        "a mission in a scenario cannot be on a glob",
+                        "name a document with a `path` or a `text`",
+                    ),
+                },
+            );
+        racers.insert(id, id_field, racer);
+        let runs =
+            matches.zip(needs).zip(task).filter(|_| earlier.get(id).is_none() && !is_raced).map(
+                |((matches, needs), task)| {
+                    let start = missions.len();
+                    for (nth, (document, suffix)) in matches.iter().enumerate() {
+                        let id = suffix
+                            .as_ref()
+                            .map_or_else(|| id.to_owned(), |suffix| format!("{id}:{suffix}"));
+                        if !ids.insert(id.clone()) {
+                            id_field.reject::<()>(
+                                format!("two missions have the id `{id}`"),
+                                "give each its own id",
+                            );
+                        }
+                        // On the same glob, a file waits only for its own earlier mission.
+                        let need = |runs: &&Runs| match runs.first_document == matches[0].0 {
+                            true => runs.range.start + nth..runs.range.start + nth + 1,
+                            false => runs.range.clone(),
+                        };
+                        missions.push(MissionPlan {
+                            id,
+                            document: *document,
+                            needs: needs.iter().map(need).collect(),
+                            task: task.clone(),
+                        });
+                    }
+                    Runs { range: start..missions.len(), first_document: matches[0].0 }
+                },
+            );
         earlier.insert(id, id_field, runs);
     });
-    missions
+    (missions, racers)
 }
 
-fn read_need<'c>(need: Field<'_>, all: Field<'_>, earlier: &'c Catalog<Runs>) -> Option<&'c Runs> {
+fn read_need<'c>(
+    need: Field<'_>,
+    all: Field<'_>,
+    earlier: &'c Catalog<Runs>,
+    raced: &HashSet<&str>,
+) -> Option<&'c Runs> {
     let id = need.text()?;
+    if raced.contains(id) {
+        return need.reject(
+            format!("the mission `{id}` runs only inside a scenario"),
+            "need a mission that runs by itself",
+        );
+    }
     if !earlier.has(id) && all.items()?.any(|mission| mission.value().to_json()["id"] == id) {
         return need.reject(
             format!("the mission `{id}` does not come before this one"),
@@ -111,7 +148,7 @@ fn read_need<'c>(need: Field<'_>, all: Field<'_>, earlier: &'c Catalog<Runs>) ->
 
 /// `schemas` are those of its documents.
 fn read_task(
-    id: &str,
+    (id, is_raced): (&str, bool),
     table: &mut Table<'_>,
     schemas: &[Arc<Schema>],
     known: &Known<'_>,
@@ -179,6 +216,7 @@ fn read_task(
         allow_repeat,
         keep_on_failure: on_failure == Some(OnFailure::Keep),
         scripted,
+        is_raced,
     };
     let (script, expect) = (Script(script.unwrap_or_default()), expect.unwrap_or(vec![None]));
     Some(Task { id: id.to_owned(), bot, script, scope, terms, expect, tags })

@@ -12,6 +12,7 @@ mod missions;
 mod overrides;
 mod ownership;
 mod plan;
+mod scenarios;
 mod select;
 
 pub use blueprint::Blueprint;
@@ -21,4 +22,5 @@ pub use overrides::{Functions, Overrides};
 pub use plan::{
     BaselinePlan, Bot, DocumentPlan, DocumentSource, MissionPlan, Plan, Planner, ReportFile, Task,
 };
+pub use scenarios::{Order, Person, ScenarioPlan};
 pub use select::{LastResults, Selection};

@@ -21,6 +21,8 @@ pub struct Overrides {
     /// Where saved profiles are looked for.
     pub state_dir: Option<PathBuf>,
     pub functions: Functions,
+    /// The manifest's `reports` are not written.
+    pub has_own_reports_only: bool,
     /// The plan is only checked, or its run only ended, so it needs no `functions`.
     pub asks_no_planner: bool,
 }
@@ -29,6 +31,8 @@ impl Overrides {
     /// Adds the reports, and gives the mistakes that have no place in a file.
     pub(super) fn finish(&self, plan: &mut Plan, mut ownership: Ownership<'_>) -> Vec<Problem> {
         let mut problems = Vec::new();
+        let claimed: Vec<PathBuf> = plan.reports.iter().map(|report| report.path.clone()).collect();
+        plan.reports.retain(|_| !self.has_own_reports_only);
         for path in &self.reports {
             match ReportFile::new(files::resolve(
                 &std::env::current_dir().unwrap_or_default(),
@@ -36,7 +40,9 @@ impl Overrides {
             )) {
                 Ok(report) if plan.reports.iter().any(|known| known.path == report.path) => {}
                 Ok(report) => {
-                    ownership.writes(Claim::new(&report.path, "a report", None));
+                    if !claimed.contains(&report.path) {
+                        ownership.writes(Claim::new(&report.path, "a report", None));
+                    }
                     plan.reports.push(report);
                 }
                 Err(problem) => problems.push(problem),

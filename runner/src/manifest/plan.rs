@@ -2,6 +2,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::ScenarioPlan;
 use crate::brief::Baseline;
 use crate::edit::Scope;
 use crate::files::{self, Fence};
@@ -26,8 +27,9 @@ pub struct Plan {
     pub rules: Vec<String>,
     /// A glob has been replaced by its matches.
     pub documents: Vec<DocumentPlan>,
-    /// In manifest order, which is what a run means.
+    /// In manifest order, which is what a run means. Those of a scenario are not among them.
     pub missions: Vec<MissionPlan>,
+    pub scenarios: Vec<ScenarioPlan>,
     pub reports: Vec<ReportFile>,
     pub golden: Option<PathBuf>,
     pub baseline: Option<BaselinePlan>,
@@ -60,6 +62,7 @@ pub enum DocumentSource {
     Text(String),
 }
 
+#[derive(Clone)]
 pub struct MissionPlan {
     pub id: String,
     /// Indexes into [`Plan::documents`].
@@ -110,6 +113,7 @@ impl Plan {
             rules: Vec::new(),
             documents: Vec::new(),
             missions: Vec::new(),
+            scenarios: Vec::new(),
             reports: Vec::new(),
             golden: None,
             baseline: None,
@@ -125,6 +129,7 @@ impl Plan {
     pub fn written(&self) -> impl Iterator<Item = &Path> {
         let own = self.reports.iter().map(|report| &report.path).chain(&self.golden);
         let own = own.chain(self.baseline.iter().map(|baseline| &baseline.path));
+        let own = own.chain(self.scenarios.iter().flat_map(|scenario| &scenario.updates));
         own.map(PathBuf::as_path).chain(self.documents.iter().filter_map(DocumentPlan::destination))
     }
 

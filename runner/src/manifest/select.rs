@@ -6,16 +6,17 @@ use std::sync::Arc;
 use globset::GlobBuilder;
 use serde::{Deserialize, Serialize};
 
-use super::{MissionPlan, Plan};
+use super::{Plan, Task};
 use crate::input::{Problem, Problems};
 use crate::names;
 use crate::protocol::{Entry, Outcome, Status};
 use crate::store::{Store, StoreError};
 
-/// The missions to run, as indexes into the plan, in order.
+/// The missions and scenarios to run, as indexes into the plan, in order.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Selection {
     pub missions: Vec<usize>,
+    pub scenarios: Vec<usize>,
     /// Nothing was filtered.
     pub is_whole: bool,
     /// The needed missions that do not run again, since their edits are in place already.
@@ -32,17 +33,17 @@ pub struct LastResults {
 impl LastResults {
     pub fn of(plan: &Plan, store: Option<&Store>) -> Result<Self, StoreError> {
         let mut results =
-            Self { has_failed: vec![false; plan.missions.len()], standing: BTreeMap::new() };
+            Self { has_failed: vec![false; candidates(plan).count()], standing: BTreeMap::new() };
         let Some(store) = store else { return Ok(results) };
         let records =
-            store.newest_records(&plan.origin, plan.missions.iter().map(|it| &*it.id).collect())?;
-        for (index, mission) in plan.missions.iter().enumerate() {
-            let Some(record) = records.get(&mission.id) else { continue };
+            store.newest_records(&plan.origin, candidates(plan).map(|it| it.id).collect())?;
+        for (index, candidate) in candidates(plan).enumerate() {
+            let Some(record) = records.get(candidate.id) else { continue };
             results.has_failed[index] = record.outcome != Some(Outcome::Passed);
             if record.is_in_place() && record.undone.is_none() && !results.has_failed[index] {
                 let entry =
                     store.entry(record.id)?.filter(|entry| entry.status == Status::Completed);
-                results.standing.extend(entry.map(|entry| (index, entry.into())));
+                results.standing.extend(entry.map(|entry| (index, entry)));
             }
         }
         Ok(results)
@@ -51,7 +52,16 @@ impl LastResults {
 
 impl Selection {
     pub fn whole(plan: &Plan) -> Self {
-        Self { missions: (0..plan.missions.len()).collect(), is_whole: true, ..Self::default() }
+        Self {
+            missions: (0..plan.missions.len()).collect(),
+            scenarios: (0..plan.scenarios.len()).collect(),
+            is_whole: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.missions.len() + self.scenarios.len()
     }
 
     pub fn has(&self, mission: usize) -> bool {
@@ -98,9 +108,38 @@ impl Selection {
         }
         let needed = add_dependencies(plan, &mut chosen, &settled);
         settled.retain(|index, _| needed.contains(index));
-        let missions = (0..chosen.len()).filter(|&index| chosen[index]).collect();
-        Ok(Self { missions, is_whole: false, settled })
+        let among = |chosen: &[bool]| (0..chosen.len()).filter(|&index| chosen[index]).collect();
+        let (missions, scenarios) = chosen.split_at(plan.missions.len());
+        Ok(Self {
+            missions: among(missions),
+            scenarios: among(scenarios),
+            is_whole: false,
+            settled,
+        })
     }
+}
+
+/// A mission or a scenario. A scenario is also chosen by way of its missions.
+struct Candidate<'a> {
+    id: &'a str,
+    tasks: Vec<&'a Task>,
+    tags: &'a [String],
+}
+
+impl Candidate<'_> {
+    fn tags(&self) -> impl Iterator<Item = &str> {
+        self.tasks.iter().flat_map(|task| &task.tags).chain(self.tags).map(String::as_str)
+    }
+}
+
+fn candidates(plan: &Plan) -> impl Iterator<Item = Candidate<'_>> {
+    let missions =
+        plan.missions.iter().map(|it| Candidate { id: &it.id, tasks: vec![&it.task], tags: &[] });
+    missions.chain(plan.scenarios.iter().map(|scenario| Candidate {
+        id: &scenario.id,
+        tasks: scenario.missions.iter().map(|mission| &*mission.task).collect(),
+        tags: &scenario.tags,
+    }))
 }
 
 type Matcher = fn(&Plan, &str) -> Result<Vec<bool>, Problem>;
@@ -111,7 +150,7 @@ fn matching_any(
     problems: &mut Vec<Problem>,
     matcher: Matcher,
 ) -> Vec<bool> {
-    let mut any = vec![wanted.is_empty(); plan.missions.len()];
+    let mut any = vec![wanted.is_empty(); plan.missions.len() + plan.scenarios.len()];
     for each in wanted {
         match matcher(plan, each) {
             Ok(matches) => any.iter_mut().zip(matches).for_each(|(any, matches)| *any |= matches),
@@ -125,23 +164,28 @@ fn by_filter(plan: &Plan, filter: &str) -> Result<Vec<bool>, Problem> {
     let glob = GlobBuilder::new(filter).build().map(|glob| glob.compile_matcher());
     // An id may itself look like a glob, as `check:[draft].md` does.
     let fits = |id: &str| id == filter || glob.as_ref().is_ok_and(|glob| glob.is_match(id));
-    let matches: Vec<bool> =
-        plan.missions.iter().map(|mission| fits(&mission.id) || fits(&mission.task.id)).collect();
+    let matches: Vec<bool> = candidates(plan)
+        .map(|it| fits(it.id) || it.tasks.iter().any(|task| fits(&task.id)))
+        .collect();
     if matches.contains(&true) {
         return Ok(matches);
     }
-    let ids: BTreeSet<&str> = plan.missions.iter().map(|mission| &*mission.task.id).collect();
+    let ids: BTreeSet<&str> = plan
+        .missions
+        .iter()
+        .map(|it| &*it.task.id)
+        .chain(plan.scenarios.iter().map(|it| &*it.id))
+        .collect();
     let help = glob.map_or_else(|error| error.to_string(), |_| names::suggest(filter, ids));
     Err(Problem::new(format!("the filter `{filter}` matches no mission")).help(help))
 }
 
 fn by_tag(plan: &Plan, tag: &str) -> Result<Vec<bool>, Problem> {
-    let has_tag = |mission: &MissionPlan| mission.task.tags.iter().any(|own| own == tag);
-    if plan.missions.iter().any(has_tag) {
-        return Ok(plan.missions.iter().map(has_tag).collect());
+    let all: Vec<Candidate<'_>> = candidates(plan).collect();
+    let tags: BTreeSet<&str> = all.iter().flat_map(Candidate::tags).collect();
+    if tags.contains(tag) {
+        return Ok(all.iter().map(|it| it.tags().any(|own| own == tag)).collect());
     }
-    let tags: BTreeSet<&str> =
-        plan.missions.iter().flat_map(|mission| &mission.task.tags).map(String::as_str).collect();
     Err(Problem::new(format!("no mission has the tag `{tag}`")).help(names::suggest(tag, tags)))
 }
 

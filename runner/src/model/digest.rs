@@ -6,12 +6,16 @@ use sha2::{Digest as _, Sha256};
 use super::{Attrs, Content, Node};
 
 /// A SHA-256 digest, shown as `sha256:` and 64 hexadecimal digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Digest([u8; 32]);
 
 impl Digest {
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self(Sha256::digest(bytes).into())
+    }
+
+    pub fn half(self) -> u128 {
+        u128::from_be_bytes(self.0.as_chunks().0[0])
     }
 
     pub fn short(self) -> u32 {

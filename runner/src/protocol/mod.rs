@@ -6,6 +6,7 @@ mod edit;
 mod outcome;
 mod profile;
 mod request;
+mod scenario;
 mod verification;
 mod whole;
 
@@ -17,6 +18,7 @@ pub use outcome::{
 };
 pub use profile::{Character, Personality, Profile, Role};
 pub use request::{BlockView, DocumentView, Feedback, MissionView, NeedView, Request, Turn};
+pub use scenario::{Explored, HistoryOp, Keystroke, ScenarioEntry};
 pub use verification::{
     Excerpt, Finding, KnownFinding, Severity, Verdict, VerdictStatus, Verification,
     VerificationStatus,

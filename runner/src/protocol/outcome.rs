@@ -184,3 +184,9 @@ pub struct Entry {
     #[serde(skip)]
     pub elapsed: std::time::Duration,
 }
+
+impl Entry {
+    pub fn is_failure(&self) -> bool {
+        matches!(self.outcome, Outcome::Failed | Outcome::Error)
+    }
+}

@@ -1,5 +1,6 @@
 //! What the journal keeps of a mission, which is more than a report shows.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -22,7 +23,7 @@ pub enum Act {
 }
 
 /// Is stored with the fields that the JSON report leaves out.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Whole<T>(pub T);
 
 type FindingRest = (Option<Excerpt>, String, usize);
@@ -58,20 +59,20 @@ impl<'de> Deserialize<'de> for Whole<Verification> {
     }
 }
 
-impl Serialize for Whole<&Entry> {
+impl Serialize for Whole<Arc<Entry>> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Entry { planner_output, is_file, elapsed, verification, .. } = self.0;
+        let Entry { planner_output, is_file, elapsed, verification, .. } = &*self.0;
         let rest =
             (planner_output, is_file, elapsed, verification.as_ref().map(Verification::rest));
-        (self.0, rest).serialize(serializer)
+        (&self.0, rest).serialize(serializer)
     }
 }
 
-impl<'de> Deserialize<'de> for Whole<Entry> {
+impl<'de> Deserialize<'de> for Whole<Arc<Entry>> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (entry, (planner_output, is_file, elapsed, rest)) =
             <(Entry, EntryRest)>::deserialize(deserializer)?;
         let verification = entry.verification.zip(rest).map(|(it, rest)| it.with_rest(rest));
-        Ok(Self(Entry { planner_output, is_file, elapsed, verification, ..entry }))
+        Ok(Self(Entry { planner_output, is_file, elapsed, verification, ..entry }.into()))
     }
 }

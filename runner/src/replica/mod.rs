@@ -49,6 +49,7 @@ pub enum ReplicaError {
 
 pub struct Replica {
     doc: Doc,
+    client: u32,
     fragment: Arc<str>,
     schema: Arc<Schema>,
     /// The root's children, once they have been looked up, since yrs finds one by walking them all.
@@ -64,7 +65,7 @@ impl Replica {
         // Yjs counts UTF-16 units, and formatting has to merge as it does there.
         let options =
             Options { offset_kind: OffsetKind::Utf16, cleanup_formatting: false, ..options };
-        Self { doc: Doc::with_options(options), fragment, schema, index: None }
+        Self { doc: Doc::with_options(options), client, fragment, schema, index: None }
     }
 
     /// A replica of a whole document from elsewhere. It takes the first id from `client` on that
@@ -94,6 +95,12 @@ impl Replica {
         }
         drop(txn);
         Ok(replica)
+    }
+
+    /// A copy that goes on under the same id. What the two then write must never meet.
+    pub fn fork(&self) -> Result<Self, ReplicaError> {
+        let mut fork = Self::new(self.client, &self.fragment, self.schema.clone());
+        fork.receive(&self.state()).map(|()| fork)
     }
 
     /// Puts a tree into an empty replica, and gives the update.

@@ -94,6 +94,12 @@ fn is_damaged_report(path: &Path) -> bool {
     })
 }
 
+/// Missions and scenarios share one set of ids.
+fn entries(report: &Report) -> impl Iterator<Item = Value> {
+    let scenarios = report.scenarios.iter().map(|scenario| serde_json::json!(scenario.reported()));
+    report.missions.iter().map(|entry| serde_json::json!(entry)).chain(scenarios)
+}
+
 fn id_of(entry: &Value) -> &str {
     entry["id"].as_str().unwrap_or_default()
 }
@@ -113,7 +119,13 @@ fn read(path: &Path) -> Result<Vec<Value>, GoldenState> {
         let mut ids = HashSet::new();
         entries.iter().all(|entry| entry["id"].as_str().is_some_and(|id| ids.insert(id)))
     };
-    match (golden["version"].as_u64(), golden.get_mut("missions").map(Value::take)) {
+    let mut entries = golden.get_mut("missions").map(Value::take);
+    if let Some((entries, scenarios)) =
+        entries.as_mut().and_then(Value::as_array_mut).zip(golden["scenarios"].as_array())
+    {
+        entries.extend(scenarios.iter().cloned());
+    }
+    match (golden["version"].as_u64(), entries) {
         (Some(VERSION), Some(Value::Array(entries))) if has_ids(&entries) => Ok(entries),
         (Some(VERSION), Some(Value::Array(_))) => {
             Err(unreadable(&"its missions do not each have an id of their own"))
@@ -126,9 +138,9 @@ fn compare(report: &Report, golden: &[Value], selection: &Selection) -> GoldenSt
     let mut unmet: HashMap<&str, &Value> =
         golden.iter().map(|entry| (id_of(entry), entry)).collect();
     let mut differences = Vec::new();
-    for entry in &report.missions {
-        let (mission, actual) = (entry.id.clone(), serde_json::json!(entry));
-        match unmet.remove(&*entry.id) {
+    for actual in entries(report) {
+        let mission = id_of(&actual).to_owned();
+        match unmet.remove(&*mission) {
             None => differences.push(Difference::Added { mission }),
             Some(expected) if *expected == actual => {}
             Some(expected) => {
@@ -179,18 +191,25 @@ fn outline(value: &Value, model: &Value) -> String {
 
 /// This run's entries and the `kept` ones that it does not replace, in manifest order.
 fn merged(report: &Report, plan: &Plan, kept: Vec<Value>) -> Vec<Value> {
-    let ran: HashSet<&str> = report.missions.iter().map(|entry| &*entry.id).collect();
-    let order: HashMap<&str, usize> =
-        plan.missions.iter().map(|mission| &*mission.id).zip(0..).collect();
+    let ran: HashSet<&str> = report.entries().map(|entry| &*entry.id).collect();
+    let order: HashMap<&str, usize> = plan
+        .missions
+        .iter()
+        .map(|mission| &*mission.id)
+        .chain(plan.scenarios.iter().map(|it| &*it.id))
+        .zip(0..)
+        .collect();
     let kept = kept.into_iter().filter(|entry| !ran.contains(id_of(entry)));
-    let mut entries: Vec<Value> =
-        report.missions.iter().map(|entry| serde_json::json!(entry)).chain(kept).collect();
+    let mut entries: Vec<Value> = entries(report).chain(kept).collect();
     entries.sort_by_cached_key(|entry| order.get(id_of(entry)).copied().unwrap_or(usize::MAX));
     entries
 }
 
 fn write(path: &Path, entries: Vec<Value>) -> Result<(), FileError> {
-    let frame = json::frame(Outcome::Passed, entries.iter().map(|_| Outcome::Passed).collect());
+    let mut frame = json::frame(Outcome::Passed, entries.iter().map(|_| Outcome::Passed).collect());
+    let (scenarios, entries): (Vec<_>, Vec<_>) =
+        entries.into_iter().partition(|it| it.get("schedule").is_some());
+    frame["scenarios"] = scenarios.into();
     let mut bytes = Vec::new();
     json::write_framed(&frame, &entries, &mut bytes)?;
     files::replace(path, &bytes)

@@ -8,10 +8,10 @@ use anstyle::{AnsiColor, Style};
 
 use super::golden::Difference;
 use super::notice::unmet;
-use super::{BaselineUse, Golden, GoldenState, Inert, Report, wording};
+use super::{BaselineUse, Golden, GoldenState, Inert, Report, timeline, wording};
 use crate::files::shown;
 use crate::names::{Named, counted};
-use crate::protocol::{Entry, Finding, Outcome, Severity, Status, Verdict};
+use crate::protocol::{Entry, Finding, Outcome, ScenarioEntry, Severity, Status, Verdict};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default();
@@ -48,7 +48,8 @@ pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
     let mut listed = report.missions.iter().filter(|entry| is_listed(entry)).peekable();
     let any_listed = listed.peek().is_some();
     listed.try_for_each(|entry| write_entry(report, entry, report.is_dry_run, out))?;
-    if any_listed {
+    report.scenarios.iter().try_for_each(|scenario| write_scenario(report, scenario, out))?;
+    if any_listed || !report.scenarios.is_empty() {
         writeln!(out)?;
     }
     for (verb, paths, why) in [
@@ -138,6 +139,46 @@ fn write_more(more: usize, out: &mut impl Write) -> Result<()> {
     }
 }
 
+fn write_scenario(report: &Report, scenario: &ScenarioEntry, out: &mut impl Write) -> Result<()> {
+    let (overall, turns) = (scenario.overall(), counted(scenario.turns.len(), "turn"));
+    let facts = match scenario.explored {
+        None => format!("scenario; {turns}"),
+        Some(explored) => wording::explored(explored),
+    };
+    writeln!(
+        out,
+        "{} {BOLD}{}{BOLD:#} {FAINT}({facts}){FAINT:#}",
+        outcome_label(overall.outcome),
+        Inert(&overall.id)
+    )?;
+    let is_undecided = scenario.explored.is_some_and(|it| !it.complete)
+        && overall.outcome == Outcome::Error
+        && scenario.missions().all(|entry| entry.outcome == Outcome::Passed);
+    if is_undecided || overall.outcome == Outcome::Skipped {
+        return overall
+            .message
+            .iter()
+            .try_for_each(|message| writeln!(out, "  {}", Inert(message)));
+    }
+    write_details(report, overall, report.is_dry_run, "The merged changes to", out)?;
+    if scenario.turns.is_empty() || !overall.is_failure() && !report.is_dry_run {
+        return Ok(());
+    }
+    for entry in scenario.missions().filter(|entry| entry.is_failure()) {
+        let mut text = Vec::new();
+        write_entry(report, entry, false, &mut text)?;
+        text.split_inclusive(|&byte| byte == b'\n')
+            .try_for_each(|line| out.write_all(&[b"  ", line].concat()))?;
+    }
+    writeln!(out)?;
+    timeline::write(scenario, out)?;
+    writeln!(
+        out,
+        "\n  {BOLD}schedule = {}{BOLD:#}",
+        Inert(&toml::Value::from(scenario.schedule()).to_string())
+    )
+}
+
 /// One mission with all of its steps and edits. Its document's name starts at `folder`.
 pub fn write_entry_in_full(entry: &Entry, folder: &Path, out: &mut impl Write) -> Result<()> {
     write_entry(&Report { folder: folder.to_owned(), ..Report::default() }, entry, true, out)?;
@@ -163,6 +204,16 @@ fn write_entry(report: &Report, entry: &Entry, in_full: bool, out: &mut impl Wri
     };
     let (label, id) = (outcome_label(entry.outcome), Inert(&entry.id));
     writeln!(out, "{label} {BOLD}{id}{BOLD:#} {FAINT}({ending}{work}){FAINT:#}")?;
+    write_details(report, entry, in_full, "Its edits of", out)
+}
+
+fn write_details(
+    report: &Report,
+    entry: &Entry,
+    in_full: bool,
+    diff_title: &str,
+    out: &mut impl Write,
+) -> Result<()> {
     let file = |finding: Option<&Finding>| {
         report.file_of(entry, finding).map_or_else(|| entry.document.clone(), |path| shown(&path))
     };
@@ -179,7 +230,7 @@ fn write_entry(report: &Report, entry: &Entry, in_full: bool, out: &mut impl Wri
     }
     verdicts(out)?;
     if !entry.diff.is_empty() {
-        writeln!(out, "  Its edits of {}:", Inert(&file(None)))?;
+        writeln!(out, "  {diff_title} {}:", Inert(&file(None)))?;
         write_diff(&entry.diff, if in_full { usize::MAX } else { MOST_DIFF_LINES }, out)?;
     }
     Ok(())

@@ -20,6 +20,7 @@ pub fn write_pretty(value: &impl Serialize, out: &mut impl Write) -> io::Result<
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let mut frame = frame(report.outcome(), report.summary());
+    frame["scenarios"] = report.scenarios.iter().map(|it| json!(it.reported())).collect();
     // A clean run has none of these, so its report is its golden file byte for byte.
     let extras = [
         ("problems", (!report.problems.is_empty()).then(|| json!(report.problems))),

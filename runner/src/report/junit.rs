@@ -25,7 +25,8 @@ struct Case<'a> {
 
 pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
     let notices = Notices::new(report);
-    let mut cases: Vec<Case<'_>> = (report.missions.iter())
+    let mut cases: Vec<Case<'_>> = report
+        .entries()
         .map(|entry| Case {
             name: &entry.id,
             class: entry.bot.as_deref().unwrap_or(NAME),

@@ -30,7 +30,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
             row.missions
         )?;
     }
-    let mut rows = report.missions.iter().flat_map(|entry| notices.of(entry)).peekable();
+    let mut rows = report.entries().flat_map(|entry| notices.of(entry)).peekable();
     if rows.peek().is_some() {
         writeln!(out, "\n| Place | Severity | Requirement | Finding |\n|---|---|---|---|")?;
     }

@@ -11,6 +11,7 @@ mod markdown;
 mod notice;
 mod sarif;
 mod terminal;
+mod timeline;
 mod wording;
 
 use std::io::{self, Write};
@@ -23,12 +24,13 @@ pub use human::{write_entry_in_full, write_run_notes};
 pub use terminal::{Inert, inert_source};
 
 use crate::manifest::Plan;
-use crate::protocol::{Entry, Finding, Outcome, ReportFormat};
+use crate::protocol::{Entry, Finding, Outcome, ReportFormat, ScenarioEntry};
 
 #[derive(Debug, Default)]
 pub struct Report {
     /// In manifest order.
     pub missions: Vec<Arc<Entry>>,
+    pub scenarios: Vec<ScenarioEntry>,
     /// What could not be done outside any mission, such as writing an output.
     pub problems: Vec<String>,
     /// Why the run fails although its missions may have passed.
@@ -91,8 +93,13 @@ impl Report {
         entry.is_file.then(|| crate::files::joined(&self.folder, name))
     }
 
+    /// The missions, and then each scenario as one.
+    pub fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
+        self.missions.iter().chain(self.scenarios.iter().map(ScenarioEntry::overall))
+    }
+
     pub fn summary(&self) -> Summary {
-        self.missions.iter().map(|entry| entry.outcome).collect()
+        self.entries().map(|entry| entry.outcome).collect()
     }
 
     pub fn outcome(&self) -> Outcome {

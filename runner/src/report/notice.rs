@@ -60,7 +60,7 @@ impl<'a> Notices<'a> {
     }
 
     pub fn all(&self) -> impl Iterator<Item = Notice<'a>> {
-        self.report.missions.iter().flat_map(|entry| self.of(entry)).chain(self.of_run())
+        self.report.entries().flat_map(|entry| self.of(entry)).chain(self.of_run())
     }
 
     fn file_of(&self, entry: &Entry, finding: Option<&Finding>) -> Option<String> {

@@ -6,7 +6,7 @@ use super::notice::unmet;
 use super::{BaselineUse, Golden, GoldenState, Report};
 use crate::files::shown;
 use crate::names::{Named, counted};
-use crate::protocol::{Completion, Entry, Outcome, Reason, Severity, VerificationStatus};
+use crate::protocol::{Completion, Entry, Explored, Outcome, Reason, Severity, VerificationStatus};
 
 /// How a mission ended.
 pub fn ending(entry: &Entry) -> String {
@@ -49,9 +49,12 @@ pub fn summary(report: &Report) -> (&'static str, String) {
     let counts: Vec<String> =
         counts.into_iter().filter(|&(count, _)| count > 0).map(|(_, text)| text).collect();
     let noun = if report.is_check { "file" } else { "mission" };
+    let kinds = [(report.missions.len(), noun), (report.scenarios.len(), "scenario")];
+    let kinds: Vec<String> =
+        kinds.into_iter().filter(|it| it.0 > 0).map(|(n, noun)| counted(n, noun)).collect();
     let mut parts = vec![match summary.total {
         0 => format!("no {noun} to check has changed"),
-        total => format!("{}: {}", counted(total, noun), counts.join(", ")),
+        _ => format!("{}: {}", kinds.join(" and "), counts.join(", ")),
     }];
     let warnings: usize = tally(report)
         .iter()
@@ -75,6 +78,18 @@ pub fn summary(report: &Report) -> (&'static str, String) {
         Outcome::Failed | Outcome::Skipped => "Failed",
     };
     (verdict, parts.join("; "))
+}
+
+pub fn explored(Explored { schedules, failing, complete }: Explored) -> String {
+    let schedules = counted(usize::try_from(schedules).unwrap_or(usize::MAX), "schedule");
+    match (failing, complete) {
+        (0, true) => format!("all {schedules} pass"),
+        (0, false) => format!("the search stopped after {schedules}"),
+        (_, true) => format!("{failing} of {schedules} fail; this is a shortest"),
+        (_, false) => {
+            format!("{failing} of the first {schedules} fail; this is the shortest of them")
+        }
+    }
 }
 
 pub fn golden(golden: &Golden) -> String {
@@ -119,7 +134,7 @@ pub struct Tally<'a> {
 /// The findings of each requirement, most first.
 pub fn tally(report: &Report) -> Vec<Tally<'_>> {
     let mut rows = BTreeMap::new();
-    for verdict in report.missions.iter().flat_map(|entry| unmet(entry)) {
+    for verdict in report.entries().flat_map(|entry| unmet(entry)) {
         let (requirement, severity) = (&*verdict.id, verdict.severity);
         let row = rows.entry((requirement, severity)).or_insert(Tally {
             requirement,

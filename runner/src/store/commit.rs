@@ -109,7 +109,7 @@ impl Rows {
                     now(),
                     id
                 ])?;
-                statements.entry.execute(params![id, to_json(&Whole(&**entry))?])?;
+                statements.entry.execute(params![id, to_json(&Whole(entry.clone()))?])?;
             }
             Write::Snapshot { revision, yjs } => execute(
                 "INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)",

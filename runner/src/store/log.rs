@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::RecordId;
-use crate::protocol::{Act, Entry, Origin};
+use crate::protocol::{Act, Entry, Origin, ScenarioEntry};
 
 /// What happened to a document in a run. Going through the events again rebuilds the document, down
 /// to its bytes, and its missions. Where one speaks of content, that is stored beside it.
@@ -21,6 +21,11 @@ pub enum Event {
         gate: usize,
         waits: Vec<(usize, usize)>,
         found: Vec<usize>,
+    },
+    /// A scenario on a copy of the document was played to its end.
+    Played {
+        scenario: usize,
+        entry: Box<ScenarioEntry>,
     },
     Began {
         mission: usize,

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use rusqlite::{OptionalExtension, Params, Row, TransactionBehavior};
@@ -164,12 +165,12 @@ impl Store {
     }
 
     /// None until its mission has ended.
-    pub fn entry(&self, record: RecordId) -> Result<Option<Entry>, StoreError> {
+    pub fn entry(&self, record: RecordId) -> Result<Option<Arc<Entry>>, StoreError> {
         self.with(|connection| {
             let mut query =
                 connection.prepare_cached("SELECT entry FROM entries WHERE record = ?")?;
             let entry: Option<String> = query.query_row([record], |row| row.get(0)).optional()?;
-            entry.map(|entry| Ok(from_json::<Whole<Entry>>(&entry)?.0)).transpose()
+            entry.map(|entry| Ok(from_json::<Whole<Arc<Entry>>>(&entry)?.0)).transpose()
         })
     }
 

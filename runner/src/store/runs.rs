@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use serde::Serialize;
@@ -55,7 +56,7 @@ pub struct Claimed<W> {
     pub work: W,
     pub in_place: Vec<(usize, InPlace)>,
     /// By the mission's number.
-    pub entries: HashMap<usize, Entry>,
+    pub entries: HashMap<usize, Arc<Entry>>,
     /// The events that the schedule rests on, each with its document.
     pub milestones: Vec<(usize, Event)>,
 }
@@ -167,7 +168,7 @@ impl Store {
                 let (number, id, entry): (u32, _, Option<String>) = row?;
                 records.insert(number as usize, id);
                 if let Some(entry) = entry {
-                    entries.insert(number as usize, from_json::<Whole<Entry>>(&entry)?.0);
+                    entries.insert(number as usize, from_json::<Whole<Arc<Entry>>>(&entry)?.0);
                 }
             }
             let (mut earlier, mut milestones) = (HashMap::<_, Vec<_>>::new(), Vec::new());

@@ -100,7 +100,7 @@ fn the_schemas_have_the_keys_that_the_readers_take() {
         "validate",
         &manifest,
     );
-    for list in ["profiles", "bots", "documents", "briefs", "missions"] {
+    for list in ["profiles", "bots", "documents", "briefs", "missions", "scenarios"] {
         let mut keys = json!({ "missions": [{}] });
         keys[list] = json!([{ "id": "doc", "zzzzzz": 1 }]);
         if list == "bots" {

@@ -18,12 +18,17 @@ fn identity(brief: &Arc<Brief>) -> usize {
     Arc::as_ptr(brief).addr()
 }
 
-/// Each brief, with all of the missions that have it.
-pub fn by_brief(plan: &Plan) -> impl Iterator<Item = (&Arc<Brief>, Vec<&MissionPlan>)> {
-    let mut briefs: HashMap<usize, (&Arc<Brief>, Vec<&MissionPlan>)> = HashMap::new();
-    for mission in &plan.missions {
-        if let Some(brief) = &mission.task.terms.brief {
-            briefs.entry(identity(brief)).or_insert((brief, Vec::new())).1.push(mission);
+/// Each brief, with the document of everything that has it.
+pub fn by_brief(plan: &Plan) -> impl Iterator<Item = (&Arc<Brief>, Vec<usize>)> {
+    let raced = plan.scenarios.iter().flat_map(|scenario| &scenario.missions);
+    let of_missions =
+        plan.missions.iter().chain(raced).map(|it| (&it.task.terms.brief, it.document));
+    let mut briefs: HashMap<usize, (&Arc<Brief>, Vec<usize>)> = HashMap::new();
+    for (brief, document) in
+        of_missions.chain(plan.scenarios.iter().map(|it| (&it.brief, it.document)))
+    {
+        if let Some(brief) = brief {
+            briefs.entry(identity(brief)).or_insert((brief, Vec::new())).1.push(document);
         }
     }
     briefs.into_values()
@@ -32,8 +37,8 @@ pub fn by_brief(plan: &Plan) -> impl Iterator<Item = (&Arc<Brief>, Vec<&MissionP
 impl Scenes {
     /// A brief sees all of the documents that the plan holds against it, whichever are selected.
     pub fn new(plan: &Plan) -> Self {
-        let library = |(brief, missions): (&Arc<Brief>, Vec<&MissionPlan>)| {
-            let documents = missions.iter().map(|mission| &plan.documents[mission.document]);
+        let library = |(brief, documents): (&Arc<Brief>, Vec<usize>)| {
+            let documents = documents.iter().map(|&document| &plan.documents[document]);
             let files: Vec<(&str, &Path)> = documents
                 .filter_map(|document| Some((&*document.name, document.file()?)))
                 .collect();
@@ -43,27 +48,34 @@ impl Scenes {
     }
 
     pub fn of<'a>(&'a self, plan: &'a Plan, mission: &MissionPlan) -> Scene<'a> {
-        let document = &plan.documents[mission.document];
-        let file = document.file().or(document.output.as_deref());
-        let library = mission
-            .task
-            .terms
-            .brief
-            .as_ref()
-            .and_then(|brief| self.libraries.get(&identity(brief)))
-            .unwrap_or(&self.empty);
         let known = match &plan.baseline {
             None => Known::These(&[]),
             Some(baseline) if baseline.update => Known::All,
             Some(baseline) => Known::These(baseline.known.of(&baseline.key(plan, mission))),
         };
+        Scene {
+            known,
+            ..self.without_baseline(plan, mission.document, mission.task.terms.brief.as_ref())
+        }
+    }
+
+    pub fn without_baseline<'a>(
+        &'a self,
+        plan: &'a Plan,
+        document: usize,
+        brief: Option<&Arc<Brief>>,
+    ) -> Scene<'a> {
+        let document = &plan.documents[document];
+        let file = document.file().or(document.output.as_deref());
+        let library =
+            brief.and_then(|brief| self.libraries.get(&identity(brief))).unwrap_or(&self.empty);
         let folder = file.and_then(Path::parent).unwrap_or(&plan.folder);
         Scene {
             name: &document.name,
             file,
             folder,
             library: document.file().map_or(library, |file| library.of(file)),
-            known,
+            known: Known::These(&[]),
             before: None,
         }
     }

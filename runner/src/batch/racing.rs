@@ -1,0 +1,136 @@
+//! Plays or explores a plan's scenarios.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use tokio::runtime::Handle;
+use tokio::task::JoinSet;
+
+use super::Event;
+use super::run::Run;
+use crate::briefing::{Abort, Scenes};
+use crate::cancel::Cancel;
+use crate::files;
+use crate::manifest::{Plan, Planner, Selection};
+use crate::mission::Conclusion;
+use crate::planner::Asked;
+use crate::protocol::{Request, ScenarioEntry, Status};
+use crate::report::Report;
+use crate::scenario::{Search, Stage};
+use crate::store::{self, Write};
+
+/// Plays the selected scenarios that have not been played, before any mission can change a file.
+pub async fn play_all(
+    run: &Arc<Run>,
+    mut played: HashMap<usize, ScenarioEntry>,
+    report: &mut Report,
+    observe: &mut impl FnMut(Event<'_>),
+) {
+    let (plan, selected) = (&run.plan, &run.settings.selection.scenarios);
+    played.values().for_each(|entry| observe(Event::Ended(entry.overall())));
+    let mut waiting = selected
+        .iter()
+        .copied()
+        .filter(|it| !played.contains_key(it))
+        .collect::<Vec<_>>()
+        .into_iter();
+    let mut in_flight = JoinSet::new();
+    loop {
+        while in_flight.len() < run.settings.jobs.max(1)
+            && let Some(number) = waiting.next()
+        {
+            let failed = played.values().map(ScenarioEntry::overall).find(|it| it.is_failure());
+            let obstacle = run.obstacle(failed.map(|it| &*it.id)).await;
+            obstacle.is_none().then(|| observe(Event::Started(&plan.scenarios[number].id)));
+            let (run, runtime) = (run.clone(), Handle::current());
+            in_flight.spawn_blocking(move || (number, play(&run, number, obstacle, &runtime)));
+        }
+        let Some(joined) = in_flight.join_next().await else { break };
+        let Ok((number, (entry, problem))) = joined else {
+            report
+                .problems
+                .push("docmuster failed on a scenario; please report it as a bug".to_owned());
+            continue;
+        };
+        if entry.overall().status != Status::Cancelled {
+            let record = Write::Entry {
+                mission: plan.missions.len() + number,
+                entry: entry.overall().clone(),
+            };
+            let event = store::Event::Played { scenario: number, entry: entry.clone().into() };
+            run.journal.add(plan.scenarios[number].document, [event.into(), record]);
+        }
+        report.problems.extend(problem);
+        observe(Event::Ended(entry.overall()));
+        played.insert(number, entry);
+    }
+    report.scenarios = selected.iter().filter_map(|number| played.remove(number)).collect();
+}
+
+/// Also tells why its updates could not be written.
+fn play(
+    run: &Run,
+    number: usize,
+    obstacle: Option<Conclusion>,
+    runtime: &Handle,
+) -> (ScenarioEntry, Option<String>) {
+    let (plan, scenario, began) = (&run.plan, &run.plan.scenarios[number], Instant::now());
+    if let Some(conclusion) = obstacle {
+        return (Stage::not_played(plan, scenario, conclusion), None);
+    }
+    let ask = |planner: &Asked, request: &Request<'_>| {
+        runtime.block_on(planner.decide(request, &run.cancel))
+    };
+    let stage = Stage::new(plan, scenario, &run.scenes, &ask);
+    let (mut entry, updates) = stage.play();
+    Arc::make_mut(&mut entry.overall.0).elapsed = began.elapsed();
+    let problem = scenario.updates.as_ref().zip(updates).filter(|_| !run.is_dry).and_then(
+        |(path, updates)| {
+            let error = files::replace(path, format!("{updates:#}\n").as_bytes()).err()?;
+            Some(format!("cannot write the updates `{}`: {error}", plan.name_of(path)))
+        },
+    );
+    (entry, problem)
+}
+
+pub struct Exploring<'a> {
+    pub selection: &'a Selection,
+    /// Most states to visit in each scenario.
+    pub bound: usize,
+    /// By default all cores or, where planners have to be waited for, the plan's `jobs`.
+    pub threads: Option<usize>,
+    pub cancel: &'a Cancel,
+    /// On which the planners are asked.
+    pub runtime: &'a Handle,
+    /// Hears of a scenario, and of how many of its states have been visited.
+    pub progress: &'a (dyn Fn(&str, usize) + Sync),
+}
+
+/// Tries every schedule of each selected scenario. It blocks, and writes nothing.
+pub fn explore(plan: &Plan, options: &Exploring<'_>) -> Report {
+    let (&Exploring { selection, bound, cancel, .. }, scenes) = (options, Scenes::new(plan));
+    let ask = |planner: &Asked, request: &Request<'_>| {
+        options.runtime.block_on(planner.decide(request, cancel))
+    };
+    let explore = |&number: &usize| {
+        let (scenario, began) = (&plan.scenarios[number], Instant::now());
+        if cancel.is_cancelled() {
+            return Stage::not_played(plan, scenario, Abort::Cancelled.conclusion());
+        }
+        let mut bots = scenario.missions.iter().filter_map(|mission| mission.task.bot.as_ref());
+        let waits = bots.any(|bot| matches!(bot.planner, Planner::Asked(_)));
+        let cores = std::thread::available_parallelism().map_or(1, Into::into);
+        let threads =
+            options.threads.unwrap_or(if waits { cores.max(plan.jobs.min(64)) } else { cores });
+        let progress = |states| (options.progress)(&scenario.id, states);
+        progress(0);
+        let stage = Stage::new(plan, scenario, &scenes, &ask);
+        let mut entry =
+            stage.explore(&Search { bound, threads, cancel, progress: &progress, at_end: &|_| {} });
+        Arc::make_mut(&mut entry.overall.0).elapsed = began.elapsed();
+        entry
+    };
+    let scenarios = selection.scenarios.iter().map(explore).collect();
+    Report { scenarios, interrupted: cancel.is_cancelled(), ..Report::new(plan) }
+}

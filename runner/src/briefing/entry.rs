@@ -1,0 +1,99 @@
+use crate::format::ReadError;
+use crate::host::{HostError, OpenError};
+use crate::manifest::{DocumentPlan, MissionPlan, Plan};
+use crate::mission::Conclusion;
+use crate::planner::{Cause, PlannerError};
+use crate::protocol::{Ending, Entry, Outcome, Reason};
+use crate::store::StoreError;
+
+/// Why a mission could not go on.
+#[derive(Debug, thiserror::Error)]
+pub enum Abort {
+    #[error(transparent)]
+    Planner(#[from] std::sync::Arc<PlannerError>),
+    #[error(transparent)]
+    Host(#[from] HostError),
+    #[error("the journal could not be written")]
+    Store(#[from] StoreError),
+    #[error("the run was interrupted")]
+    Cancelled,
+}
+
+impl Abort {
+    pub fn ending(&self) -> Ending {
+        match self {
+            Self::Planner(error) => match error.cause {
+                Cause::Cancelled => Ending::Cancelled,
+                _ => Ending::Stopped(Reason::PlannerFailed),
+            },
+            Self::Store(_) | Self::Cancelled => Ending::Cancelled,
+            Self::Host(HostError::Scope(_)) => Ending::Stopped(Reason::VerificationFailed),
+            Self::Host(_) => Ending::Broken,
+        }
+    }
+
+    /// Of a mission that had taken no step.
+    pub fn conclusion(&self) -> Conclusion {
+        Conclusion::without_steps(self.ending(), self.to_string())
+    }
+
+    pub fn planner_output(&self) -> Option<String> {
+        match (self, self.ending()) {
+            (Self::Planner(error), Ending::Stopped(_)) => Some(error.output.clone()),
+            _ => None,
+        }
+    }
+}
+
+/// The entry of something with no bot, which is expected to complete.
+pub fn blank_entry(id: &str, document: &DocumentPlan, conclusion: Conclusion) -> Entry {
+    let Conclusion { ending, steps, message, verification } = conclusion;
+    Entry {
+        id: id.to_owned(),
+        document: document.name.clone(),
+        bot: None,
+        participant: None,
+        outcome: ending.outcome(&[None]),
+        status: ending.status(),
+        completion: ending.completion(),
+        reason: ending.reason(),
+        steps,
+        diff: String::new(),
+        message,
+        comments: [],
+        proposals: [],
+        verification,
+        planner_output: None,
+        is_file: document.file().is_some(),
+        elapsed: std::time::Duration::ZERO,
+    }
+}
+
+/// The report's entry for a mission that changed nothing.
+pub fn entry(plan: &Plan, mission: &MissionPlan, conclusion: Conclusion) -> Entry {
+    let bot = mission.task.bot.as_ref();
+    Entry {
+        bot: bot.map(|bot| bot.id.clone()),
+        participant: bot.map(|bot| bot.profile.id.clone()),
+        outcome: conclusion.ending.outcome(&mission.task.expect),
+        ..blank_entry(&mission.id, &plan.documents[mission.document], conclusion)
+    }
+}
+
+/// Notes that a mission's edits had to stay, although it did not complete.
+pub fn entangled(entry: &mut Entry, error: &HostError) {
+    let said = entry.message.take().map(|message| message + "; ").unwrap_or_default();
+    (entry.outcome, entry.message) = (Outcome::Error, Some(format!("{said}{error}")));
+}
+
+pub fn unopened(document: &DocumentPlan, error: &OpenError) -> Conclusion {
+    match error {
+        OpenError::Read(error) => unreadable(document, error),
+        OpenError::Host(error) => Conclusion::without_steps(Ending::Broken, error.to_string()),
+    }
+}
+
+pub fn unreadable(document: &DocumentPlan, error: &ReadError) -> Conclusion {
+    let message = format!("cannot read `{}`: {error}", document.name);
+    Conclusion::without_steps(Ending::Stopped(Reason::UnreadableDocument), message)
+}

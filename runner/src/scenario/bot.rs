@@ -1,0 +1,181 @@
+//! A mission in a race. One turn reads and plans, and the next acts.
+
+use std::sync::Arc;
+
+use super::Stage;
+use crate::brief::Scene;
+use crate::briefing::{Abort, entangled, entry, request};
+use crate::format::Document;
+use crate::host::{EditOutcome, EditRequest, EndRequest, Host, HostError};
+use crate::manifest::{Bot, MissionPlan, Planner};
+use crate::mission::{Conclusion, Mission, Next};
+use crate::protocol::{Decision, Entry};
+
+#[derive(Clone)]
+pub struct Racer<'a> {
+    /// Its number among the actors.
+    number: usize,
+    planned: &'a MissionPlan,
+    mission: Mission<'a>,
+    next: Next,
+    /// It has planned on this revision, and acts in its next turn.
+    planned_on: Option<u64>,
+    /// Its document or scope in its first turn.
+    before: Option<Arc<Document>>,
+    pub entry: Option<Arc<Entry>>,
+}
+
+/// The host of a turn, which is forked only to be changed.
+pub struct Hosting<'h> {
+    pub shared: &'h Host,
+    pub fork: Option<Host>,
+}
+
+impl Hosting<'_> {
+    fn get(&self) -> &Host {
+        self.fork.as_ref().unwrap_or(self.shared)
+    }
+
+    fn to_change(&mut self) -> Result<&Host, HostError> {
+        let fork = self.fork.take().map_or_else(|| self.shared.fork(), Ok)?;
+        Ok(self.fork.insert(fork))
+    }
+}
+
+impl<'a> Racer<'a> {
+    pub fn new(number: usize, planned: &'a MissionPlan) -> Self {
+        let (mission, next) = Mission::start(&planned.task.terms);
+        Self { number, planned, mission, next, planned_on: None, before: None, entry: None }
+    }
+
+    pub fn turn(&mut self, stage: &Stage<'_>, hosting: &mut Hosting<'_>) -> Result<(), HostError> {
+        let (planned, scene) = (self.planned, stage.scene(self.planned.task.terms.brief.as_ref()));
+        let Some(bot) = &planned.task.bot else {
+            let verify = |read: crate::host::Snapshot| {
+                Conclusion::of_verifying(&planned.task.terms, &read.document, scene)
+            };
+            let read = hosting.get().read(planned.task.scope.as_ref());
+            let conclusion = read.map_or_else(|error| Abort::from(error).conclusion(), verify);
+            self.entry = Some(entry(stage.plan, planned, conclusion).into());
+            return Ok(());
+        };
+        let (conclusion, planner_output) =
+            match (self.advance(stage, bot, hosting, scene), &self.next) {
+                (Ok(()), Next::End(ending)) if self.planned_on.is_none() => {
+                    (self.mission.clone().conclude(*ending), None)
+                }
+                (Ok(()), _) => return Ok(()),
+                (Err(abort), _) => (
+                    self.mission.clone().abort(abort.ending(), abort.to_string()),
+                    abort.planner_output(),
+                ),
+            };
+        let keeps_edits = planned.task.terms.keeps_edits(conclusion.ending);
+        let diff = hosting.get().diff(self.number, planned.task.scope.as_ref())?;
+        let mut entry = Entry { diff, planner_output, ..entry(stage.plan, planned, conclusion) };
+        if hosting.get().has_edits(self.number)? {
+            let host = hosting.to_change()?;
+            let end = |keeps_edits| {
+                host.end(
+                    &bot.profile,
+                    &EndRequest { mission: self.number, keeps_edits, entry: None },
+                )
+            };
+            match end(keeps_edits) {
+                Err(error @ HostError::Entangled(_)) => {
+                    end(true).map(|()| entangled(&mut entry, &error))?
+                }
+                ended => ended?,
+            }
+        }
+        self.entry = Some(entry.into());
+        Ok(())
+    }
+
+    /// Goes on until the mission has planned, or has acted and would plan again.
+    fn advance(
+        &mut self,
+        stage: &Stage<'_>,
+        bot: &Bot,
+        hosting: &mut Hosting<'_>,
+        scene: Scene<'_>,
+    ) -> Result<(), Abort> {
+        let (scope, planned_on) = (self.planned.task.scope.as_ref(), self.planned_on.take());
+        let before = match &self.before {
+            Some(before) => before.clone(),
+            None => self.before.insert(hosting.get().begin(self.number, scope)?.document).clone(),
+        };
+        let scene = Scene { before: Some(before.tree()), ..scene };
+        loop {
+            let read = hosting.get().read(scope);
+            self.next = match (&self.next, planned_on) {
+                (Next::End(_), _) | (Next::Plan, Some(_)) => return Ok(()),
+                (Next::Plan, None) => {
+                    let read = read?;
+                    let decision = self.decide(stage, bot, &read.document)?;
+                    (self.next, self.planned_on) =
+                        (self.mission.decided(decision, read.revision), Some(read.revision));
+                    return Ok(());
+                }
+                (Next::Inspect, _) => self.mission.inspect(&read?.document),
+                (Next::Verify, _) => self.mission.verify(&read?.document, scene),
+                (Next::Edit(decision), revision) => {
+                    let (mission, step, revision) =
+                        (self.number, self.mission.step(), revision.unwrap_or_default());
+                    let request = EditRequest { mission, step, scope, revision, decision };
+                    // A stale edit changes nothing, and so needs no fork.
+                    let host = if read?.revision == revision {
+                        hosting.to_change()?
+                    } else {
+                        hosting.get()
+                    };
+                    let outcome = host.edit(&bot.profile, &request)?;
+                    hosting.fork.take_if(|_| !matches!(outcome, EditOutcome::Confirmed { .. }));
+                    self.mission.edited(outcome)
+                }
+            };
+        }
+    }
+
+    fn decide(&self, stage: &Stage<'_>, bot: &Bot, document: &Document) -> Result<Decision, Abort> {
+        let Planner::Asked(planner) = &bot.planner else {
+            return Ok(self.planned.task.script.decide(self.mission.history()));
+        };
+        let request = request(
+            stage.plan,
+            self.planned,
+            &bot.profile,
+            &self.mission,
+            document,
+            [].into_iter(),
+        );
+        Ok(stage.decide(planner, &request)?)
+    }
+
+    /// What the turn that it has just taken did.
+    pub fn describe(&self) -> String {
+        let ended = self
+            .entry
+            .as_ref()
+            .map(|entry| entry.reason.map_or(entry.status.to_string(), |it| it.to_string()));
+        let turn = match (
+            self.planned_on.and(self.mission.latest_decision()),
+            self.mission.history().last(),
+        ) {
+            (Some(Decision::Edit { edits, .. }), _) => {
+                Some(format!("plans {}", super::person::described(edits)))
+            }
+            (Some(decision), _) => Some(format!("plans to {}", decision.action())),
+            (None, _)
+                if self.entry.as_ref().is_some_and(|entry| entry.planner_output.is_some()) =>
+            {
+                None
+            }
+            (None, turn) => turn.map(|turn| format!("{}: {}", turn.decision.action(), turn.result)),
+        };
+        turn.into_iter()
+            .chain(ended.map(|ending| format!("ends {ending}")))
+            .collect::<Vec<_>>()
+            .join("; ")
+    }
+}
