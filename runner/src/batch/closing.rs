@@ -8,7 +8,7 @@ use crate::files::{self, FileError, RealPaths};
 use crate::format::{Document, FileType, SaveError};
 use crate::host::{Host, HostError, OpenError};
 use crate::manifest::DocumentPlan;
-use crate::store::Event;
+use crate::store::{Event, Write};
 
 pub enum Closing {
     /// Nothing is left to do for the document, as the journal now says.
@@ -25,7 +25,9 @@ enum OutputError {
     Save(#[from] SaveError),
     #[error(transparent)]
     Host(#[from] HostError),
-    #[error("another program changed it during the run, so it was left alone; run again")]
+    #[error(
+        "it has changed since the run read it, so it was left alone; look at it before you run again"
+    )]
     Changed,
 }
 
@@ -61,11 +63,25 @@ pub async fn close(
         Closing::Done { .. } if is_suspended => return Closing::Pending { problem: None },
         Closing::Done { is_written, problem } => {
             let event = Event::Closed { is_written: *is_written, problem: problem.clone() };
-            run.journal.add(number, [event.into()]);
+            let unsaved = problem.clone().map(|problem| Write::Unsaved {
+                missions: unsaved(&run, number, &document),
+                problem,
+            });
+            run.journal.add(number, unsaved.into_iter().chain([event.into()]));
         }
         Closing::Pending { .. } => {}
     }
     closing
+}
+
+/// The missions whose work is lost if the document is not written.
+fn unsaved(run: &Run, number: usize, document: &SharedDocument) -> Vec<usize> {
+    match document.get() {
+        Some(Ok(host)) if run.in_place.contains_key(&number) => host.unsaved(),
+        _ => (0..run.plan.missions.len())
+            .filter(|&index| run.plan.missions[index].document == number)
+            .collect(),
+    }
 }
 
 async fn save(run: &Run, number: usize, host: &Host, name: &str, is_suspended: bool) -> Closing {
@@ -73,11 +89,10 @@ async fn save(run: &Run, number: usize, host: &Host, name: &str, is_suspended: b
         host.keep_up(run.may_save_early(number)).await;
         return Closing::Pending { problem: None };
     }
-    let failure =
-        match host.save().await.and_then(|is_written| Ok(host.compact().map(|()| is_written)?)) {
-            Ok(is_written) => return Closing::Done { is_written, problem: None },
-            Err(failure) => failure,
-        };
+    let failure = match host.save().await.and_then(|()| Ok(host.compact()?)) {
+        Ok(()) => return Closing::Done { is_written: host.has_written(), problem: None },
+        Err(failure) => failure,
+    };
     let problem = format!("cannot save `{name}`: {failure}");
     let set_aside = || {
         let content = host.settled_content().ok()?;

@@ -38,7 +38,7 @@ pub struct Milestones {
     /// The documents that something has happened to.
     touched: HashSet<usize>,
     played: HashMap<usize, ScenarioEntry>,
-    /// By gate.
+    /// By their first mission.
     sharings: HashMap<usize, Sharing>,
     /// By document.
     closings: HashMap<usize, Closing>,
@@ -54,8 +54,8 @@ impl From<Vec<(usize, store::Event)>> for Milestones {
                 store::Event::Played { scenario, entry } => {
                     past.played.extend([(scenario, *entry)])
                 }
-                store::Event::Shared { gate, waits, found } => {
-                    past.sharings.insert(gate, Sharing { waits, found });
+                store::Event::Shared { first, waits, found } => {
+                    past.sharings.insert(first, Sharing { waits, found });
                 }
                 store::Event::Closed { is_written, problem } => {
                     past.closings.insert(document, Closing::Done { is_written, problem });
@@ -168,10 +168,7 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
             tokio::select! {
                 Some(joined) = self.in_flight.join_next_with_id() => self.land(joined),
                 Some(Ok((gate, missions, sharing))) = self.sharing.join_next() => self.shared(gate, &missions, &sharing),
-                Some(saved) = self.saving.join_next() => match saved {
-                    Ok((number, closing)) => self.note(number, closing),
-                    Err(_) => self.note(0, Closing::Pending { problem: Some(BUG.to_owned()) }),
-                },
+                Some(Ok((number, closing))) = self.saving.join_next() => self.note(number, closing),
                 else => if !self.save_held_back() { break },
             }
         }
@@ -180,7 +177,7 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
     /// Finds the scopes of a run of missions, in the document as the missions before have left it.
     fn share(&mut self, gate: usize, missions: Vec<usize>) {
         let (run, number) = (self.run.clone(), self.run.plan.missions[missions[0]].document);
-        if let Some(sharing) = self.past.sharings.remove(&gate) {
+        if let Some(sharing) = self.past.sharings.remove(&missions[0]) {
             return self.shared(gate, &missions, &sharing);
         }
         // Missions that are cut short leave the document in a state that the resumed run never has.
@@ -189,21 +186,26 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
         }
         let document = self.documents[number].document.get_or_insert_default().clone();
         self.sharing.spawn(async move {
+            let (first, listed, journal) = (missions[0], missions.clone(), run.journal.clone());
             // In a task of its own, so that even after a panic the missions get their turns.
-            let loading = run.clone();
-            let read = tokio::spawn(async move {
-                loading.open(&document, number).await.as_ref().ok()?.read(None).ok()
+            let found = tokio::spawn(async move {
+                let read = run
+                    .open(&document, number)
+                    .await
+                    .as_ref()
+                    .ok()
+                    .and_then(|host| host.read(None).ok());
+                let is_selected = |index| run.settings.selection.has(index);
+                Sharing::of(
+                    &run.plan,
+                    &listed,
+                    is_selected,
+                    read.as_ref().map(|it| it.document.tree()),
+                )
             });
-            let read = read.await.ok().flatten();
-            let is_selected = |index| run.settings.selection.has(index);
-            let sharing = Sharing::of(
-                &run.plan,
-                &missions,
-                is_selected,
-                read.as_ref().map(|it| it.document.tree()),
-            );
+            let sharing = found.await.unwrap_or_else(|_| Sharing::one_by_one(&missions));
             let Sharing { waits, found } = sharing.clone();
-            run.journal.add(number, [store::Event::Shared { gate, waits, found }.into()]);
+            journal.add(number, [store::Event::Shared { first, waits, found }.into()]);
             (gate, missions, sharing)
         });
     }
@@ -211,7 +213,11 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
     fn shared(&mut self, gate: usize, missions: &[usize], sharing: &Sharing) {
         let scopes = sharing.scopes(&self.run.plan);
         missions.iter().for_each(|&index| _ = self.run.beside[index].set(scopes.clone()));
-        self.schedule.shared(gate, &sharing.waits);
+        let selection = &self.run.settings.selection;
+        self.schedule.shared(
+            gate,
+            sharing.waits.iter().copied().filter(|&(a, b)| selection.has(a) && selection.has(b)),
+        );
     }
 
     /// Why a mission is not to be started.
@@ -338,7 +344,9 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
         let progress = &mut self.documents[number];
         let document = progress.document.take().unwrap_or_default();
         let closing = close(self.run.clone(), number, document, progress.is_suspended);
-        self.saving.spawn(async move { (number, closing.await) });
+        let failed = |_| Closing::Pending { problem: Some(BUG.to_owned()) };
+        self.saving
+            .spawn(async move { (number, tokio::spawn(closing).await.unwrap_or_else(failed)) });
     }
 
     fn note(&mut self, number: usize, closing: Closing) {

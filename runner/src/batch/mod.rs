@@ -21,4 +21,4 @@ pub use dispatch::Event;
 pub use racing::{Exploring, explore};
 pub use recover::{Interrupted, Recovered};
 pub use start::{Keeping, Options, RunError, Settings, run};
-pub use undo::{Undone, undo};
+pub use undo::undo;

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use super::dispatch::{Event, Milestones};
 use super::run::Run;
 use super::start::{RunError, Work, carry_out, hold};
-use super::undo::{Undone, finish_undo};
+use super::undo::finish_undo;
 use crate::cancel::Cancel;
+use crate::host::HostError;
 use crate::manifest::Functions;
 use crate::report::Report;
 use crate::store::{Claimed, RunId, Store, StoreError};
@@ -14,10 +15,16 @@ use crate::store::{Claimed, RunId, Store, StoreError};
 /// A run that no process was working on, and that this one now has.
 pub struct Interrupted(Claimed<Work>);
 
+#[derive(Clone, Copy)]
+enum Intent<'a> {
+    Resume(&'a Functions),
+    Cancel,
+}
+
 pub enum Recovered {
     Run(Box<Report>),
     /// It was the undoing of a mission in this file.
-    Undo(PathBuf, Undone),
+    Undo(PathBuf),
 }
 
 impl Interrupted {
@@ -52,27 +59,27 @@ impl Interrupted {
         cancel: Cancel,
         observe: impl FnMut(Event<'_>),
     ) -> Result<Recovered, RunError> {
-        self.take_up(Some(functions), cancel, observe).await
+        self.take_up(Intent::Resume(functions), cancel, observe).await
     }
 
     /// Ends the missions that are left as their `on_failure` says, and saves the work of the others.
     pub async fn cancel(self) -> Result<Recovered, RunError> {
         let cancel = Cancel::default();
         cancel.cancel();
-        self.take_up(None, cancel, |_| {}).await
+        self.take_up(Intent::Cancel, cancel, |_| {}).await
     }
 
-    /// Without `functions`, no planner is asked.
     async fn take_up(
         self,
-        functions: Option<&Functions>,
+        intent: Intent<'_>,
         cancel: Cancel,
         observe: impl FnMut(Event<'_>),
     ) -> Result<Recovered, RunError> {
         let Claimed { journal, manifest, work, in_place, entries, milestones } = self.0;
-        let (_held, is_abandoned) = (hold(&in_place)?, functions.is_none());
-        match (work, &in_place[..]) {
-            (Work::Missions { blueprint, settings }, _) => {
+        let (_held, is_abandoned) = (hold(&in_place)?, matches!(intent, Intent::Cancel));
+        let functions = if let Intent::Resume(functions) = intent { Some(functions) } else { None };
+        match work {
+            Work::Missions { blueprint, settings } => {
                 let plan = blueprint.plan(&manifest, functions)?.into();
                 let run =
                     Run { cancel, is_abandoned, ..Run::new(plan, settings, journal, in_place) };
@@ -83,11 +90,13 @@ impl Interrupted {
                     carry_out(run, Milestones::from(milestones), observe).await.into(),
                 ))
             }
-            (Work::Undo { record, participant }, files) => {
-                let file = &files.first().ok_or(RunError::NeedsJournal(record.to_string()))?.1;
-                let undone =
-                    finish_undo(journal, file, &participant, (!is_abandoned).then_some(record));
-                Ok(Recovered::Undo(file.path.clone(), undone.await?))
+            Work::Undo { record, participant } => {
+                let file = &in_place
+                    .first()
+                    .ok_or(RunError::Open(manifest, HostError::DamagedHistory.into()))?
+                    .1;
+                finish_undo(journal, file, (&participant, record), is_abandoned).await?;
+                Ok(Recovered::Undo(file.path.clone()))
             }
         }
     }

@@ -78,6 +78,7 @@ impl Run {
             number,
             journal: &self.journal,
             in_place: self.in_place.get(&number).map(PathBuf::as_path),
+            has_output: self.plan.documents[number].output.is_some(),
             file_type: self.file_type(number),
             reading: &self.plan.documents[number].reading,
             mission: &mission,

@@ -139,8 +139,8 @@ impl Schedule {
     }
 
     /// Lets a run of scoped missions start, each once those that it `waits` for have ended.
-    pub fn shared(&mut self, gate: usize, waits: &[(usize, usize)]) {
-        waits.iter().for_each(|&(earlier, later)| self.link(earlier, later, false));
+    pub fn shared(&mut self, gate: usize, waits: impl Iterator<Item = (usize, usize)>) {
+        waits.for_each(|(earlier, later)| self.link(earlier, later, false));
         self.release(gate, None);
     }
 

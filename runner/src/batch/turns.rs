@@ -48,6 +48,13 @@ pub struct Sharing {
 }
 
 impl Sharing {
+    pub fn one_by_one(missions: &[usize]) -> Self {
+        Self {
+            waits: missions.windows(2).map(|pair| (pair[0], pair[1])).collect(),
+            found: Vec::new(),
+        }
+    }
+
     /// Those that no edit may blur.
     pub fn scopes(&self, plan: &Plan) -> Arc<[Scope]> {
         self.found

@@ -5,28 +5,15 @@ use std::sync::Arc;
 use super::start::{RunError, Work, hold};
 use crate::files;
 use crate::format::{Document, Reading};
-use crate::host::{HostError, Opening, SaveFailure};
+use crate::host::{HostError, Opening, SaveFailure, TakenBack};
 use crate::model::Schema;
 use crate::store::{InPlace, Journal, NewRun, Record, RecordId, Store};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Undone {
-    Now,
-    Already,
-    /// The mission made no edit that stood, or others have since removed them all.
-    NothingLeft,
-    /// It worked on a copy, which the next run makes anew.
-    Copy,
-}
-
-/// Spares all other work, or else fails and changes nothing.
-pub async fn undo(store: &Store, record: &Record) -> Result<Undone, RunError> {
-    let Some(file) = store.file_of(record)? else { return Ok(Undone::Copy) };
-    if record.undone.is_some() {
-        return Ok(Undone::Already);
-    }
+/// Spares all other work, or else fails and changes nothing. None for a mission on a copy.
+pub async fn undo(store: &Store, record: &Record) -> Result<Option<TakenBack>, RunError> {
+    let Some(file) = store.file_of(record)? else { return Ok(None) };
     if !record.has_edits && record.ended.is_some() {
-        return Ok(Undone::NothingLeft);
+        return Ok(Some(TakenBack::NothingLeft));
     }
     let (in_place, participant) = ([(0, file)], record.participant.clone().unwrap_or_default());
     let _held = hold(&in_place)?;
@@ -37,21 +24,18 @@ pub async fn undo(store: &Store, record: &Record) -> Result<Undone, RunError> {
         in_place: &in_place,
         supersedes: false,
     })?;
-    finish_undo(journal, &in_place[0].1, &participant, Some(record.id)).await
+    finish_undo(journal, &in_place[0].1, (&participant, record.id), false).await.map(Some)
 }
 
-/// Without a record, it only ends the run and leaves the file as it is.
+/// One that is abandoned is finished only if the file has been saved already.
 pub(super) async fn finish_undo(
     journal: Journal,
     file: &InPlace,
-    participant: &str,
-    record: Option<RecordId>,
-) -> Result<Undone, RunError> {
+    of: (&str, RecordId),
+    is_abandoned: bool,
+) -> Result<TakenBack, RunError> {
     let journal = Arc::new(journal);
-    let undone = match record {
-        Some(record) => take_back(&journal, file, participant, record).await,
-        None => Ok(Undone::NothingLeft),
-    };
+    let undone = take_back(&journal, file, of, is_abandoned).await;
     journal.durable().await?;
     journal.sweep_beside([&*file.path].into_iter());
     journal.close(true).await?;
@@ -61,9 +45,9 @@ pub(super) async fn finish_undo(
 async fn take_back(
     journal: &Arc<Journal>,
     file: &InPlace,
-    participant: &str,
-    record: RecordId,
-) -> Result<Undone, RunError> {
+    (participant, record): (&str, RecordId),
+    is_abandoned: bool,
+) -> Result<TakenBack, RunError> {
     let failed = |cause: SaveFailure| RunError::Undo(file.path.clone(), cause);
     let schema = file.schema.clone().map(Schema::from_spec).transpose();
     let reading = Reading {
@@ -74,12 +58,15 @@ async fn take_back(
         number: 0,
         journal,
         in_place: Some(&file.path),
+        has_output: false,
         file_type: file.file_type,
         reading: &reading,
         mission: &|_| (None, true),
     };
     let read = || Document::from_bytes(files::read_bytes(&file.path)?, file.file_type, &reading);
     let host = opening.open(read).map_err(|error| RunError::Open(file.path.clone(), error))?;
-    let was_left = host.take_back(participant, record).await.map_err(failed)?;
-    Ok(if was_left { Undone::Now } else { Undone::NothingLeft })
+    if is_abandoned && !host.has_written() {
+        return Ok(TakenBack::NothingLeft);
+    }
+    host.take_back(participant, record).await.map_err(failed)
 }

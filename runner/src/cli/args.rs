@@ -84,8 +84,9 @@ pub enum Command {
     },
     /// Take back one mission's edits to a file, and spare everyone else's
     Undo {
-        /// A record's id, or a mission's for its newest record
-        id: String,
+        /// A record's id, or a mission's for its newest record. A mission on a glob stands for all of its files
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
         #[command(flatten)]
         state: StateArgs,
     },

@@ -38,7 +38,7 @@ pub fn main() -> ExitCode {
         Command::Inspect { id, format, state } => records::inspect(&id, format, &state),
         Command::Resume { id, format, state } => recover::resume(id.as_deref(), format, &state),
         Command::Cancel { id, state } => recover::cancel(id.as_deref(), &state),
-        Command::Undo { id, state } => recover::undo(&id, &state),
+        Command::Undo { ids, state } => recover::undo(&ids, &state),
         Command::Prune { older_than, keep, state } => records::prune(older_than, keep, &state),
         Command::Profile { command, format, state } => profile::profile(&command, format, &state),
         Command::Init { dir } => init::init(&dir),

@@ -16,6 +16,15 @@ use super::exit::{Exit, Failure};
 use super::output::{self, say};
 use super::session::note;
 
+/// The same, or all the files of a mission on a glob.
+pub fn find_all(state: &StateArgs, id: &str) -> Result<(Store, Vec<Record>), Failure> {
+    find(state, id).map(|(store, record)| (store, vec![record])).or_else(|failure| {
+        let Some(store) = state.store()? else { return Err(failure) };
+        let records = store.records_on_glob(id)?;
+        if records.is_empty() { Err(failure) } else { Ok((store, records)) }
+    })
+}
+
 pub fn find(state: &StateArgs, id: &str) -> Result<(Store, Record), Failure> {
     const MOST_COMPARED: usize = 10_000;
     let (store, mut recent) = (state.store()?, Vec::new());
@@ -54,12 +63,14 @@ fn as_json(record: &Record) -> Value {
         "started": time(record.started),
         "ended": record.ended.map(time),
         "undone": record.undone.map(time),
+    "problem": record.problem,
     })
 }
 
 fn status(record: &Record) -> String {
     match (record.undone, record.is_interrupted) {
         (Some(_), _) => format!("{} (undone)", record.status),
+        _ if record.problem.is_some() => format!("{} (not saved)", record.status),
         (None, true) => format!("{} (run interrupted)", record.status),
         (None, false) => record.status.to_string(),
     }
@@ -119,6 +130,7 @@ pub fn inspect(id: &str, format: ListFormat, state: &StateArgs) -> Result<Exit, 
         ("Document", Some(format!("{} ({kind})", record.document))),
         ("Participant", record.participant.clone()),
         ("Status", Some(status(&record))),
+        ("Problem", record.problem.clone()),
         ("Ended", record.ended.map(time)),
         ("Took", entry.as_ref().map(|entry| format!("{:.3} s", entry.elapsed.as_secs_f64()))),
         ("Undone", record.undone.map(time)),

@@ -1,12 +1,13 @@
 //! `resume`, `cancel` and `undo`.
 
-use docmuster::batch::{self, Interrupted, Recovered, Undone};
+use docmuster::batch::{self, Interrupted, Recovered, RunError};
 use docmuster::files::shown;
+use docmuster::host::TakenBack;
 use docmuster::input::Problem;
 use docmuster::names::counted;
 use docmuster::protocol::{ReportFormat, Status};
-use docmuster::report::write_run_notes;
-use docmuster::store::{RunId, Store};
+use docmuster::report::{write_diff, write_run_notes};
+use docmuster::store::{Cause, Record, Refused, RunId, Store};
 
 use super::args::StateArgs;
 use super::exit::{Exit, Failure};
@@ -18,9 +19,8 @@ use super::{records, system};
 /// The unfinished runs, or the one among them that has this record.
 fn unfinished(state: &StateArgs, id: Option<&str>) -> Result<Option<(Store, Vec<RunId>)>, Failure> {
     let (store, only) = match id {
-        Some(id) => {
-            records::find(state, id).map(|(store, record)| (Some(store), Some(record.run)))?
-        }
+        Some(id) => records::find_all(state, id)
+            .map(|(store, records)| (Some(store), Some(records[0].run)))?,
         None => (state.store()?, None),
     };
     let Some(store) = store else { return Ok(None) };
@@ -29,14 +29,37 @@ fn unfinished(state: &StateArgs, id: Option<&str>) -> Result<Option<(Store, Vec<
     Ok(Some((store, runs)))
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Verb {
+    Resume,
+    Cancel,
+}
+
+/// So that there is always a way out.
+fn abandon(store: &Store, run: RunId, cause: &RunError) -> Result<Exit, Failure> {
+    store.abandon(run)?;
+    let problem =
+        Problem::new(format!("run {run} was ended without saving anything more: {cause}"));
+    Err(Failure::NotDone(problem.help("`docmuster inspect` shows the edits of its missions")))
+}
+
 /// Does `work` on each interrupted run, and gives the worst exit.
 fn each_interrupted(
     state: &StateArgs,
     id: Option<&str>,
-    verb: &str,
-    mut work: impl AsyncFnMut(Interrupted, docmuster::cancel::Cancel) -> Result<Exit, Failure>,
+    verb: Verb,
+    mut work: impl AsyncFnMut(
+        Interrupted,
+        docmuster::cancel::Cancel,
+    ) -> Result<Result<Exit, Failure>, RunError>,
 ) -> Result<Exit, Failure> {
-    let nothing = || note(&format!("There is nothing to {verb}"));
+    let nothing = || {
+        note(if verb == Verb::Resume {
+            "There is nothing to resume"
+        } else {
+            "There is nothing to cancel"
+        })
+    };
     let Some((store, runs)) = unfinished(state, id)?.filter(|(_, runs)| !runs.is_empty()) else {
         nothing();
         return Ok(Exit::Passed);
@@ -48,9 +71,9 @@ fn each_interrupted(
                 Ok(Some(interrupted)) => work(interrupted, cancel.clone()).await,
                 Ok(None) if id.is_some() => {
                     let problem = Problem::new("its run is still at work in another process");
-                    Err(Failure::NotDone(
+                    Ok(Err(Failure::NotDone(
                         problem.help("wait for it, or stop it with Ctrl-C or SIGTERM"),
-                    ))
+                    )))
                 }
                 Ok(None) => {
                     note(&format!("Run {run} is still at work in another process"));
@@ -58,6 +81,19 @@ fn each_interrupted(
                 }
                 Err(error) => Err(error.into()),
             };
+            let done = done.unwrap_or_else(|error| {
+                let is_unreadable = match &error {
+                    RunError::Refused(Refused::Store(error)) => {
+                        matches!(error.cause, Cause::Damaged(_))
+                    }
+                    other => matches!(other, RunError::Plan(_)),
+                };
+                if is_unreadable && verb == Verb::Cancel {
+                    abandon(&store, run, &error)
+                } else {
+                    Err(state.failure(error))
+                }
+            });
             worst = worst.max(Some(done.unwrap_or_else(Failure::print)));
         }
         worst.unwrap_or_else(|| {
@@ -68,49 +104,91 @@ fn each_interrupted(
 }
 
 pub fn resume(id: Option<&str>, format: ReportFormat, state: &StateArgs) -> Result<Exit, Failure> {
-    each_interrupted(state, id, "resume", async |mut run, cancel| {
+    each_interrupted(state, id, Verb::Resume, async |mut run, cancel| {
         run.limit_jobs(system::most_jobs());
         let mut progress = Progress::new(run.missions());
         let resumed =
             run.resume(&Default::default(), cancel, |event| progress.observe(event)).await;
         drop(progress);
-        match resumed.map_err(|error| state.failure(error))? {
+        Ok(match resumed? {
             Recovered::Run(report) => state.deliver(*report, format),
-            Recovered::Undo(file, _) => {
+            Recovered::Undo(file) => {
                 note(&format!("Finished undoing a mission in {}", shown(&file)));
                 Ok(Exit::Passed)
             }
-        }
+        })
     })
 }
 
 pub fn cancel(id: Option<&str>, state: &StateArgs) -> Result<Exit, Failure> {
-    each_interrupted(state, id, "cancel", async |run, _| {
+    each_interrupted(state, id, Verb::Cancel, async |run, _| {
         let manifest = shown(run.manifest());
-        let report = match run.cancel().await.map_err(|error| state.failure(error))? {
+        let report = match run.cancel().await? {
             Recovered::Run(report) => report,
-            Recovered::Undo(file, _) => return say(&format!("Ended an undo in {}", shown(&file))),
+            Recovered::Undo(file) => return Ok(say(&format!("Ended an undo in {}", shown(&file)))),
         };
         let _ = write_run_notes(&report, &mut anstream::stderr());
         let count =
             report.missions.iter().filter(|entry| entry.status == Status::Cancelled).count();
-        say(&format!("Cancelled {} of {manifest}", counted(count, "mission")))?;
-        Ok(if report.problems.is_empty() { Exit::Passed } else { Exit::NotDone })
+        let said = say(&format!("Cancelled {} of {manifest}", counted(count, "mission")));
+        Ok(said.map(|exit| if report.problems.is_empty() { exit } else { Exit::NotDone }))
     })
 }
 
-pub fn undo(id: &str, state: &StateArgs) -> Result<Exit, Failure> {
-    let (store, record) = records::find(state, id)?;
-    let undone = block_on(async |_| batch::undo(&store, &record).await)?;
-    let (mission, file) = (format!("`{}` ({})", record.mission, record.name()), &record.document);
-    say(&match undone.map_err(|error| state.failure(error))? {
-        Undone::Now => format!("Undid {mission} in {file}"),
-        Undone::Already => format!("{mission} has been undone already"),
-        Undone::NothingLeft => format!("{file} has no edit of {mission} to undo"),
-        Undone::Copy => {
-            let problem = Problem::new(format!("{mission} worked on a copy of `{file}`"));
-            let help = "only the missions on an `in_place` document can be undone";
-            return Err(Failure::BadInput(problem.help(help).into()));
+pub fn undo(ids: &[String], state: &StateArgs) -> Result<Exit, Failure> {
+    let mut found = Vec::new();
+    for id in ids {
+        let (store, records) = records::find_all(state, id)?;
+        found.extend(records.into_iter().map(|record| (store.clone(), record)));
+    }
+    found.sort_by_key(|(_, record)| std::cmp::Reverse(record.id));
+    if let Some((_, record)) = found.iter().find(|(_, record)| !record.is_in_place()) {
+        let problem = Problem::new(format!(
+            "{} worked on a copy of `{}`",
+            described(record),
+            record.document
+        ));
+        return Err(Failure::BadInput(
+            problem.help("only the missions on an `in_place` document can be undone").into(),
+        ));
+    }
+    block_on(async |cancel| {
+        let mut worst = Exit::Passed;
+        for (store, record) in &found {
+            if cancel.is_cancelled() {
+                return Exit::Interrupted;
+            }
+            let taken_back = batch::undo(store, record).await.map_err(|error| state.failure(error));
+            worst = worst.max(
+                taken_back.and_then(|it| tell(record, it, state)).unwrap_or_else(Failure::print),
+            );
         }
+        worst
     })
+}
+
+fn described(record: &Record) -> String {
+    format!("`{}` ({})", record.mission, record.name())
+}
+
+fn tell(
+    record: &Record,
+    taken_back: Option<TakenBack>,
+    state: &StateArgs,
+) -> Result<Exit, Failure> {
+    let (mission, file) = (described(record), &record.document);
+    match taken_back {
+        Some(TakenBack::Now(diff)) => {
+            say(&format!("Undid {mission} in {file}"))?;
+            super::output::print_styled(|out| write_diff(&diff, usize::MAX, out))
+                .map(|()| Exit::Passed)
+        }
+        Some(TakenBack::Already) => say(&format!(
+            "{mission} has been undone already; `{}` shows older records",
+            state.command("list")
+        )),
+        Some(TakenBack::NothingLeft) | None => {
+            say(&format!("{file} has no edit of {mission} to undo"))
+        }
+    }
 }

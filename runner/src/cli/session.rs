@@ -96,7 +96,9 @@ impl StateArgs {
             RunError::Undo(..) => {
                 problem.help("nothing was changed; `docmuster inspect` shows the mission's edits")
             }
-            RunError::Plan(_) | RunError::Open(..) => problem,
+            RunError::Plan(_) => problem.help(format!("`{}` ends the run", self.command("cancel"))),
+            RunError::Open(..) => problem
+                .help("a file's history goes by its path, so if it has been moved, move it back"),
         })
     }
 

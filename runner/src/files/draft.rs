@@ -73,7 +73,7 @@ impl Draft {
             .permissions(Permissions::from_mode(if old.is_some() { 0o600 } else { 0o666 }))
             .tempfile_in(folder)
             // Its error names the random temporary file, which would only confuse.
-            .map_err(|error| io::Error::from(error.kind()))?;
+            .map_err(|error| FileError::Folder(error.kind()))?;
         FailPoint::Drafting.pass();
         if let Some(old) = old {
             // Only root may give a file away, and others may at most keep its group.

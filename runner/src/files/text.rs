@@ -16,6 +16,8 @@ pub enum FileError {
     NotAFile,
     #[error("it leads outside the git work tree")]
     Outside,
+    #[error("no file can be made in its folder: {0}")]
+    Folder(io::ErrorKind),
     #[error("it is read-only")]
     ReadOnly,
     #[error("it is larger than the limit of {MOST_MIB} MiB")]

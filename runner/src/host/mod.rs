@@ -2,6 +2,7 @@
 //! its journal, and the file if that is edited in place.
 
 mod file;
+mod history;
 mod open;
 mod peer;
 mod revisions;
@@ -12,6 +13,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use file::SaveFailure;
+pub use history::TakenBack;
 pub use open::{OpenError, Opening};
 pub use peer::{Peer, PeerError};
 pub use revisions::Snapshot;
@@ -106,6 +108,8 @@ struct State {
     recalled: HashMap<usize, Beginning>,
     /// For a fork, the Yjs updates that have not been taken.
     feed: Option<Vec<Vec<u8>>>,
+    /// The journal has the content that the document began with.
+    is_journalled: bool,
     /// Yjs cannot roll back, so after a failure the Y.Doc is not used again.
     broken: bool,
 }
@@ -141,8 +145,21 @@ impl State {
             file: None,
             recalled: HashMap::new(),
             feed: None,
+            is_journalled: false,
             broken: false,
         }
+    }
+
+    /// The event that all others of the document build on, unless the journal has it.
+    fn opened(&mut self, update: Option<Update>) -> Option<Write> {
+        let Snapshot { revision, document } = &self.revisions.current;
+        let content = || Some(document.bytes_as_read().to_vec());
+        let opened = || Write::Event {
+            event: Event::Opened { revision: *revision },
+            content: content(),
+            update,
+        };
+        (!std::mem::replace(&mut self.is_journalled, true)).then(opened)
     }
 
     fn replica(&mut self) -> Result<&mut Replica, HostError> {
@@ -334,14 +351,8 @@ impl Host {
     /// Makes a copy's Y.Doc if there is none yet, and journals what it starts from.
     fn seed(&self, state: &mut State) -> Result<(), HostError> {
         if state.replica.is_none() {
-            let document = state.revisions.document();
-            let content = Some(document.bytes_as_read().to_vec());
-            state.replica = Some(document.to_replica(COPY_CLIENT)?.0);
-            self.record([Write::Event {
-                event: Event::Opened { revision: 0 },
-                content,
-                update: None,
-            }]);
+            state.replica = Some(state.revisions.document().to_replica(COPY_CLIENT)?.0);
+            self.record(state.opened(None));
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use super::file::File;
 use super::versions::Versions;
 use super::{Beginning, COPY_CLIENT, Host, HostError, Maker, State, following};
 use crate::edit::Scope;
-use crate::format::{Document, FileType, Overlap, ReadError, Reading};
+use crate::format::{Document, FileType, ReadError, Reading};
 use crate::protocol::{Act, Origin};
 use crate::replica::{Replica, ReplicaError};
 use crate::store::{Event, History, Journal, Logged, StoreError, Write};
@@ -18,6 +18,8 @@ pub struct Opening<'a> {
     pub journal: &'a Arc<Journal>,
     /// The real path of its file, if that is edited in place.
     pub in_place: Option<&'a Path>,
+    /// It is a copy that will be written, so even without an edit the journal needs what was verified.
+    pub has_output: bool,
     pub file_type: FileType,
     pub reading: &'a Reading,
     /// A mission's scope, and whether it has ended.
@@ -55,6 +57,7 @@ impl Opening<'_> {
             Some((revision, content)) => State::new(self.parse(content)?, revision),
             None => State::new(read()?, history.as_ref().map_or(0, |history| history.revision)),
         };
+        state.is_journalled = was_opened;
         let mut writes = Vec::new();
         match self.in_place.zip(history) {
             Some((path, history)) => writes = state.take_up(path, history, was_opened)?,
@@ -62,6 +65,7 @@ impl Opening<'_> {
                 let seeded = state.revisions.document().to_replica(COPY_CLIENT);
                 state.replica = Some(seeded.map_err(HostError::from)?.0);
             }
+            None if self.has_output => writes.extend(state.opened(None)),
             None => {}
         }
         writes.extend(self.replay(&mut state, log)?);
@@ -104,30 +108,28 @@ impl Opening<'_> {
                     }
                     state.recalled.entry(mission).and_modify(|recalled| recalled.acts.push(*act));
                 }
-                (Event::Ended { mission, is_undone }, _) => {
-                    let is_gone = is_undone && state.revisions.undo(mission).is_ok();
-                    (!is_gone).then(|| state.revisions.keep(mission));
+                (Event::Ended { mission, is_undone }, file) => {
+                    let stands = !is_undone || state.revisions.undo(mission).is_err();
+                    if stands {
+                        state.revisions.keep(mission);
+                        file.iter_mut().for_each(|file| file.unsaved.push(mission));
+                    }
                 }
                 (Event::Changed, Some(file)) => {
                     let base = self.parse(std::mem::replace(&mut file.on_disk, content.clone()))?;
-                    let merged = state.revisions.document().merged(
-                        &base,
-                        &self.parse(content)?,
-                        Overlap::Refuse,
-                    );
-                    merged.into_iter().for_each(|it| state.revisions.replace(None, it.into()));
+                    let _ = state.revisions.merge(base, self.parse(content)?);
                 }
                 (Event::Replaced, file) => {
                     file.iter_mut().for_each(|file| file.is_replaced = true);
                     state.revisions.replace(None, self.parse(content)?.into());
                 }
-                (Event::Saving { draft }, _) => saving = Some((draft, content)),
+                (Event::Saving { draft, missions }, _) => saving = Some((draft, content, missions)),
                 (Event::Saved { is_done }, Some(file)) => {
                     saving
                         .take()
                         .filter(|_| is_done)
                         .into_iter()
-                        .for_each(|(_, it)| file.saved(it));
+                        .for_each(|(_, content, missions)| file.saved(content, missions));
                 }
                 _ => {}
             }
@@ -140,7 +142,9 @@ impl Opening<'_> {
             state.revisions.current.document = confirmed;
         }
         let unsettled = saving.zip(state.file.as_mut());
-        Ok(unsettled.map(|((draft, intended), file)| file.settle(&draft, intended).into()))
+        Ok(unsettled
+            .and_then(|((draft, intended, missions), file)| file.settle(&draft, intended, missions))
+            .map(Into::into))
     }
 }
 
@@ -185,14 +189,7 @@ impl State {
             let (replica, yjs) = document.to_replica(client)?;
             (self.replica, update) = (Some(replica), Some(maker.update(0, yjs)));
         }
-        if !was_opened {
-            let event = Event::Opened { revision: self.revisions.current.revision };
-            writes.push(Write::Event {
-                event,
-                content: Some(document.bytes_as_read().to_vec()),
-                update,
-            });
-        }
+        writes.extend(self.opened(update));
         Ok(writes)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::timeline::Timeline;
 use crate::edit::{self, Refusal, Scope};
-use crate::format::{Conflict, Document, unified_diff};
+use crate::format::{Conflict, Document, Overlap, unified_diff};
 use crate::model::{Block, Change, Miss};
 use crate::protocol::Edit;
 
@@ -100,6 +100,13 @@ impl Revisions {
         }
         self.open.extend(author.map(|number| Author { number, scope: None, latest: None }));
         self.current.revision += 1;
+    }
+
+    /// Takes in the change from `base` to `theirs`, which another program made to the file.
+    pub fn merge(&mut self, base: Document, theirs: Document) -> Result<(), Conflict> {
+        self.replace(None, self.document().merged(&base, &theirs, Overlap::Refuse)?.into());
+        self.timeline.was_in_file(base, theirs);
+        Ok(())
     }
 
     fn is_untouched(&mut self, open: usize) -> bool {

@@ -52,6 +52,20 @@ impl Rebase {
         Ok(())
     }
 
+    fn step_in_file(
+        &mut self,
+        base: &Document,
+        theirs: &Document,
+        next: Arc<Document>,
+    ) -> Result<(), Conflict> {
+        let Ok(without) = self.without.merged(base, theirs, Overlap::Refuse) else {
+            return self.step(Part::Other, next);
+        };
+        self.effective = carried(&self.effective, &self.actual, &next)?;
+        (self.without, self.actual) = (without.into(), next);
+        Ok(())
+    }
+
     pub fn finish(self) -> Result<Arc<Document>, Conflict> {
         carried(&self.without, &self.effective, &self.actual)
     }
@@ -71,6 +85,9 @@ struct Turn {
     is_undone: bool,
     /// It kept to a scope.
     is_scoped: bool,
+    /// For another program's change, the file before and after it. The document may not show all of
+    /// it, since an unsaved edit may have done the same.
+    in_file: Option<Arc<(Document, Document)>>,
 }
 
 impl Timeline {
@@ -84,7 +101,14 @@ impl Timeline {
     }
 
     pub fn add_turn(&mut self, by: Option<usize>, is_scoped: bool, before: Arc<Document>) {
-        self.0.push(Turn { by, before, is_undone: false, is_scoped });
+        self.0.push(Turn { by, before, is_undone: false, is_scoped, in_file: None });
+    }
+
+    /// Tells more of the latest turn.
+    pub fn was_in_file(&mut self, before: Document, after: Document) {
+        if let Some(turn) = self.0.last_mut() {
+            turn.in_file = Some((before, after).into());
+        }
     }
 
     /// The document before an author's first change.
@@ -113,7 +137,10 @@ impl Timeline {
                 Some(by) if by == author => Part::Own,
                 _ => Part::Other,
             };
-            rebase.step(part, after.clone())?;
+            match turn.in_file.as_deref() {
+                Some((base, theirs)) => rebase.step_in_file(base, theirs, after.clone())?,
+                None => rebase.step(part, after.clone())?,
+            }
         }
         rebase.finish()
     }

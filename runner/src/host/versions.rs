@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::HostError;
 use super::timeline::{Part, Rebase};
 use crate::format::{Document, FileType};
-use crate::model::differences;
+use crate::model::{Digest, differences};
 use crate::store::{RecordId, Version, Write};
 
 /// Each is a place in the older text, what was there, and what came instead.
@@ -14,6 +14,11 @@ type Patch = Vec<(usize, String, String)>;
 
 /// The text of the latest version.
 pub struct Versions(String);
+
+pub enum Without {
+    Document(Box<Document>),
+    AlreadyUndone,
+}
 
 /// The file, or for a Yjs file its tree as JSON.
 fn text_of(document: &Document) -> String {
@@ -35,13 +40,17 @@ fn patch(old: &str, new: &str) -> Patch {
     changes.collect()
 }
 
+fn read_patch(json: &str) -> Result<Patch, HostError> {
+    serde_json::from_str(json).map_err(|_| HostError::DamagedHistory)
+}
+
 /// Gives the newer text or, `backwards`, the older.
-fn patched(text: &str, patch: &str, backwards: bool) -> Result<String, HostError> {
+fn patched(text: &str, patch: &Patch, backwards: bool) -> Result<String, HostError> {
     let apply = || {
         let (mut result, mut rest, mut in_older) = (String::with_capacity(text.len()), text, 0);
-        for (at, old, new) in serde_json::from_str::<Patch>(patch).ok()? {
+        for (at, old, new) in patch {
             let (same, changed) = rest.split_at_checked(at.checked_sub(in_older)?)?;
-            let (from, to) = if backwards { (&new, &old) } else { (&old, &new) };
+            let (from, to) = if backwards { (new, old) } else { (old, new) };
             (rest, in_older) = (changed.strip_prefix(from)?, at + old.len());
             result.extend([same, to]);
         }
@@ -56,7 +65,10 @@ impl Versions {
     }
 
     pub fn stored(text: String, patches: &[String]) -> Result<Self, HostError> {
-        patches.iter().try_fold(text, |text, patch| patched(&text, patch, false)).map(Self)
+        patches
+            .iter()
+            .try_fold(text, |text, patch| patched(&text, &read_patch(patch)?, false))
+            .map(Self)
     }
 
     /// Storing this spares the next run the patches so far.
@@ -84,38 +96,82 @@ impl Versions {
         record: RecordId,
         versions: &[Version],
         document: &Document,
-    ) -> Result<Document, HostError> {
+    ) -> Result<Without, HostError> {
+        if versions.is_empty() {
+            return Err(HostError::Untraced);
+        }
+        let patches = versions.iter().map(|version| read_patch(&version.patch));
+        let patches: Vec<Patch> = patches.collect::<Result<_, _>>()?;
+        let (mut text, mut digests) = (self.0.clone(), vec![Digest::of_bytes(self.0.as_bytes())]);
+        for patch in patches.iter().rev() {
+            text = patched(&text, patch, true)?;
+            digests.push(Digest::of_bytes(text.as_bytes()));
+        }
+        digests.reverse();
+        let lineage = lineage(versions, &digests);
+        let counted =
+            || versions.iter().zip(&lineage).filter_map(|(it, counts)| counts.then_some(it));
+        let made: HashSet<RecordId> = counted().filter_map(|version| version.record).collect();
+        let void: HashSet<RecordId> =
+            counted().filter_map(|it| it.undoes).filter(|it| made.contains(it)).collect();
+        if void.contains(&record) {
+            return Ok(Without::AlreadyUndone);
+        }
         let is_yjs = document.file_type() == FileType::Yjs;
         let parse = |text: &str| {
             let file_type = if is_yjs { FileType::Json } else { document.file_type() };
             let parsed = Document::parse(text.to_owned(), file_type, document.reading());
             parsed.map(Arc::new).map_err(|_| HostError::DamagedHistory)
         };
-        let back = |text: String, version: &Version| patched(&text, &version.patch, true);
-        let mut text = versions.iter().rev().try_fold(self.0.clone(), back)?;
-        let made: HashSet<RecordId> =
-            versions.iter().filter_map(|version| version.record).collect();
-        let void: HashSet<RecordId> = versions
-            .iter()
-            .filter_map(|version| version.undoes)
-            .filter(|it| made.contains(it))
-            .collect();
-        let mut rebase = Rebase::new(parse(&text)?);
-        for version in versions {
-            text = patched(&text, &version.patch, false)?;
+        // Changes that stay clear of the mission's lines are taken together, as one by one they would
+        // each cost a reading of the whole document.
+        let (mut rebase, mut watched, mut pending) =
+            (Rebase::new(parse(&text)?), HashSet::new(), None);
+        for ((version, patch), counts) in versions.iter().zip(&patches).zip(lineage) {
+            text = patched(&text, patch, false)?;
             let part = match version.record.or(version.undoes) {
+                _ if !counts => continue,
                 Some(by) if by == record => Part::Own,
                 Some(by) if void.contains(&by) => Part::Void,
                 _ => Part::Other,
             };
+            let lines = || {
+                let lines = patch.iter().flat_map(|(_, old, new)| old.lines().chain(new.lines()));
+                lines.map(str::trim).filter(|line| !line.is_empty())
+            };
+            if part == Part::Other && !lines().any(|line| watched.contains(line)) {
+                pending = Some(text.clone());
+                continue;
+            }
+            watched.extend(lines());
+            if let Some(earlier) = pending.take() {
+                rebase.step(Part::Other, parse(&earlier)?)?;
+            }
             rebase.step(part, parse(&text)?)?;
         }
-        let without = Arc::unwrap_or_clone(rebase.finish()?);
-        if !is_yjs {
-            return Ok(without);
+        if let Some(latest) = pending {
+            rebase.step(Part::Other, parse(&latest)?)?;
         }
-        let mut document = document.clone();
-        document.follow(without.tree());
-        Ok(document)
+        let mut without = Arc::unwrap_or_clone(rebase.finish()?);
+        if is_yjs {
+            let json = std::mem::replace(&mut without, document.clone());
+            without.follow(json.tree());
+        }
+        Ok(Without::Document(without.into()))
     }
+}
+
+/// Which versions lead to the latest. Where another program put an earlier text back, as switching
+/// branches or `git stash pop` does, those in between do not. `digests` begin before the first.
+fn lineage(versions: &[Version], digests: &[Digest]) -> Vec<bool> {
+    let (mut counts, mut end) = (vec![false; versions.len()], versions.len());
+    while let Some(last) = end.checked_sub(1) {
+        let is_by_others = versions[last].record.or(versions[last].undoes).is_none();
+        let put_back = is_by_others
+            .then(|| digests[..end].iter().rposition(|it| *it == digests[end]))
+            .flatten();
+        counts[last] = put_back.is_none();
+        end = put_back.unwrap_or(last);
+    }
+    counts
 }

@@ -26,53 +26,93 @@ pub enum Act {
 #[derive(Clone, Debug)]
 pub struct Whole<T>(pub T);
 
-type FindingRest = (Option<Excerpt>, String, usize);
-type VerificationRest = (Vec<KnownFinding>, Vec<String>, Vec<FindingRest>);
-type EntryRest = (Option<String>, bool, Duration, Option<VerificationRest>);
+#[derive(Serialize, Deserialize)]
+struct Stored<T, R> {
+    reported: T,
+    rest: R,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct FindingRest {
+    excerpt: Option<Excerpt>,
+    identity: String,
+    weight: usize,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct VerificationRest {
+    known: Vec<KnownFinding>,
+    optional_keys: Vec<String>,
+    findings: Vec<FindingRest>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct EntryRest {
+    planner_output: Option<String>,
+    is_file: bool,
+    elapsed: Duration,
+    verification: VerificationRest,
+}
 
 impl Verification {
     fn rest(&self) -> VerificationRest {
         let findings = self.requirements.iter().flat_map(|verdict| &verdict.findings);
-        let rest = |it: &Finding| (it.excerpt.clone(), it.identity.clone(), it.weight);
-        (self.known.clone(), self.optional_keys.clone(), findings.map(rest).collect())
+        let rest = |it: &Finding| FindingRest {
+            excerpt: it.excerpt.clone(),
+            identity: it.identity.clone(),
+            weight: it.weight,
+        };
+        VerificationRest {
+            known: self.known.clone(),
+            optional_keys: self.optional_keys.clone(),
+            findings: findings.map(rest).collect(),
+        }
     }
 
-    fn with_rest(mut self, (known, optional_keys, rests): VerificationRest) -> Self {
+    fn with_rest(mut self, rest: VerificationRest) -> Self {
         let findings = self.requirements.iter_mut().flat_map(|verdict| &mut verdict.findings);
-        for (finding, rest) in findings.zip(rests) {
-            (finding.excerpt, finding.identity, finding.weight) = rest;
+        for (finding, rest) in findings.zip(rest.findings) {
+            (finding.excerpt, finding.identity, finding.weight) =
+                (rest.excerpt, rest.identity, rest.weight);
         }
-        Self { known, optional_keys, ..self }
+        Self { known: rest.known, optional_keys: rest.optional_keys, ..self }
     }
 }
 
 impl Serialize for Whole<Verification> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.0, self.0.rest()).serialize(serializer)
+        Stored { reported: &self.0, rest: self.0.rest() }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Whole<Verification> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (verification, rest) = <(Verification, _)>::deserialize(deserializer)?;
-        Ok(Self(verification.with_rest(rest)))
+        let Stored { reported, rest } = Stored::<Verification, _>::deserialize(deserializer)?;
+        Ok(Self(reported.with_rest(rest)))
     }
 }
 
 impl Serialize for Whole<Arc<Entry>> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Entry { planner_output, is_file, elapsed, verification, .. } = &*self.0;
-        let rest =
-            (planner_output, is_file, elapsed, verification.as_ref().map(Verification::rest));
-        (&self.0, rest).serialize(serializer)
+        let Self(entry) = self;
+        let rest = EntryRest {
+            planner_output: entry.planner_output.clone(),
+            is_file: entry.is_file,
+            elapsed: entry.elapsed,
+            verification: entry.verification.as_ref().map(Verification::rest).unwrap_or_default(),
+        };
+        Stored { reported: entry, rest }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Whole<Arc<Entry>> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (entry, (planner_output, is_file, elapsed, rest)) =
-            <(Entry, EntryRest)>::deserialize(deserializer)?;
-        let verification = entry.verification.zip(rest).map(|(it, rest)| it.with_rest(rest));
-        Ok(Self(Entry { planner_output, is_file, elapsed, verification, ..entry }.into()))
+        let Stored { reported, rest } = Stored::<Entry, EntryRest>::deserialize(deserializer)?;
+        let EntryRest { planner_output, is_file, elapsed, verification } = rest;
+        let verification = reported.verification.map(|it| it.with_rest(verification));
+        Ok(Self(Entry { planner_output, is_file, elapsed, verification, ..reported }.into()))
     }
 }

@@ -278,7 +278,7 @@ fn place(finding: &Finding) -> String {
     }
 }
 
-fn write_diff(diff: &str, most: usize, out: &mut impl Write) -> Result<()> {
+pub fn write_diff(diff: &str, most: usize, out: &mut impl Write) -> Result<()> {
     let mut lines = diff.lines();
     for line in lines.by_ref().take(most) {
         let style = match line.chars().next() {

@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 pub use baseline::{BaselineUse, Stale, settle_baseline};
 pub use golden::{Golden, GoldenState, settle_golden};
-pub use human::{write_entry_in_full, write_run_notes};
+pub use human::{write_diff, write_entry_in_full, write_run_notes};
 pub use terminal::{Inert, inert_source};
 
 use crate::manifest::Plan;

@@ -7,7 +7,7 @@ use rusqlite::{CachedStatement, Connection, TransactionBehavior, params};
 use super::{Cause, Event, RecordId, RecordStatus, RunId, Write, now, to_json};
 use crate::fail_point::FailPoint;
 use crate::names::Named;
-use crate::protocol::Whole;
+use crate::protocol::{Outcome, Whole};
 
 /// The rows that a run's numbers stand for.
 pub struct Rows {
@@ -32,11 +32,11 @@ impl Rows {
     ) -> Result<(), Cause> {
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let mut statements = Statements {
-            log: transaction.prepare_cached("INSERT INTO log VALUES (?, ?, ?, ?, ?)")?,
+            log: transaction.prepare_cached("INSERT INTO log (run, document, is_milestone, event, content, yjs) VALUES (?, ?, ?, ?, ?, ?)")?,
             status: transaction.prepare_cached(
                 "UPDATE records SET status = ?, outcome = ?, ended = ? WHERE id = ?",
             )?,
-            entry: transaction.prepare_cached("INSERT OR REPLACE INTO entries VALUES (?, ?)")?,
+            entry: transaction.prepare_cached("INSERT OR REPLACE INTO entries (record, entry) VALUES (?, ?)")?,
         };
         for (document, write) in writes {
             self.insert(&transaction, &mut statements, *document, write)?;
@@ -66,6 +66,7 @@ impl Rows {
                 statements.log.execute(params![
                     self.run,
                     document as i64,
+                    event.is_milestone(),
                     to_json(event)?,
                     content,
                     yjs
@@ -87,7 +88,8 @@ impl Rows {
                 }
                 if let Some((history, update)) = history.zip(update.as_ref()) {
                     execute(
-                        "INSERT INTO updates VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                        "INSERT INTO updates (document, revision, made, origin, actor, record, step, yjs)
+                        VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                         params![
                             history,
                             update.revision as i64,
@@ -112,20 +114,30 @@ impl Rows {
                 statements.entry.execute(params![id, to_json(&Whole(entry.clone()))?])?;
             }
             Write::Snapshot { revision, yjs } => execute(
-                "INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)",
+                "INSERT OR REPLACE INTO snapshots (document, revision, yjs) VALUES (?, ?, ?)",
                 params![history, *revision as i64, yjs],
             )?,
             Write::Version { mission, undoes, patch } => {
                 execute(
-                    "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?)",
+                    "INSERT INTO versions (document, record, undoes, patch) VALUES (?, ?, ?, ?)",
                     params![history, record(mission), undoes, patch],
                 )?;
             }
             Write::Undone(record) => {
                 execute("UPDATE records SET undone = ? WHERE id = ?", params![now(), record])?
             }
+            Write::Unsaved { missions, problem } => {
+                let sql =
+                    "UPDATE records SET outcome = ?, has_edits = FALSE, problem = ? WHERE id = ?";
+                for mission in missions {
+                    execute(
+                        sql,
+                        params![Outcome::Error.name(), problem, self.records.get(mission)],
+                    )?;
+                }
+            }
             Write::Text(text) => execute(
-                "INSERT OR REPLACE INTO texts
+                "INSERT OR REPLACE INTO texts (document, version, text)
                 SELECT ?1, ifnull(max(id), 0), ?2 FROM versions WHERE document = ?1",
                 params![history, text],
             )?,

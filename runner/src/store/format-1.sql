@@ -17,6 +17,8 @@ CREATE INDEX unfinished_runs ON runs (id) WHERE ended IS NULL;
 CREATE TABLE log (
     run INTEGER NOT NULL,
     document INTEGER NOT NULL,
+    -- It is read before any document is opened.
+    is_milestone INTEGER NOT NULL,
     -- JSON.
     event TEXT NOT NULL,
     -- The content of a file, for the events that have one.
@@ -42,12 +44,14 @@ CREATE TABLE records (
     outcome TEXT,
     ended INTEGER,
     -- Whether edits of its mission stayed in the document.
-    has_edits INTEGER NOT NULL,
-    undone INTEGER
+    has_edits INTEGER NOT NULL DEFAULT FALSE,
+    undone INTEGER,
+    -- Why its work did not reach the file.
+    problem TEXT
 ) STRICT;
 CREATE INDEX records_by_run ON records (run);
 
--- The report's entry of a record that has ended, and what the report leaves out, as a JSON pair.
+-- The report's entry of a record that has ended, and what the report leaves out, as JSON.
 CREATE TABLE entries (
     record INTEGER PRIMARY KEY,
     entry TEXT NOT NULL

@@ -19,7 +19,7 @@ pub struct InPlace {
     pub schema: Option<serde_json::Value>,
 }
 
-/// What it takes to open a document, which does not grow with its age.
+/// What it takes to open a document.
 pub struct History {
     /// Of the last update.
     pub revision: u64,
@@ -46,7 +46,8 @@ impl Store {
         run: RunId,
         document: &InPlace,
     ) -> Result<i64, Cause> {
-        let upsert = "INSERT INTO documents VALUES (NULL, ?1, ?2, ?3, ?4, ?5)
+        let upsert =
+            "INSERT INTO documents (path, type, fragment, run, schema) VALUES (?1, ?2, ?3, ?4, ?5)
             ON CONFLICT DO UPDATE SET run = ?4, schema = ?5 RETURNING id";
         let schema = document.schema.as_ref().map(to_json).transpose()?;
         let values = params![

@@ -122,7 +122,8 @@ impl Journal {
         file: &Path,
         content: &[u8],
     ) -> Result<PathBuf, files::FileError> {
-        let Kept { store, rows, .. } = self.0.as_ref().ok_or(files::FileError::NotAFile)?;
+        let Kept { store, rows, .. } =
+            self.0.as_ref().ok_or(std::io::Error::other("the run keeps no journal"))?;
         let unsaved = store.0.folder.join(database::UNSAVED);
         files::create_folders(&unsaved)?;
         database::make_private(&unsaved)?;

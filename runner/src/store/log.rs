@@ -16,9 +16,9 @@ pub enum Event {
     Opened {
         revision: u64,
     },
-    /// Which of the scoped missions behind a gate of the schedule wait for which, and found their scope.
+    /// Among the scoped missions from `first` on, which wait for which, and which found their scope.
     Shared {
-        gate: usize,
+        first: usize,
         waits: Vec<(usize, usize)>,
         found: Vec<usize>,
     },
@@ -44,9 +44,11 @@ pub enum Event {
     /// The document became this content, by a person's update or the undoing of an earlier run's mission.
     Replaced,
 
-    /// A draft of this name, with this content, is about to replace the file.
+    /// A draft of this name, with this content, is about to replace the file. It has the edits of
+    /// this many more missions.
     Saving {
         draft: String,
+        missions: usize,
     },
     Saved {
         is_done: bool,
@@ -59,6 +61,18 @@ pub enum Event {
 }
 
 impl Event {
+    /// Whether a resumed run needs it before it opens any document.
+    pub(super) fn is_milestone(&self) -> bool {
+        matches!(
+            self,
+            Self::Opened { .. }
+                | Self::Shared { .. }
+                | Self::Played { .. }
+                | Self::Began { .. }
+                | Self::Closed { .. }
+        )
+    }
+
     pub fn makes_a_revision(&self) -> bool {
         match self {
             Self::Acted { act, .. } => matches!(**act, Act::Step { made: Some(_), .. }),
@@ -111,6 +125,11 @@ pub enum Write {
     Text(String),
     /// The file no longer has the edits of this record.
     Undone(RecordId),
+    /// The work of these missions did not reach the document's file or output.
+    Unsaved {
+        missions: Vec<usize>,
+        problem: String,
+    },
 }
 
 impl From<Event> for Write {
@@ -128,7 +147,7 @@ impl Write {
             }
             Self::Snapshot { yjs, .. } => yjs.len(),
             Self::Version { patch: text, .. } | Self::Text(text) => text.len(),
-            Self::Entry { .. } | Self::Undone(_) => 0,
+            Self::Entry { .. } | Self::Undone(_) | Self::Unsaved { .. } => 0,
         }
     }
 }

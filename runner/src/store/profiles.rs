@@ -7,7 +7,7 @@ impl Store {
     /// False, with nothing changed, if there is one with its id already.
     pub fn create_profile(&self, profile: &Profile) -> Result<bool, StoreError> {
         self.with(|connection| {
-            let insert = "INSERT OR IGNORE INTO profiles VALUES (?, ?)";
+            let insert = "INSERT OR IGNORE INTO profiles (id, profile) VALUES (?, ?)";
             Ok(connection.execute(insert, [&profile.id, &to_json(profile)?])? == 1)
         })
     }

@@ -44,6 +44,8 @@ pub struct Record {
     pub ended: Option<SystemTime>,
     /// It left edits in a file that it edited in place.
     pub has_edits: bool,
+    /// Why its work did not reach the file.
+    pub problem: Option<String>,
     pub undone: Option<SystemTime>,
     /// Its run has not ended, and no process is working on it.
     pub is_interrupted: bool,
@@ -83,7 +85,7 @@ impl Store {
     ) -> Result<(), StoreError> {
         let query = format!(
             "SELECT records.id, run, manifest, mission, document, participant, objective, status, outcome,
-                started, records.ended, undone, runs.ended IS NULL, history, has_edits
+                started, records.ended, undone, runs.ended IS NULL, history, has_edits, problem
             FROM records CROSS JOIN runs ON runs.id = run WHERE {condition} ORDER BY records.id DESC"
         );
         let mut alive = HashMap::new();
@@ -106,6 +108,7 @@ impl Store {
                     && !*alive.entry(run).or_insert_with(|| self.is_alive(run)),
                 history: row.get(13)?,
                 has_edits: row.get(14)?,
+                problem: row.get(15)?,
             })
         };
         self.with(|connection| {
@@ -145,6 +148,19 @@ impl Store {
             }
         }
         Ok(found)
+    }
+
+    /// The records of a mission on a glob, from the newest run that has any. Newest first.
+    pub fn records_on_glob(&self, mission: &str) -> Result<Vec<Record>, StoreError> {
+        let mut records: Vec<Record> = Vec::new();
+        self.visit("instr(mission, ? || ':') = 1", [mission], |record| {
+            if records.first().is_some_and(|newest| newest.run != record.run) {
+                return ControlFlow::Break(());
+            }
+            records.push(record);
+            ControlFlow::Continue(())
+        })?;
+        Ok(records)
     }
 
     /// The newest record of each of these missions of a manifest, where there is one.

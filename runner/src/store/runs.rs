@@ -61,6 +61,13 @@ pub struct Claimed<W> {
     pub milestones: Vec<(usize, Event)>,
 }
 
+#[derive(Serialize, serde::Deserialize)]
+struct Assignment<W> {
+    work: W,
+    /// The row in `documents` of each that is edited in place.
+    histories: HashMap<usize, i64>,
+}
+
 impl Store {
     fn lock_of(&self, run: RunId) -> PathBuf {
         self.0.folder.join(format!("{}-run-{run}", database::FILE))
@@ -83,7 +90,7 @@ impl Store {
                 true => self.supersede(&transaction, &manifest)?,
                 false => Vec::new(),
             };
-            let insert = "INSERT INTO runs VALUES (NULL, ?, ?, NULL, '[]', NULL)";
+            let insert = "INSERT INTO runs (manifest, started, tokens) VALUES (?, ?, '[]')";
             let run = transaction.prepare(insert)?.insert(params![manifest, now()])?;
             let lock = Lock::take(self.lock_of(run))?
                 .ok_or(std::io::Error::other("a run's lock is taken"))?;
@@ -92,7 +99,7 @@ impl Store {
             for (number, document) in new.in_place {
                 histories.insert(*number, self.hold(&transaction, run, document)?);
             }
-            let work = to_json(&(new.work, histories.iter().collect::<Vec<_>>()))?;
+            let work = to_json(&Assignment { work: new.work, histories: histories.clone() })?;
             transaction.execute("UPDATE runs SET work = ? WHERE id = ?", params![work, run])?;
             let records = insert_records(&transaction, run, &new.records, &histories)?;
             transaction.commit()?;
@@ -159,8 +166,8 @@ impl Store {
                 return Ok(None);
             };
             let dead_tokens: Vec<String> = from_json(&tokens)?;
-            let (work, histories): (W, Vec<(usize, i64)>) = from_json(&work)?;
-            let held = |&(number, id): &(usize, i64)| Ok((number, self.in_place(&transaction, id)?));
+            let Assignment { work, histories } = from_json(&work)?;
+let held = |(&number, &id)| Ok((number, self.in_place(&transaction, id)?));
             let in_place = histories.iter().map(held).collect::<Result<_, Cause>>()?;
             let (mut records, mut entries) = (HashMap::new(), HashMap::new());
             let query = "SELECT number, id, entry FROM records LEFT JOIN entries ON record = id WHERE run = ?";
@@ -172,8 +179,7 @@ impl Store {
                 }
             }
             let (mut earlier, mut milestones) = (HashMap::<_, Vec<_>>::new(), Vec::new());
-            let query = r#"SELECT document, rowid, iif(event GLOB '{"acted"*', NULL, event)
-                FROM log WHERE run = ? ORDER BY rowid"#;
+            let query = "SELECT document, rowid, iif(is_milestone, event, NULL) FROM log WHERE run = ? ORDER BY rowid";
             for row in transaction.prepare(query)?.query_map([run], |row| row.try_into())? {
                 let (document, row, event): (u32, _, Option<String>) = row?;
                 earlier.entry(document as usize).or_default().push(row);
@@ -184,11 +190,19 @@ impl Store {
             // This commit also syncs what the killed process had written and not yet synced.
             add_token(&transaction, run, &dead_tokens)?;
             transaction.commit()?;
-            let rows = Rows { run, records, histories: histories.into_iter().collect() };
+            let rows = Rows { run, records, histories };
             let journal = Journal::new(self, rows, earlier, dead_tokens, lock)?;
             let manifest = self.path_of(&manifest)?;
             Ok(Some(Claimed { journal, manifest, work, in_place, entries, milestones }))
         })
+    }
+
+    /// Ends an interrupted run that cannot be read, and saves nothing of it.
+    pub fn abandon(&self, run: RunId) -> Result<(), StoreError> {
+        let Some(lock) = Lock::take(self.lock_of(run)).map_err(|error| self.error(error))? else {
+            return Ok(());
+        };
+        self.end(run).map(|()| lock.discard())
     }
 
     pub(super) fn end(&self, run: RunId) -> Result<(), StoreError> {
@@ -216,7 +230,8 @@ fn insert_records(
     histories: &HashMap<usize, i64>,
 ) -> Result<HashMap<usize, i64>, Cause> {
     let mut statement = connection.prepare(
-        "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, FALSE, NULL)",
+        "INSERT INTO records (run, number, mission, document, history, participant, objective, status)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     let insert = |new: &NewRecord<'_>| {
         let NewRecord { number, mission, document: (document, name), participant, objective } =

@@ -108,7 +108,8 @@ fn a_conflict_leaves_the_file_alone_and_keeps_both_versions() {
         assert_says(&said, &["another program changed it", ".docmuster/unsaved/1-0/doc.md"]);
         assert_eq!(fs::read(project.path("doc.md")).unwrap(), theirs);
         assert_eq!(project.read(".docmuster/unsaved/1-0/doc.md"), "We ship in June.\n");
-        project.write("doc.md", "We ship in May, really.\n").run("run", 0);
+        assert_says(&project.run("list", 0).stdout, &["completed (not saved)"]);
+        project.write("doc.md", "We ship in May, really.\n").run("run --failed", 0);
         assert_eq!(project.read("doc.md"), "We ship in June, really.\n");
     }
 }
@@ -141,6 +142,54 @@ fn the_same_words_written_again_after_a_checkout_are_not_the_old_missions() {
     assert_eq!(each(&project.report("list", 0), "id"), json!(["rec-1", "rec-2"]));
     assert_eq!(undo(&project, "rec-1"), "Plan.\n\nOne.\n");
     assert_eq!(undo(&project, "a"), "Plan.\n");
+}
+
+#[test]
+fn a_mission_can_be_undone_when_a_checkout_brings_its_text_back() {
+    let project = after("Plan.\n", &[append("One.")]);
+    let on_branch = project.read("doc.md");
+    project.write("doc.md", "Main.\n").run("run", 0);
+    assert_says(&project.run("undo rec-1", 0).stdout, &["no edit"]);
+    for _ in 0..2 {
+        assert_says(&project.write("doc.md", &on_branch).run("undo rec-1", 0).stdout, &["-One."]);
+        assert_eq!(project.read("doc.md"), "Plan.\n");
+        assert_says(&project.run("undo rec-1", 0).stdout, &["already"]);
+    }
+}
+
+#[test]
+fn a_mission_on_a_glob_is_undone_in_all_of_its_files() {
+    let project = Project::new();
+    project.write("in/a.md", "A.\n").write("in/b.md", "B.\n").manifest(json!({
+        "documents": [{ "id": "doc", "glob": "in/*.md", "in_place": true }],
+        "missions": [{ "steps": [append("Signed.")] }],
+    }));
+    ["run", "run", "undo m"].into_iter().for_each(|command| drop(project.run(command, 0)));
+    assert_eq!(
+        project.read("in/a.md") + &project.read("in/b.md"),
+        "A.\n\nSigned.\nB.\n\nSigned.\n"
+    );
+}
+
+#[test]
+fn an_edit_that_a_person_makes_too_outlives_the_mission() {
+    for (expect, last) in [("planner_failed", "exit 1"), ("completed", "finish")] {
+        let (project, delete) = (
+            Project::new(),
+            json!({ "action": "edit", "edits": [{ "op": "delete", "path": [1] }] }),
+        );
+        let script = format!(
+            "if grep -q Secret; then echo '{delete}'; else : >waiting; await go; {last}; fi"
+        );
+        project.write("doc.md", "Plan.\n\nSecret.\n").manifest(json!({
+            "documents": in_place(),
+            "bots": [crate::support::project::shell_bot("bot", &script)],
+            "missions": [{ "bot": "bot", "expect": expect }],
+        }));
+        let child = project.paused("run");
+        project.write("doc.md", "Plan.\n").go(child, 0);
+        assert_eq!(undo(&project, "m"), "Plan.\n");
+    }
 }
 
 #[test]

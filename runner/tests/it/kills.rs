@@ -139,7 +139,7 @@ fn an_undo_is_resumed_from_every_fail_point() {
         }));
         project.run("run", 0);
         let was_killed = run_to(&project, "undo a", point, count);
-        project.run("resume", 0);
+        project.run(if point == FailPoint::Renamed { "cancel" } else { "resume" }, 0);
         assert_eq!(
             (project.read("doc.md").as_str(), project.files().len()),
             ("Plan.\n\nSame.\n", 2),
@@ -150,6 +150,28 @@ fn an_undo_is_resumed_from_every_fail_point() {
         assert_eq!(project.read("doc.md"), "Plan.\n", "{point}:{count}");
         was_killed
     });
+}
+
+#[test]
+#[cfg_attr(not(debug_assertions), ignore = "a release build has no fail points")]
+fn a_draft_that_was_cleared_away_is_not_taken_for_a_save() {
+    let project = Project::new();
+    project.manifest(json!({ "documents": crate::support::project::in_place(), "missions": [{ "steps": [append("One.")] }] }));
+    assert!(run_to(&project, "run", FailPoint::Renaming, 1));
+    let draft = project.files().into_keys().find(|name| name.starts_with(".docmuster-")).unwrap();
+    std::fs::remove_file(project.path(&draft)).unwrap();
+    assert!(project.write("doc.md", "Plot.\n").run("resume", 3).stdout.contains("not clear"));
+    assert_eq!(project.read(".docmuster/unsaved/1-0/doc.md"), "Plan.\n\nOne.\n");
+}
+
+#[test]
+#[cfg_attr(not(debug_assertions), ignore = "a release build has no fail points")]
+fn a_resumed_output_is_what_was_verified() {
+    let project = Project::new();
+    project.write("doc.md", "Done.\n").manifest(json!({ "missions": [{ "brief": "done" }] }));
+    assert!(run_to(&project, "run", FailPoint::Renaming, 1));
+    project.write("doc.md", "Never verified.\n").run("resume", 0);
+    assert_eq!(project.read("out.md"), "Done.\n");
 }
 
 /// `DOCMUSTER_KILLS` sets how many runs have to die.

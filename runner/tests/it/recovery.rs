@@ -83,6 +83,20 @@ fn cancel_applies_on_failure() {
 }
 
 #[test]
+fn a_run_that_cannot_be_read_can_still_be_cancelled() {
+    for spoilt in ["replace(work, 'version = 1', 'version = 7')", "'{'"] {
+        let project = pausing(json!({}));
+        project.killed("run");
+        let journal =
+            rusqlite::Connection::open(project.path(".docmuster/journal.sqlite")).unwrap();
+        journal.execute_batch(&format!("UPDATE runs SET work = {spoilt}")).unwrap();
+        project.run("resume", 3);
+        assert_says(&project.run("cancel", 3).stderr, &["was ended"]);
+        project.run("run", 0);
+    }
+}
+
+#[test]
 fn a_copy_of_the_project_resumes_on_its_own_files() {
     let (project, copy) = (pausing(json!({})), Project::new());
     project.killed("run");
