@@ -26,7 +26,7 @@ enum OutputError {
     #[error(transparent)]
     Host(#[from] HostError),
     #[error(
-        "it has changed since the run read it, so it was left alone; look at it before you run again"
+        "another program changed it during the run, so it was left alone; look at it before you run again"
     )]
     Changed,
 }
