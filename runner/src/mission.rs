@@ -1,7 +1,11 @@
 //! The step loop, as a state machine with no I/O. A driver does what each [`Next`] asks and reports
 //! back.
 
+mod conclusion;
+
 use std::sync::Arc;
+
+pub use conclusion::Conclusion;
 
 use crate::brief::{Brief, Scene};
 use crate::edit;
@@ -10,8 +14,8 @@ use crate::host::EditOutcome;
 use crate::model::Digest;
 use crate::names::counted;
 use crate::protocol::{
-    Act, Completion, Decision, Edit, Ending, Feedback, Op, Reason, Selection, Step, StepResult,
-    Turn, Verification, VerificationStatus, Whole,
+    Act, Completion, Decision, Edit, Ending, Feedback, Judgement, Op, Reason, Selection,
+    StepResult, Turn, Verification, VerificationStatus, Whole,
 };
 
 /// The rules that one mission runs under.
@@ -41,15 +45,6 @@ pub enum Next {
     /// Read the document again, and call [`Mission::verify`].
     Verify,
     End(Ending),
-}
-
-/// How a mission went.
-#[derive(Debug)]
-pub struct Conclusion {
-    pub ending: Ending,
-    pub steps: Vec<Step>,
-    pub message: Option<String>,
-    pub verification: Option<Verification>,
 }
 
 #[derive(Clone)]
@@ -90,20 +85,6 @@ impl Terms {
     pub fn keeps_edits(&self, ending: Ending) -> bool {
         self.keep_on_failure
             || matches!(ending, Ending::Completed(_) | Ending::Stopped(Reason::ManualReview))
-    }
-}
-
-impl Conclusion {
-    /// Of a mission that ended before its first step.
-    pub fn without_steps(ending: Ending, message: String) -> Self {
-        Self { ending, steps: Vec::new(), message: Some(message), verification: None }
-    }
-
-    /// Of a mission that has no bot, and only verifies.
-    pub fn of_verifying(terms: &Terms, document: &Document, scene: Scene<'_>) -> Self {
-        let verification = terms.brief.as_ref().map(|brief| brief.verify(document, scene));
-        let ending = verification.as_ref().map_or(Ending::Broken, ending_of);
-        Self { ending, steps: Vec::new(), message: None, verification }
     }
 }
 
@@ -189,7 +170,7 @@ impl<'a> Mission<'a> {
                 self.stop(Reason::RepeatedEdit)
             }
             Decision::Edit { .. } => Next::Edit(decision),
-            Decision::Inspect { .. } => Next::Inspect,
+            Decision::Inspect { .. } | Decision::Comment { .. } => Next::Inspect,
             Decision::Finish { .. } => {
                 self.finishing = true;
                 Next::Verify
@@ -243,11 +224,18 @@ impl<'a> Mission<'a> {
         }
     }
 
+    /// Finds the place of an `inspect` or a `comment`.
     pub fn inspect(&mut self, document: &Document) -> Next {
-        let Some(Decision::Inspect { target, find, .. }) = &self.pending else {
-            return self.plan_or(Reason::StepLimit);
+        let found = match &self.pending {
+            Some(Decision::Inspect { target, find, .. }) => {
+                edit::select(document, target, find.as_ref())
+            }
+            Some(Decision::Comment { target, find, .. }) => {
+                edit::select_for_comment(document, target, find.as_ref())
+            }
+            _ => return self.plan_or(Reason::StepLimit),
         };
-        match edit::select(document, target, find.as_ref()) {
+        match found {
             Ok(selection) => self.selected(Some(selection)),
             Err(cause) => self.invalid(cause.to_string()),
         }
@@ -276,17 +264,27 @@ impl<'a> Mission<'a> {
             let own =
                 document.may_break_its_schema().then(|| Brief::default().verify(document, scene));
             self.verification = own.filter(|verification| !verification.requirements.is_empty());
+            let ending = self.rejection().unwrap_or(Ending::Completed(Completion::ModelReported));
             self.settle(StepResult::Reported, None);
-            return Next::End(Ending::Completed(Completion::ModelReported));
+            return Next::End(ending);
         };
         self.verified(brief.verify(document, scene))
     }
 
+    /// The ending that the pending decision asks for, whatever the brief says.
+    fn rejection(&self) -> Option<Ending> {
+        matches!(self.pending, Some(Decision::Finish { verdict: Some(Judgement::Reject), .. }))
+            .then_some(Ending::Stopped(Reason::Rejected))
+    }
+
     fn verified(&mut self, verification: Verification) -> Next {
         let (ending, content) = (ending_of(&verification), verification.revision);
-        let passed = verification.status.passes();
+        let (passed, rejection) = (verification.status.passes(), self.rejection());
         self.settle(if passed { StepResult::Verified } else { StepResult::Unverified }, None);
         let verification = self.verification.insert(verification);
+        if let Some(rejected) = rejection {
+            return Next::End(rejected);
+        }
         if !passed && !self.finishing {
             return self.plan_or(Reason::StepLimit);
         }
@@ -328,30 +326,5 @@ impl<'a> Mission<'a> {
             _ => self.history.last().and_then(|turn| turn.problem.clone()),
         };
         Next::End(Ending::Stopped(reason))
-    }
-
-    pub fn conclude(self, ending: Ending) -> Conclusion {
-        let step = |turn: Turn| Step {
-            action: Some(turn.decision.action()),
-            result: turn.result,
-            message: turn.problem,
-            selection: turn.selection,
-        };
-        let steps = self.history.into_iter().map(step).collect();
-        Conclusion { ending, steps, message: self.message, verification: self.verification }
-    }
-
-    /// Ends the mission for a cause outside it.
-    pub fn abort(self, ending: Ending, message: String) -> Conclusion {
-        let mut conclusion = self.conclude(ending);
-        if ending == Ending::Stopped(Reason::PlannerFailed) {
-            conclusion.steps.push(Step {
-                action: None,
-                result: StepResult::Failed,
-                message: None,
-                selection: None,
-            });
-        }
-        Conclusion { message: Some(message), ..conclusion }
     }
 }

@@ -8,8 +8,8 @@ use crate::brief::Kind;
 use crate::model::{MarkType, Schema};
 use crate::names::{Named, named};
 use crate::protocol::{
-    Action, Character, Completion, HistoryOp, OpName, Outcome, Personality, Reason, Role, Severity,
-    Status, StepResult, VerdictStatus, VerificationStatus,
+    Action, Character, Completion, HistoryOp, Judgement, OpName, Outcome, Personality, Reason,
+    Role, Severity, Status, StepResult, VerdictStatus, VerificationStatus,
 };
 
 named! {
@@ -249,15 +249,15 @@ fn edit_keys(op: OpName) -> Keys {
 }
 
 fn decision() -> Value {
+    let place = || [target_keys(), vec![("find", text()), ("occurrence", whole(1))]].concat();
     tagged("action", |action| match action {
         Action::Edit => {
             vec![("edits!", list(tagged("op", edit_keys))), ("done", flag()), ("message", text())]
         }
-        Action::Inspect => {
-            [target_keys(), vec![("find", text()), ("occurrence", whole(1)), ("message", text())]]
-                .concat()
-        }
-        Action::Finish | Action::NeedsAttention => vec![("message", text())],
+        Action::Inspect => [place(), vec![("message", text())]].concat(),
+        Action::Comment => [place(), vec![("message!", text())]].concat(),
+        Action::Finish => vec![("verdict", choice::<Judgement>()), ("message", text())],
+        Action::NeedsAttention => vec![("message", text())],
     })
 }
 
@@ -338,6 +338,10 @@ fn selection() -> Value {
     ])
 }
 
+fn comment() -> Value {
+    open_object(vec![("path!", list(whole(0))), ("quote!", text()), ("message!", text())])
+}
+
 fn verdict() -> Value {
     let finding = open_object(vec![
         ("message!", text()),
@@ -386,7 +390,7 @@ fn report() -> Value {
         ("steps!", list(step)),
         ("diff!", text()),
         ("message!", or_null(text())),
-        ("comments!", list(json!({}))),
+        ("comments!", list(comment())),
         ("proposals!", list(json!({}))),
         ("verification!", or_null(verification.clone())),
     ]);
@@ -449,6 +453,7 @@ fn request() -> Value {
         ("status!", choice::<Status>()),
         ("message!", or_null(text())),
         ("diff!", text()),
+        ("comments!", list(comment())),
     ];
     open_object(vec![
         ("step!", whole(1)),

@@ -47,7 +47,7 @@ impl Abort {
 
 /// The entry of something with no bot, which is expected to complete.
 pub fn blank_entry(id: &str, document: &DocumentPlan, conclusion: Conclusion) -> Entry {
-    let Conclusion { ending, steps, message, verification } = conclusion;
+    let Conclusion { ending, steps, message, comments, verification } = conclusion;
     Entry {
         id: id.to_owned(),
         document: document.name.clone(),
@@ -60,7 +60,7 @@ pub fn blank_entry(id: &str, document: &DocumentPlan, conclusion: Conclusion) ->
         steps,
         diff: String::new(),
         message,
-        comments: [],
+        comments,
         proposals: [],
         verification,
         planner_output: None,

@@ -23,6 +23,7 @@ pub fn request<'a>(
         status: entry.status,
         message: entry.message.as_deref(),
         diff: &entry.diff,
+        comments: &entry.comments,
     });
     Request {
         step: mission.step(),

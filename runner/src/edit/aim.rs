@@ -91,6 +91,21 @@ pub fn select(
     Ok(Selection::new(path, block, range))
 }
 
+/// A comment may also be on a section, which means its heading, or on a block that is no text.
+pub fn select_for_comment(
+    document: &Document,
+    target: &Target,
+    find: Option<&Find>,
+) -> Result<Selection, Cause> {
+    if find.is_some() {
+        return select(document, target, find);
+    }
+    let Place { mut path, node, heading, .. } = place(document, target)?;
+    path.extend(heading);
+    let block = document.tree().at(&path).unwrap_or(node);
+    Ok(Selection::new(path, block, 0..block.inline().map_or(0, |inline| inline.len())))
+}
+
 /// The table that a target is, or else the only one in it.
 pub fn table<'a>(place: &Place<'a>) -> Result<(Path, &'a Node), Cause> {
     let mut tables = Vec::new();

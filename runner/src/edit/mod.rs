@@ -9,7 +9,7 @@ mod scope;
 mod tables;
 mod text;
 
-pub use aim::select;
+pub use aim::{select, select_for_comment};
 pub use refusal::{Cause, Refusal};
 pub use scope::Scope;
 

@@ -8,6 +8,6 @@ impl Script {
     /// The steps in order, a stale one again, and then `finish`.
     pub fn decide(&self, history: &[Turn]) -> Decision {
         let taken = history.iter().filter(|turn| turn.result != StepResult::Stale).count();
-        self.0.get(taken).cloned().unwrap_or(Decision::Finish { message: None })
+        self.0.get(taken).cloned().unwrap_or(Decision::Finish { verdict: None, message: None })
     }
 }

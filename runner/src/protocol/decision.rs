@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{Edit, Find, read_target};
-use crate::input::{Field, Problems, Reader, Syntax};
+use crate::input::{Field, Problems, Reader, Syntax, Table};
 use crate::model::{Inline, Node, Path, Schema, Target};
 use crate::names::named;
 
@@ -14,8 +14,17 @@ named! {
     pub enum Action {
         Edit = "edit",
         Inspect = "inspect",
+        Comment = "comment",
         Finish = "finish",
         NeedsAttention = "needs_attention",
+    }
+}
+
+named! {
+    /// The `verdict` with which a planner finishes.
+    pub enum Judgement {
+        Approve = "approve",
+        Reject = "reject",
     }
 }
 
@@ -37,7 +46,16 @@ pub enum Decision {
         #[serde(skip_serializing_if = "Option::is_none")]
         message: Option<String>,
     },
+    Comment {
+        #[serde(flatten)]
+        target: Target,
+        #[serde(flatten)]
+        find: Option<Find>,
+        message: String,
+    },
     Finish {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        verdict: Option<Judgement>,
         #[serde(skip_serializing_if = "Option::is_none")]
         message: Option<String>,
     },
@@ -70,17 +88,21 @@ impl Decision {
         match self {
             Self::Edit { .. } => Action::Edit,
             Self::Inspect { .. } => Action::Inspect,
+            Self::Comment { .. } => Action::Comment,
             Self::Finish { .. } => Action::Finish,
             Self::NeedsAttention { .. } => Action::NeedsAttention,
         }
     }
 
+    /// What it says of the mission. A comment speaks only of its own place.
     pub fn message(&self) -> Option<&str> {
-        let (Self::Edit { message, .. }
-        | Self::Inspect { message, .. }
-        | Self::Finish { message }
-        | Self::NeedsAttention { message }) = self;
-        message.as_deref()
+        match self {
+            Self::Edit { message, .. }
+            | Self::Inspect { message, .. }
+            | Self::Finish { message, .. }
+            | Self::NeedsAttention { message } => message.as_deref(),
+            Self::Comment { .. } => None,
+        }
     }
 
     /// Reads a decision as a command would print it.
@@ -97,18 +119,18 @@ impl Decision {
             let action = table.tag("action")?;
             let message = table.get("message").and_then(Field::string);
             Some(match action {
-                Action::Finish => Self::Finish { message },
+                Action::Finish => {
+                    Self::Finish { verdict: table.get("verdict").and_then(Field::choice), message }
+                }
                 Action::NeedsAttention => Self::NeedsAttention { message },
                 Action::Inspect => {
-                    let (target, has_find) = (
-                        read_target(table, schema),
-                        table.get("find").or(table.get("occurrence")).is_some(),
-                    );
-                    Self::Inspect {
-                        find: if has_find { Some(Find::read(table)?) } else { None },
-                        target: target?,
-                        message,
-                    }
+                    let (target, find) = read_place(table, schema)?;
+                    Self::Inspect { target, find, message }
+                }
+                Action::Comment => {
+                    let place = read_place(table, schema);
+                    let message = table.need("message")?.filled()?.to_owned();
+                    place.map(|(target, find)| Self::Comment { target, find, message })?
                 }
                 Action::Edit => {
                     let done = table.flag("done", false);
@@ -118,6 +140,13 @@ impl Decision {
             })
         })
     }
+}
+
+fn read_place(table: &mut Table<'_>, schema: Option<&Schema>) -> Option<(Target, Option<Find>)> {
+    let target = read_target(table, schema);
+    let has_find = table.get("find").or(table.get("occurrence")).is_some();
+    let find = if has_find { Some(Find::read(table)?) } else { None };
+    Some((target?, find))
 }
 
 impl<'de> Deserialize<'de> for Decision {

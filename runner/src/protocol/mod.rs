@@ -11,10 +11,11 @@ mod verification;
 mod whole;
 
 pub use aim::{Aim, read_block_type, read_heading, read_pattern, read_target};
-pub use decision::{Action, Decision, Selection};
+pub use decision::{Action, Decision, Judgement, Selection};
 pub use edit::{Addition, Edit, Find, Op, OpName};
 pub use outcome::{
-    Completion, Ending, Entry, Origin, Outcome, Reason, ReportFormat, Status, Step, StepResult,
+    Comment, Completion, Ending, Entry, Origin, Outcome, Reason, ReportFormat, Status, Step,
+    StepResult,
 };
 pub use profile::{Character, Personality, Profile, Role};
 pub use request::{BlockView, DocumentView, Feedback, MissionView, NeedView, Request, Turn};

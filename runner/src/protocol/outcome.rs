@@ -44,6 +44,7 @@ named! {
         InvalidEdit = "invalid_edit",
         EditNotAllowed = "edit_not_allowed",
         PlannerGaveUp = "planner_gave_up",
+        Rejected = "rejected",
         PlannerFailed = "planner_failed",
         UnreadableDocument = "unreadable_document",
     }
@@ -157,6 +158,15 @@ pub struct Step {
     pub selection: Option<Selection>,
 }
 
+/// What a bot said about a place in the document.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comment {
+    pub path: crate::model::Path,
+    /// Empty if the place is no text, as a table or the whole document is not.
+    pub quote: String,
+    pub message: String,
+}
+
 /// A mission's entry in a report. Its JSON holds nothing that varies between runs or machines.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
@@ -172,7 +182,7 @@ pub struct Entry {
     /// What the mission changed, or tried to.
     pub diff: String,
     pub message: Option<String>,
-    pub comments: [(); 0],
+    pub comments: Vec<Comment>,
     pub proposals: [(); 0],
     pub verification: Option<Verification>,
     /// The end of a failed planner's output, which may hold paths, times or secrets.

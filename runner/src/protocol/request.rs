@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Decision, Profile, Selection, Status, StepResult, Verdict};
+use super::{Comment, Decision, Profile, Selection, Status, StepResult, Verdict};
 use crate::model::Node;
 
 #[derive(Serialize)]
@@ -52,6 +52,7 @@ pub struct NeedView<'a> {
     pub status: Status,
     pub message: Option<&'a str>,
     pub diff: &'a str,
+    pub comments: &'a [Comment],
 }
 
 /// An earlier step of the mission.
@@ -62,7 +63,7 @@ pub struct Turn {
     /// Why an edit was not made.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
-    /// What an `inspect` found.
+    /// What an `inspect` found, or where a comment is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub selection: Option<Selection>,
 }

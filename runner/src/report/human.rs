@@ -10,8 +10,8 @@ use super::golden::Difference;
 use super::notice::unmet;
 use super::{BaselineUse, Golden, GoldenState, Inert, Report, timeline, wording};
 use crate::files::shown;
-use crate::names::{Named, counted};
-use crate::protocol::{Entry, Finding, Outcome, ScenarioEntry, Severity, Status, Verdict};
+use crate::names::{Named, counted, quoted};
+use crate::protocol::{Comment, Entry, Finding, Outcome, ScenarioEntry, Severity, Status, Verdict};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default();
@@ -40,6 +40,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
         Outcome::Passed => {
             !report.is_check && summary.passed <= MOST_LISTED
                 || unmet(entry).next().is_some()
+                || !entry.comments.is_empty()
                 || report.is_dry_run && !entry.diff.is_empty()
         }
         Outcome::Skipped => summary.skipped <= MOST_LISTED,
@@ -219,6 +220,7 @@ fn write_details(
     };
     let verdicts =
         |out: &mut _| unmet(entry).try_for_each(|verdict| write_verdict(verdict, &file, out));
+    entry.comments.iter().try_for_each(|comment| write_comment(comment, out))?;
     if entry.outcome == Outcome::Passed && !in_full {
         return verdicts(out);
     }
@@ -234,6 +236,16 @@ fn write_details(
         write_diff(&entry.diff, if in_full { usize::MAX } else { MOST_DIFF_LINES }, out)?;
     }
     Ok(())
+}
+
+fn write_comment(Comment { path, quote, message }: &Comment, out: &mut impl Write) -> Result<()> {
+    let place = match (path.is_empty(), quote.is_empty()) {
+        (true, _) => "the document".to_owned(),
+        (false, true) => format!("{path:?}"),
+        (false, false) => format!("{} at {path:?}", quoted(quote)),
+    };
+    writeln!(out, "  {NOTE}Comment{NOTE:#} on {}:", Inert(&place))?;
+    message.lines().try_for_each(|line| writeln!(out, "    {}", Inert(line)))
 }
 
 fn write_verdict(
