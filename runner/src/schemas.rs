@@ -265,9 +265,17 @@ fn manifest() -> Value {
     let entries = |keys: Keys| list(object([vec![("id!", text())], keys].concat()));
     let ending = json!({ "enum": Reason::names().chain(["completed"]).collect::<Vec<_>>() });
     let bot = vec![
-        ("planner!", json!({ "enum": ["script", "command", "function"] })),
+        (
+            "planner!",
+            json!({ "enum": ["script", "command", "function", "codex", "claude", "openai", "anthropic"] }),
+        ),
         ("profile", text()),
         ("command", list(text())),
+        ("model", text()),
+        ("base_url", text()),
+        ("api_key_env", text()),
+        ("max_output_tokens", whole(1)),
+        ("max_input", whole(1)),
         ("timeout", text()),
     ];
     let document = vec![
@@ -447,6 +455,12 @@ fn request() -> Value {
         ("selection", selection()),
     ]);
     let kinds = json!({ "enum": ["stale_edit", "invalid_edit", "verification_failed"] });
+    let context = vec![
+        ("id!", text()),
+        ("section!", or_null(text())),
+        ("markdown!", text()),
+        ("changes!", or_null(text())),
+    ];
     let need = vec![
         ("id!", text()),
         ("document!", text()),
@@ -482,7 +496,7 @@ fn request() -> Value {
                 ("requirements", list(verdict())),
             ])),
         ),
-        ("context!", list(json!({}))),
+        ("context!", list(open_object(context))),
         ("needs!", list(open_object(need))),
     ])
 }

@@ -172,7 +172,7 @@ impl<P: Participant> Driver<'_, P> {
             let needs = needs.filter_map(|need| Some(&**self.run.entries[need].get()?));
             let request =
                 request(&self.run.plan, self.plan, &self.bot.profile, mission, &document, needs);
-            let decision = planner.decide(&request, &self.run.cancel).await.map_err(Arc::new)?;
+            let decision = planner.decide(&request, &self.run.cancel).await.0.map_err(Arc::new)?;
             self.participant.catch_up().await;
             Ok((decision, revision))
         };

@@ -80,7 +80,7 @@ fn play(
         return (Stage::not_played(plan, scenario, conclusion), None);
     }
     let ask = |planner: &Asked, request: &Request<'_>| {
-        runtime.block_on(planner.decide(request, &run.cancel))
+        runtime.block_on(planner.decide(request, &run.cancel)).0
     };
     let stage = Stage::new(plan, scenario, &run.scenes, &ask);
     let (mut entry, updates) = stage.play();
@@ -111,7 +111,7 @@ pub struct Exploring<'a> {
 pub fn explore(plan: &Plan, options: &Exploring<'_>) -> Report {
     let (&Exploring { selection, bound, cancel, .. }, scenes) = (options, Scenes::new(plan));
     let ask = |planner: &Asked, request: &Request<'_>| {
-        options.runtime.block_on(planner.decide(request, cancel))
+        options.runtime.block_on(planner.decide(request, cancel)).0
     };
     let explore = |&number: &usize| {
         let (scenario, began) = (&plan.scenarios[number], Instant::now());

@@ -24,7 +24,7 @@ impl Abort {
         match self {
             Self::Planner(error) => match error.cause {
                 Cause::Cancelled => Ending::Cancelled,
-                _ => Ending::Stopped(Reason::PlannerFailed),
+                _ => Ending::Stopped(error.reason()),
             },
             Self::Store(_) | Self::Cancelled => Ending::Cancelled,
             Self::Host(HostError::Scope(_)) => Ending::Stopped(Reason::VerificationFailed),

@@ -40,7 +40,7 @@ pub fn request<'a>(
         },
         history: mission.history(),
         feedback: mission.feedback(),
-        context: [],
+        context: Vec::new(),
         needs: needs.collect(),
     }
 }

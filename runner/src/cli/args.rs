@@ -229,7 +229,7 @@ pub struct AskArgs {
     #[command(flatten)]
     pub reporting: Reporting,
     /// The kind of bot [default: command]
-    #[arg(long, help_heading = "Bot", value_parser = ["command"])]
+    #[arg(long, help_heading = "Bot", value_parser = ["command", "codex", "claude", "openai", "anthropic"])]
     pub planner: Option<String>,
     /// The bot's program and its arguments, split like a shell's words
     #[arg(long, help_heading = "Bot", required_unless_present = "planner")]
@@ -247,6 +247,21 @@ pub struct AskArgs {
 
 #[derive(Args, Serialize)]
 pub struct BotKeys {
+    /// The model's name at its provider
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// Another server than the provider's own, such as http://localhost:8080/v1
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+    /// The environment variable that holds the key
+    #[arg(long, value_name = "NAME")]
+    api_key_env: Option<String>,
+    /// Most tokens in one answer
+    #[arg(long, value_name = "N")]
+    max_output_tokens: Option<u32>,
+    /// Most bytes in one prompt [default: 524288]
+    #[arg(long, value_name = "BYTES")]
+    max_input: Option<u32>,
     /// How long one step may take [default: 120s]
     #[arg(long, value_name = "TIME")]
     timeout: Option<String>,

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use super::catalog::{Catalog, for_each_table};
 use super::load::Loading;
+use super::model_keys::{read_model, secrets_of};
 use super::{Bot, Planner};
 use crate::files;
 use crate::input::{Data, Field, Problem, Problems, Table};
-use crate::names::named;
-use crate::planner::{Asked, Command};
+use crate::names::{self, named};
+use crate::planner::{Agent, Api, Asked, Command, Preset, Secrets, Service};
 use crate::protocol::Profile;
 use crate::store::Store;
 
@@ -20,8 +21,26 @@ named! {
         Script = "script",
         Command = "command",
         Function = "function",
+        Codex = "codex",
+        Claude = "claude",
+        OpenAi = "openai",
+        Anthropic = "anthropic",
     }
 }
+
+/// The keys that only some planners take, each with those planners.
+const OWN_KEYS: [(&str, &[PlannerName]); 6] = {
+    use PlannerName::{Anthropic, Claude, Codex, Command, OpenAi};
+    const MODELS: &[PlannerName] = &[Codex, Claude, OpenAi, Anthropic];
+    [
+        ("command", &[Command, Codex, Claude]),
+        ("model", MODELS),
+        ("base_url", MODELS),
+        ("api_key_env", MODELS),
+        ("max_input", MODELS),
+        ("max_output_tokens", &[Claude, OpenAi, Anthropic]),
+    ]
+};
 
 pub type Profiles = Catalog<Arc<Profile>>;
 
@@ -75,13 +94,14 @@ pub fn read_bots(
     profiles: &Profiles,
     loading: &mut Loading<'_>,
 ) -> Catalog<Arc<Bot>> {
+    let secrets = secrets_of(list);
     Catalog::read("bot", list, |id, table| {
         let profile = match table.get("profile") {
             Some(field) => find_profile(field, profiles, loading),
             // One id is one participant, so a profile of the bot's name is the bot's.
             None => profiles.get(id).cloned().or_else(|| Some(Arc::new(Profile::new(id)))),
         };
-        let planner = read_planner(id, table, loading);
+        let planner = read_planner(id, table, &secrets, loading);
         Some(Arc::new(Bot { id: id.to_owned(), profile: profile?, planner: planner? }))
     })
 }
@@ -109,15 +129,21 @@ fn find_profile(
     }
 }
 
-fn read_planner(bot: &str, table: &mut Table<'_>, loading: &mut Loading<'_>) -> Option<Planner> {
+fn read_planner(
+    bot: &str,
+    table: &mut Table<'_>,
+    secrets: &Secrets,
+    loading: &mut Loading<'_>,
+) -> Option<Planner> {
     let timeout = table.get("timeout").and_then(read_duration).unwrap_or(DEFAULT_TIMEOUT);
-    match table.tag("planner")? {
-        PlannerName::Script => match table.get("command") {
-            Some(field) => {
-                field.reject("a script bot runs no `command`", "set `planner = \"command\"`")
-            }
-            None => Some(Planner::Script),
-        },
+    let planner = table.tag("planner")?;
+    reject_foreign_keys(planner, table);
+    let command = |mut words: Vec<String>, loading: &Loading<'_>| {
+        let (program, folder) = (words.remove(0), loading.folder.to_owned());
+        Command { program, arguments: words, folder, timeout, secrets: secrets.clone() }
+    };
+    match planner {
+        PlannerName::Script => Some(Planner::Script),
         PlannerName::Function => match loading.overrides.functions.get(bot) {
             Some(function) => Some(Planner::Asked(Asked::Function(Some(function.clone())))),
             None if loading.overrides.asks_no_planner => {
@@ -129,24 +155,52 @@ fn read_planner(bot: &str, table: &mut Table<'_>, loading: &mut Loading<'_>) -> 
             ),
         },
         PlannerName::Command => {
-            let field = table.need("command")?;
-            if let Data::Text(_) = field.value().data {
-                return field.reject(
-                    "`command` must be a list of words",
-                    "write it as [\"python3\", \"bot.py\"]",
-                );
-            }
-            let mut arguments = field.some(Field::string)?;
-            for word in &arguments {
-                loading.paths.reads(
-                    &files::resolve(loading.folder, word.as_ref()),
-                    "part of a bot's command",
-                );
-            }
-            let (program, folder) = (arguments.remove(0), loading.folder.to_owned());
-            Some(Planner::Asked(Asked::Command(Command { program, arguments, folder, timeout })))
+            let words = read_words(table.need("command")?, loading)?;
+            Some(Planner::Asked(Asked::Command(command(words, loading))))
+        }
+        PlannerName::Codex | PlannerName::Claude => {
+            let preset = if planner == PlannerName::Codex { Preset::Codex } else { Preset::Claude };
+            let model = read_model(table, secrets);
+            let words = match table.get("command") {
+                Some(field) => read_words(field, loading)?,
+                None => vec![preset.program().to_owned()],
+            };
+            let agent = Agent { preset, model, command: command(words, loading) };
+            Some(Planner::Asked(Asked::Agent(agent.into())))
+        }
+        PlannerName::OpenAi | PlannerName::Anthropic => {
+            let api = if planner == PlannerName::OpenAi { Api::OpenAi } else { Api::Anthropic };
+            let model = read_model(table, secrets);
+            table.need("model")?;
+            Some(Planner::Asked(Asked::Service(Service::new(api, model, timeout).into())))
         }
     }
+}
+
+fn reject_foreign_keys(planner: PlannerName, table: &mut Table<'_>) {
+    for (key, takers) in OWN_KEYS {
+        if let Some(field) = table.get(key).filter(|_| !takers.contains(&planner)) {
+            field.reject::<()>(
+                format!("the planner `{planner}` takes no `{key}`"),
+                format!("remove it, or set `planner` to one of {}", names::list(takers)),
+            );
+        }
+    }
+}
+
+/// Never empty.
+fn read_words(field: Field<'_>, loading: &mut Loading<'_>) -> Option<Vec<String>> {
+    if let Data::Text(_) = field.value().data {
+        return field
+            .reject("`command` must be a list of words", "write it as [\"python3\", \"bot.py\"]");
+    }
+    let words = field.some(Field::string)?;
+    for word in &words {
+        loading
+            .paths
+            .reads(&files::resolve(loading.folder, word.as_ref()), "part of a bot's command");
+    }
+    Some(words)
 }
 
 fn read_duration(field: Field<'_>) -> Option<Duration> {

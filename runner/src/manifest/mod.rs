@@ -9,6 +9,7 @@ mod check;
 mod documents;
 mod load;
 mod missions;
+mod model_keys;
 mod overrides;
 mod ownership;
 mod plan;

@@ -1,20 +1,19 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::process::{self, tail};
-use super::{Cause, PlannerError};
+use super::process::{self, Output};
+use super::{Cause, PlannerError, Secrets, answer};
 use crate::cancel::Cancel;
-use crate::input::Problem;
 use crate::protocol::{Decision, Request};
 
 /// A program that is run once a step: a JSON request on standard input, a JSON decision on
 /// standard output.
-#[derive(Debug)]
 pub struct Command {
     pub program: String,
     pub arguments: Vec<String>,
     pub folder: PathBuf,
     pub timeout: Duration,
+    pub secrets: Secrets,
 }
 
 impl Command {
@@ -23,32 +22,40 @@ impl Command {
         request: &Request<'_>,
         cancel: &Cancel,
     ) -> Result<Decision, PlannerError> {
-        let mut input = serde_json::to_vec(request).map_err(|error| PlannerError {
-            cause: Cause::Io(error.into()),
-            output: String::new(),
-        })?;
+        let mut input = serde_json::to_vec(request).map_err(|error| Cause::Io(error.into()))?;
         input.push(b'\n');
-        // Whether a relative program is found from the child's folder depends on the platform.
-        let program = if self.program.contains('/') {
+        let mut process = tokio::process::Command::new(self.program_path());
+        process.args(&self.arguments).current_dir(&self.folder);
+        let Output { stdout, stderr, failure } = self.run(process, input, cancel).await?;
+        if let Some(cause) = failure {
+            return Err(PlannerError::new(cause, self.secrets.tail(&stderr)));
+        }
+        answer::of_command(&stdout, &self.secrets)
+            .map_err(|why| PlannerError::new(Cause::NotADecision(why), self.said(&stdout, &stderr)))
+    }
+
+    /// Whether a relative program is found from the child's folder depends on the platform.
+    pub(super) fn program_path(&self) -> PathBuf {
+        if self.program.contains('/') {
             self.folder.join(&self.program)
         } else {
             (&self.program).into()
-        };
-        let mut command = tokio::process::Command::new(program);
-        command.args(&self.arguments).current_dir(&self.folder);
-        let output =
-            process::run(command, input, self.timeout, cancel.clone()).await.map_err(|error| {
-                match error.cause {
-                    Cause::NotStarted(_) => {
-                        PlannerError { output: self.why_not_started(), ..error }
-                    }
-                    _ => error,
-                }
-            })?;
-        read_decision(&output.stdout).map_err(|cause| PlannerError {
-            cause: Cause::NotADecision(cause),
-            output: [tail(&output.stdout), output.stderr].join("\n").trim().to_owned(),
-        })
+        }
+    }
+
+    pub(super) async fn run(
+        &self,
+        process: tokio::process::Command,
+        input: Vec<u8>,
+        cancel: &Cancel,
+    ) -> Result<Output, PlannerError> {
+        let ran = process::run(process, input, self.timeout, cancel.clone()).await;
+        ran.map_err(|error| PlannerError::new(Cause::NotStarted(error), self.why_not_started()))
+    }
+
+    /// The ends of both streams, for a person.
+    pub(super) fn said(&self, stdout: &[u8], stderr: &[u8]) -> String {
+        [stdout, stderr].map(|stream| self.secrets.tail(stream)).join("\n").trim().to_owned()
     }
 
     fn why_not_started(&self) -> String {
@@ -67,14 +74,4 @@ impl Command {
             (false, false) => format!("there is no `{program}` on the PATH"),
         }
     }
-}
-
-fn read_decision(answer: &[u8]) -> Result<Decision, String> {
-    let explain = |problem: &Problem| match &problem.help {
-        Some(help) => format!("{problem} ({help})"),
-        None => problem.to_string(),
-    };
-    let text = str::from_utf8(answer).map_err(|_| "it is not UTF-8")?;
-    Decision::from_json(text)
-        .map_err(|problems| problems.0.iter().take(5).map(explain).collect::<Vec<_>>().join("; "))
 }

@@ -3,28 +3,29 @@
 use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitStatus, Stdio};
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
-use tokio::runtime::{Builder, Runtime};
-use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::{Cause, PlannerError};
+use super::secrets::TAIL;
+use super::{Cause, apart};
 use crate::cancel::Cancel;
 
 pub const MOST_OUTPUT: usize = 32 << 20;
-const TAIL: usize = 2048;
+/// More than is shown, so that a key across the start of what is shown can be recognised.
+const KEPT_ERRORS: usize = 4 * TAIL;
 /// How long a program has between SIGTERM and SIGKILL, and its pipes have to close after its end.
 pub const GRACE: Duration = Duration::from_secs(1);
 
 pub struct Output {
     pub stdout: Vec<u8>,
     /// Its end only.
-    pub stderr: String,
+    pub stderr: Vec<u8>,
+    /// None if it exited with 0.
+    pub failure: Option<Cause>,
 }
 
 /// Killed when it is dropped, so that not even a panic leaves a process running.
@@ -48,29 +49,14 @@ impl Drop for Group {
     }
 }
 
-/// Runs on a thread that does nothing else, so that busy missions cannot starve a program of its
-/// input and make it time out.
+/// An error means that the program did not start.
 pub async fn run(
     command: Command,
     input: Vec<u8>,
     limit: Duration,
     cancel: Cancel,
-) -> Result<Output, PlannerError> {
-    static PIPES: LazyLock<io::Result<Runtime>> = LazyLock::new(|| {
-        Builder::new_multi_thread().worker_threads(1).thread_name("planners").enable_all().build()
-    });
-    let failed = |error: &dyn std::error::Error| PlannerError {
-        cause: io::Error::other(error.to_string()).into(),
-        output: String::new(),
-    };
-    // A set ends its tasks when it is dropped.
-    let mut task = JoinSet::new();
-    let pipes = PIPES.as_ref().map_err(|error| failed(error))?.handle();
-    task.spawn_on(async move { supervise(command, &input, limit, &cancel).await }, pipes);
-    task.join_next()
-        .await
-        .ok_or_else(|| failed(&io::Error::other("no task")))?
-        .map_err(|error| failed(&error))?
+) -> io::Result<Output> {
+    apart::run(async move { supervise(command, &input, limit, &cancel).await }).await?
 }
 
 async fn supervise(
@@ -78,11 +64,9 @@ async fn supervise(
     input: &[u8],
     limit: Duration,
     cancel: &Cancel,
-) -> Result<Output, PlannerError> {
+) -> io::Result<Output> {
     command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let not_started =
-        |error| PlannerError { cause: Cause::NotStarted(error), output: String::new() };
-    let mut child = command.spawn().map_err(not_started)?;
+    let mut child = command.spawn()?;
     let mut group = Group(child.id().and_then(|id| Pid::from_raw(id as i32)));
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
     let ended = tokio::select! {
@@ -97,14 +81,13 @@ async fn supervise(
         group.kill();
         let _ = child.kill().await;
     }
-    let stderr = tail(&stderr);
-    let cause = match ended.map(|status| (status.code(), status.signal())) {
-        Ok((Some(0), _)) => return Ok(Output { stdout, stderr }),
-        Ok((Some(code), _)) => Cause::Exited(code),
-        Ok((None, signal)) => Cause::Killed(signal.unwrap_or_default()),
-        Err(cause) => cause,
+    let failure = match ended.map(|status| (status.code(), status.signal())) {
+        Ok((Some(0), _)) => None,
+        Ok((Some(code), _)) => Some(Cause::Exited(code)),
+        Ok((None, signal)) => Some(Cause::Killed(signal.unwrap_or_default())),
+        Err(cause) => Some(cause),
     };
-    Err(PlannerError { cause, output: stderr })
+    Ok(Output { stdout, stderr, failure })
 }
 
 /// Serves all three pipes at once, so that neither side can block the other.
@@ -154,14 +137,9 @@ async fn read_bounded(pipe: impl AsyncRead + Unpin, into: &mut Vec<u8>) -> Resul
 }
 
 async fn read_tail(mut pipe: impl AsyncRead + Unpin, into: &mut Vec<u8>) -> Result<(), Cause> {
-    into.reserve(8 * TAIL);
+    into.reserve(2 * KEPT_ERRORS);
     while pipe.read_buf(into).await? > 0 {
-        into.drain(..into.len().saturating_sub(TAIL));
+        into.drain(..into.len().saturating_sub(KEPT_ERRORS));
     }
     Ok(())
-}
-
-/// The end of a program's output, as text.
-pub fn tail(output: &[u8]) -> String {
-    String::from_utf8_lossy(&output[output.len().saturating_sub(TAIL)..]).trim_end().to_owned()
 }

@@ -7,6 +7,7 @@ mod outcome;
 mod profile;
 mod request;
 mod scenario;
+mod usage;
 mod verification;
 mod whole;
 
@@ -18,8 +19,11 @@ pub use outcome::{
     StepResult,
 };
 pub use profile::{Character, Personality, Profile, Role};
-pub use request::{BlockView, DocumentView, Feedback, MissionView, NeedView, Request, Turn};
+pub use request::{
+    BlockView, ContextView, DocumentView, Feedback, MissionView, NeedView, Request, Turn,
+};
 pub use scenario::{Explored, HistoryOp, Keystroke, ScenarioEntry};
+pub use usage::Usage;
 pub use verification::{
     Excerpt, Finding, KnownFinding, Severity, Verdict, VerdictStatus, Verification,
     VerificationStatus,

@@ -46,6 +46,7 @@ named! {
         PlannerGaveUp = "planner_gave_up",
         Rejected = "rejected",
         PlannerFailed = "planner_failed",
+        InputTooLarge = "input_too_large",
         UnreadableDocument = "unreadable_document",
     }
 }
@@ -122,7 +123,9 @@ impl Ending {
             Self::Cancelled | Self::Skipped => Outcome::Skipped,
             Self::Broken => Outcome::Error,
             _ if expected.contains(&self.reason()) => Outcome::Passed,
-            Self::Stopped(Reason::PlannerFailed | Reason::UnreadableDocument) => Outcome::Error,
+            Self::Stopped(
+                Reason::PlannerFailed | Reason::InputTooLarge | Reason::UnreadableDocument,
+            ) => Outcome::Error,
             _ => Outcome::Failed,
         }
     }

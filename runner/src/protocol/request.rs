@@ -20,7 +20,7 @@ pub struct Request<'a> {
     pub document: DocumentView<'a>,
     pub history: &'a [Turn],
     pub feedback: Option<&'a Feedback>,
-    pub context: [(); 0],
+    pub context: Vec<ContextView>,
     pub needs: Vec<NeedView<'a>>,
 }
 
@@ -42,6 +42,16 @@ pub struct BlockView<'a> {
     pub path: [usize; 1],
     pub markdown: String,
     pub node: &'a Node,
+}
+
+/// Another document, or one section of it, that the planner may read.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ContextView {
+    pub id: String,
+    pub section: Option<String>,
+    pub markdown: String,
+    /// A unified diff since this participant last saw it.
+    pub changes: Option<String>,
 }
 
 /// The result of a mission that this one needs.

@@ -1,0 +1,53 @@
+//! A bot's keys that concern its model.
+
+use reqwest::Url;
+
+use crate::input::{Field, Table};
+use crate::planner::{Model, Secrets};
+
+const DEFAULT_MAX_INPUT: usize = 512 << 10;
+
+/// The keys of all bots, since a command inherits the environment and could print any of them.
+pub fn secrets_of(bots: Option<Field<'_>>) -> Secrets {
+    let bots = bots.map(|bots| bots.value().to_json()).unwrap_or_default();
+    let bots = bots.as_array().into_iter().flatten();
+    Secrets::from_environment(bots.filter_map(|bot| bot["api_key_env"].as_str()))
+}
+
+pub fn read_model(table: &mut Table<'_>, secrets: &Secrets) -> Model {
+    let mut positive = |key| table.get(key).and_then(|field| field.number(1, usize::MAX));
+    Model {
+        max_output_tokens: positive("max_output_tokens"),
+        max_input: positive("max_input").unwrap_or(DEFAULT_MAX_INPUT),
+        name: table.get("model").and_then(Field::filled).map(str::to_owned),
+        base_url: table.get("base_url").and_then(read_base_url),
+        api_key_env: table.get("api_key_env").and_then(read_variable),
+        secrets: secrets.clone(),
+        has_no_quota: false.into(),
+    }
+}
+
+fn read_base_url(field: Field<'_>) -> Option<Url> {
+    match Url::parse(field.text()?).ok().filter(|url| matches!(url.scheme(), "http" | "https")) {
+        Some(url) if url.username().is_empty() && url.password().is_none() => Some(url),
+        Some(_) => field.reject(
+            "`base_url` has a user name or password, which the journal would store",
+            "put the key in an environment variable, and name that in `api_key_env`",
+        ),
+        None => field.reject(
+            "`base_url` is not an HTTP address",
+            "write it whole, as in \"http://localhost:8080/v1\"",
+        ),
+    }
+}
+
+fn read_variable(field: Field<'_>) -> Option<String> {
+    let name = field.filled()?;
+    if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        return Some(name.to_owned());
+    }
+    field.reject(
+        "`api_key_env` is not the name of an environment variable",
+        "give the name, such as \"MY_API_KEY\", with no `$`, and never the key itself",
+    )
+}

@@ -1,0 +1,62 @@
+//! How to call Claude Code, and to read its result.
+
+use std::{fs, io};
+
+use serde_json::Value;
+use tokio::process::Command;
+
+use super::agent::Call;
+use super::decision_schema::DECISION_SCHEMA;
+use super::{ModelFault, anthropic};
+use crate::protocol::Usage;
+
+pub const KEY_VARIABLES: [&str; 3] =
+    ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
+
+const ARGUMENTS: [&str; 11] = [
+    "--print",
+    "--output-format",
+    "json",
+    "--tools",
+    "",
+    "--strict-mcp-config",
+    "--setting-sources",
+    "",
+    "--safe-mode",
+    "--disable-slash-commands",
+    "--no-session-persistence",
+];
+
+/// Gives its standard input.
+pub fn prepare(process: &mut Command, call: &Call<'_>) -> io::Result<String> {
+    let standing = call.scratch.join("system.txt");
+    fs::write(&standing, &call.prompt.standing)?;
+    process.args(ARGUMENTS).arg("--system-prompt-file").arg(standing);
+    process.arg("--json-schema").arg(DECISION_SCHEMA.to_string());
+    process.args(call.model.name.iter().map(|name| format!("--model={name}")));
+    process.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
+    if let Some(most) = call.model.max_output_tokens {
+        process.env("CLAUDE_CODE_MAX_OUTPUT_TOKENS", most.to_string());
+    }
+    if let Some(url) = &call.model.base_url {
+        process.env("ANTHROPIC_BASE_URL", url.as_str().trim_end_matches('/'));
+        process.env_remove("ANTHROPIC_CUSTOM_HEADERS");
+    }
+    if call.model.base_url.is_some() || call.key.is_some() {
+        // Bare, it never reads the user's login. It then wants a key, even if the server does not.
+        process.arg("--bare").env("ANTHROPIC_API_KEY", call.key.unwrap_or("none"));
+    }
+    Ok(call.prompt.task())
+}
+
+pub fn read(stdout: &[u8]) -> (Result<String, ModelFault>, Usage) {
+    let result: Value = serde_json::from_slice(stdout).unwrap_or_default();
+    let answer = match &result["structured_output"] {
+        _ if result["type"] != "result" => Err(ModelFault::ForeignReply),
+        _ if result["stop_reason"] == "refusal" => Err(ModelFault::Declined),
+        _ if result["is_error"] == true => Err(ModelFault::AgentFailed),
+        Value::Null => Err(ModelFault::Declined),
+        answer => Ok(answer.to_string()),
+    };
+    (answer, anthropic::usage(&result["usage"]))
+}

@@ -1,0 +1,120 @@
+use std::time::Duration;
+
+use humantime::format_duration;
+use reqwest::StatusCode;
+
+use super::{http, process};
+use crate::protocol::Reason;
+
+/// Why a planner gave no decision. The message has nothing that varies between machines.
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error("the command could not be started: {0}")]
+    NotStarted(std::io::Error),
+    #[error("the command could not be talked to: {0}")]
+    Io(#[from] std::io::Error),
+    #[error("the command exited with status {0}")]
+    Exited(i32),
+    #[error("the command was ended by signal {0}")]
+    Killed(i32),
+    #[error("the command gave no answer within its `timeout` of {}", format_duration(*.0))]
+    TimedOut(Duration),
+    #[error("the command wrote more than {} MiB to standard output", process::MOST_OUTPUT >> 20)]
+    Flooded,
+    #[error("the command's answer is not a decision: {0}")]
+    NotADecision(String),
+    #[error("the function failed: {0}")]
+    Function(Box<dyn std::error::Error + Send + Sync>),
+    #[error(transparent)]
+    Model(#[from] ModelFault),
+    #[error("the run was interrupted")]
+    Cancelled,
+}
+
+/// What can go wrong only with a model.
+#[derive(Debug, thiserror::Error)]
+pub enum ModelFault {
+    #[error(
+        "the prompt has {size} bytes, and `max_input` allows {most}; raise that, or give the mission a `scope` or less `context`"
+    )]
+    InputTooLarge { size: usize, most: usize },
+    #[error(
+        "there is no key in the environment variable `{0}`; set it, or name another in `api_key_env`"
+    )]
+    NoKey(String),
+    #[error(
+        "the environment variable `{0}` has characters that no key has; set it to the key alone"
+    )]
+    BadKey(String),
+    #[error("the account's quota is used up, so this bot makes no more calls; see to its billing")]
+    NoQuota,
+    #[error("the server could not be reached; check `base_url`, and that the server is running")]
+    Unreachable,
+    #[error("the server gave no answer within the bot's `timeout` of {}", format_duration(*.0))]
+    Stalled(Duration),
+    #[error("the server answered with status {}; {}", .0.as_u16(), advice(*.0))]
+    Status(StatusCode),
+    #[error("the server sent more than {} MiB", http::MOST_RESPONSE >> 20)]
+    Flooded,
+    #[error(
+        "the reply is not in the form that this `planner` reads; check `base_url` or `command`"
+    )]
+    ForeignReply,
+    #[error("the agent reported an error; check its login and the bot's `model`")]
+    AgentFailed,
+    #[error("the model declined to answer")]
+    Declined,
+    #[error("the model's answer was cut off; raise `max_output_tokens`, or ask for less at a time")]
+    CutOff,
+    #[error("the model's answer is not a decision: {0}")]
+    NotADecision(String),
+}
+
+fn advice(status: StatusCode) -> &'static str {
+    match status.as_u16() {
+        300..=399 => "redirects are not followed, so give the final address in `base_url`",
+        401 | 403 => {
+            "check the key; only the provider's own address gets one without `api_key_env`"
+        }
+        404 | 405 => {
+            "check `model` and `base_url`, which ends in /v1 for `openai` but not for `anthropic`"
+        }
+        429 => "retrying did not help, so lower `jobs` or raise `timeout`",
+        _ if http::may_pass(status) => "retrying did not help, so try again later",
+        _ => "check `model`, and that it takes JSON Schemas and a prompt of this size",
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}")]
+pub struct PlannerError {
+    pub cause: Cause,
+    /// The end of what the planner printed or its server said, for a person.
+    pub output: String,
+}
+
+impl PlannerError {
+    pub fn new(cause: impl Into<Cause>, output: impl Into<String>) -> Self {
+        Self { cause: cause.into(), output: output.into() }
+    }
+
+    /// What a mission ends with, unless it was cancelled.
+    pub fn reason(&self) -> Reason {
+        match self.cause {
+            Cause::Model(ModelFault::InputTooLarge { .. }) => Reason::InputTooLarge,
+            _ => Reason::PlannerFailed,
+        }
+    }
+}
+
+impl From<Cause> for PlannerError {
+    fn from(cause: Cause) -> Self {
+        Self::new(cause, "")
+    }
+}
+
+impl From<ModelFault> for PlannerError {
+    fn from(fault: ModelFault) -> Self {
+        Self::new(fault, "")
+    }
+}

@@ -1,0 +1,82 @@
+//! The chat completions API.
+
+use reqwest::RequestBuilder;
+use serde_json::{Value, json};
+
+use super::decision_schema::DECISION_SCHEMA;
+use super::model::tokens;
+use super::prompt::Prompt;
+use super::{Model, ModelFault};
+use crate::protocol::Usage;
+
+/// The two names of one limit. OpenAI refuses the older, and Ollama ignores the current.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TokenLimit {
+    Current,
+    Older,
+}
+
+pub fn request(
+    post: RequestBuilder,
+    model: &Model,
+    prompt: &Prompt,
+    key: Option<&str>,
+    limit: TokenLimit,
+) -> RequestBuilder {
+    let mut body = json!({
+        "model": model.name,
+        "messages": [
+            { "role": "system", "content": prompt.standing },
+            { "role": "user", "content": prompt.task() },
+        ],
+        "response_format": {
+            "type": "json_schema",
+            "json_schema": { "name": "decision", "strict": true, "schema": *DECISION_SCHEMA },
+        },
+    });
+    if let Some(most) = model.max_output_tokens {
+        let name = match limit {
+            TokenLimit::Current => "max_completion_tokens",
+            TokenLimit::Older => "max_tokens",
+        };
+        body[name] = most.into();
+    }
+    key.into_iter().fold(post, RequestBuilder::bearer_auth).body(body.to_string())
+}
+
+pub fn answer(reply: &Value) -> Result<String, ModelFault> {
+    let choice = &reply["choices"][0];
+    let has_refused = choice["message"]["refusal"].as_str().is_some_and(|why| !why.is_empty());
+    match choice["finish_reason"].as_str() {
+        _ if has_refused => Err(ModelFault::Declined),
+        Some("content_filter") => Err(ModelFault::Declined),
+        Some("length") => Err(ModelFault::CutOff),
+        _ => {
+            choice["message"]["content"].as_str().map(str::to_owned).ok_or(ModelFault::ForeignReply)
+        }
+    }
+}
+
+pub fn usage(usage: &Value) -> Usage {
+    Usage {
+        input_tokens: tokens(&usage["prompt_tokens"]),
+        cached_tokens: tokens(&usage["prompt_tokens_details"]["cached_tokens"]),
+        output_tokens: tokens(&usage["completion_tokens"]),
+        ..Usage::CALL
+    }
+}
+
+fn error_in(body: &[u8]) -> Value {
+    serde_json::from_slice::<Value>(body).unwrap_or_default()["error"].clone()
+}
+
+pub fn says_no_quota(body: &[u8]) -> bool {
+    let error = error_in(body);
+    error["code"] == "insufficient_quota" || error["type"] == "insufficient_quota"
+}
+
+/// As a gateway in front of OpenAI does.
+pub fn wants_current_limit(body: &[u8]) -> bool {
+    let error = error_in(body);
+    error["code"] == "unsupported_parameter" && error["param"] == "max_tokens"
+}

@@ -1,0 +1,176 @@
+//! A request as a model reads it.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::answer::{MOST_BYTES, MOST_EDITS};
+use crate::model::Schema;
+use crate::protocol::{DocumentView, Personality, Profile, Request, Role, StepResult, Turn};
+
+/// The parts are in the order of how seldom they change, since providers cache a prompt's start.
+pub struct Prompt {
+    /// The same for all of a bot's missions on one kind of document.
+    pub standing: String,
+    /// The same for all steps of a mission, and for all files of its glob.
+    pub mission: String,
+    pub step: String,
+}
+
+impl Prompt {
+    pub fn new(request: &Request<'_>) -> Self {
+        Self { standing: standing(request), mission: mission(request), step: step(request) }
+    }
+
+    pub fn size(&self) -> usize {
+        self.standing.len() + self.mission.len() + self.step.len()
+    }
+
+    /// All that is not the system prompt.
+    pub fn task(&self) -> String {
+        [&*self.mission, &self.step].concat()
+    }
+}
+
+fn standing(request: &Request<'_>) -> String {
+    let mut text = include_str!("instructions.txt")
+        .replace("\r\n", "\n")
+        .replace("{MOST_EDITS}", &MOST_EDITS.to_string())
+        .replace("{MOST_KIB}", &(MOST_BYTES >> 10).to_string());
+    text += &format!("\n{}\n\n", who(request.profile));
+    if !request.rules.is_empty() {
+        text += &format!("Rules:\n- {}\n\n", request.rules.join("\n- "));
+    }
+    text + &schema(request.schema)
+}
+
+fn who(Profile { name, role, personality, .. }: &Profile) -> String {
+    let duty = match role {
+        Role::Writer => "Write and revise as the objective asks.",
+        Role::Organizer => "Arrange what is there, and write little that is new.",
+        Role::Reviewer => {
+            "You cannot edit. Comment on what matters most, then finish with a verdict."
+        }
+    };
+    let manner = match personality {
+        Personality::Curious => "look for what is missing or unclear",
+        Personality::Careful => "state only what your sources support",
+        Personality::Creative => "look for a fresh way to say it",
+        Personality::Concise => "use few words",
+    };
+    format!("You are {name}, the {role}. {duty} You are {personality}: {manner}.")
+}
+
+/// A model knows what Markdown allows, and needs only the names that briefs use for it.
+fn schema(spec: &Value) -> String {
+    if spec != Schema::markdown().spec() {
+        return data("The document must keep to this ProseMirror schema", [quote(spec)]);
+    }
+    let [nodes, marks] = ["nodes", "marks"].map(|kind| {
+        let names = spec[kind].as_object().into_iter().flatten().map(|(name, _)| &**name);
+        names.collect::<Vec<_>>().join(", ")
+    });
+    format!("The document is GitHub's Markdown. Node types: {nodes}. Marks: {marks}.\n\n")
+}
+
+fn mission(request: &Request<'_>) -> String {
+    let requirements = request.brief.and_then(|brief| brief["requirements"].as_array());
+    let requirements =
+        requirements.into_iter().flatten().map(|it| format!("- {it}\n")).collect::<String>();
+    let brief = match &*requirements {
+        "" => String::new(),
+        all => format!("Brief, which the finished document is checked against:\n{all}\n"),
+    };
+    [
+        format!("Objective: {}\n\n", request.mission.objective),
+        brief,
+        data(
+            "Other documents, to read only (\"changes\" is a diff since you last saw one)",
+            request.context.iter().map(quote),
+        ),
+        data("Results of earlier missions", request.needs.iter().map(quote)),
+    ]
+    .concat()
+}
+
+fn step(request: &Request<'_>) -> String {
+    let document = &request.document;
+    let name = format!("name {}", quote(document.name));
+    let title = match document.blocks.len() {
+        0 => "The document, which has no blocks yet",
+        _ => "The document as it is now, each block with its path",
+    };
+    let history = request.history.iter().zip(1..);
+    let left = match request.steps_left {
+        0 => "This is your last step, so finish in it.".to_owned(),
+        left => format!("Steps left after this one: {left}."),
+    };
+    [
+        data(title, [name].into_iter().chain(blocks(document))),
+        data(
+            "Your steps so far",
+            history.map(|(it, number)| turn(it, number == request.history.len())),
+        ),
+        data("What was wrong with your last decision", request.feedback.map(quote)),
+        format!("{left} Answer with your decision for the objective."),
+    ]
+    .concat()
+}
+
+/// The document once: its blocks, and between them its front matter and link definitions.
+fn blocks(document: &DocumentView<'_>) -> Vec<String> {
+    let between =
+        |text: &str| (!text.trim().is_empty()).then(|| format!("no path {}", quote(text.trim())));
+    let (mut lines, mut rest) = (Vec::new(), &*document.markdown);
+    // From the end, so that no block is mistaken for a line of the front matter.
+    for block in document.blocks.iter().rev() {
+        if let Some((before, after)) = split_at_last_lines(rest, block.markdown.trim()) {
+            lines.extend(between(after));
+            rest = before;
+        }
+        lines.push(format!("{:?} {}", block.path, quote(&block.markdown)));
+    }
+    lines.extend(between(rest));
+    lines.reverse();
+    lines
+}
+
+fn split_at_last_lines<'a>(text: &'a str, lines: &str) -> Option<(&'a str, &'a str)> {
+    let is_blank = |line: Option<&str>| line.is_none_or(|line| line.trim().is_empty());
+    text.rmatch_indices(lines).map(|(at, _)| (&text[..at], &text[at + lines.len()..])).find(
+        |(before, after)| {
+            is_blank(before.rsplit('\n').next()) && is_blank(after.split('\n').next())
+        },
+    )
+}
+
+/// Long new text is left out: the document has it, or a later step took its place. Only the
+/// decision that is now to be mended is shown whole.
+fn turn(turn: &Turn, is_last: bool) -> String {
+    const LONG: usize = 200;
+    let mut shown = json!(turn);
+    if !is_last || turn.result == StepResult::Confirmed {
+        let edits = shown.pointer_mut("/decision/edits").and_then(Value::as_array_mut);
+        for markdown in edits.into_iter().flatten().filter_map(|edit| edit.get_mut("markdown")) {
+            if markdown.as_str().is_some_and(|text| text.len() > LONG) {
+                *markdown = "(not shown again)".into();
+            }
+        }
+    }
+    quote(shown)
+}
+
+/// Nothing, if there are no lines.
+fn data(title: &str, lines: impl IntoIterator<Item = String>) -> String {
+    let lines: String = lines.into_iter().map(|line| line + "\n").collect();
+    if lines.is_empty() { lines } else { format!("{title}:\n<data>\n{lines}</data>\n\n") }
+}
+
+/// JSON on one line. With no `<` it can spell neither `</data>` nor a model's own control tokens,
+/// and with no `@` it cannot name a file for an agent to attach.
+fn quote(value: impl Serialize) -> String {
+    ['<', '@', '\u{85}', '\u{2028}', '\u{2029}']
+        .into_iter()
+        .fold(json!(value).to_string(), |json, c| {
+            json.replace(c, &format!("\\u{:04x}", u32::from(c)))
+        })
+}
