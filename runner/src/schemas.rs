@@ -8,8 +8,8 @@ use crate::brief::Kind;
 use crate::model::{MarkType, Schema};
 use crate::names::{Named, named};
 use crate::protocol::{
-    Action, Character, Completion, HistoryOp, Judgement, OpName, Outcome, Personality, Reason,
-    Role, Severity, Status, StepResult, VerdictStatus, VerificationStatus,
+    Action, Character, Compare, Completion, HistoryOp, Judgement, OpName, Outcome, Personality,
+    Reason, Role, Severity, Status, StepResult, VerdictStatus, VerificationStatus,
 };
 
 named! {
@@ -267,7 +267,7 @@ fn manifest() -> Value {
     let bot = vec![
         (
             "planner!",
-            json!({ "enum": ["script", "command", "function", "codex", "claude", "openai", "anthropic"] }),
+            json!({ "enum": ["script", "template", "command", "function", "codex", "claude", "openai", "anthropic"] }),
         ),
         ("profile", text()),
         ("command", list(text())),
@@ -293,7 +293,17 @@ fn manifest() -> Value {
         ("bot", text()),
         ("brief", text()),
         ("objective", text()),
+        ("bots", list(text())),
         ("steps", list(decision())),
+        ("template", text()),
+        (
+            "context",
+            list(either([
+                text(),
+                object(vec![("document!", text()), ("section", one_or_more(heading()))]),
+            ])),
+        ),
+        ("compare", choice::<Compare>()),
         ("scope", one_or_more(heading())),
         ("max_steps", whole(1)),
         ("until", json!({ "const": "verified" })),
@@ -323,6 +333,11 @@ fn manifest() -> Value {
         ("golden", text()),
         ("baseline", text()),
         ("rules", list(text())),
+        (
+            "vars",
+            json!({ "type": "object", "additionalProperties": { "type": ["string", "number"] } }),
+        ),
+        ("budget", object(vec![("calls", whole(0)), ("tokens", whole(0))])),
         (
             "profiles",
             list(object([vec![("id", text()), ("file", text())], profile_keys()].concat())),
@@ -400,6 +415,7 @@ fn report() -> Value {
         ("message!", or_null(text())),
         ("comments!", list(comment())),
         ("proposals!", list(json!({}))),
+        ("compare", choice::<Compare>()),
         ("verification!", or_null(verification.clone())),
     ]);
     let explored = vec![("schedules!", whole(0)), ("failing!", whole(0)), ("complete!", flag())];
@@ -437,6 +453,10 @@ fn report() -> Value {
         ("problems", list(text())),
         ("failures", list(text())),
         ("interrupted", flag()),
+        (
+            "shard",
+            open_object(vec![("index!", whole(1)), ("count!", whole(1)), ("plan!", digest())]),
+        ),
         ("golden", open_object(vec![("status!", text())])),
         ("baseline", open_object(vec![("known!", whole(0)), ("stale!", list(stale))])),
     ])
@@ -475,6 +495,8 @@ fn request() -> Value {
         ("mission!", open_object(vec![("id!", text()), ("objective!", text())])),
         ("profile!", open_object([vec![("id!", text())], profile_keys()].concat())),
         ("rules!", list(text())),
+        ("vars!", json!({ "type": "object", "additionalProperties": text() })),
+        ("scratch", text()),
         (
             "brief!",
             or_null(open_object(vec![

@@ -3,7 +3,6 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::empty_passes::empty_passes;
 use crate::briefing::{Scenes, entry, unreadable};
 use crate::manifest::{Plan, Selection};
 use crate::mission::Conclusion;
@@ -30,6 +29,7 @@ pub fn check(plan: &Plan, selection: &Selection) -> Report {
         // In small shares, since a few large files at the end of a big one would leave cores idle.
         many => many.par_iter().with_max_len(16).map(verify).collect(),
     };
-    let report = Report { missions, is_check: true, ..Report::new(plan) };
-    Report { failures: empty_passes(plan, selection, &report), ..report }
+    let mut report = Report { missions, is_check: true, ..Report::new(plan) };
+    report.note_empty_passes(plan, selection);
+    report
 }

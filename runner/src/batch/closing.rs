@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::run::{Run, SharedDocument};
+use super::run::Run;
 use crate::files::{self, FileError, RealPaths};
 use crate::format::{Document, FileType, SaveError};
 use crate::host::{Host, HostError, OpenError};
@@ -32,17 +32,12 @@ enum OutputError {
 }
 
 /// With `is_suspended`, some of its missions are yet to be resumed.
-pub async fn close(
-    run: Arc<Run>,
-    number: usize,
-    document: SharedDocument,
-    is_suspended: bool,
-) -> Closing {
+pub async fn close(run: Arc<Run>, number: usize, is_suspended: bool) -> Closing {
     let name = run.plan.documents[number]
         .destination()
         .map(|path| run.plan.name_of(path))
         .unwrap_or_default();
-    let closing = match run.open(&document, number).await {
+    let closing = match &run.open(number).await {
         Ok(host) if run.in_place.contains_key(&number) => {
             save(&run, number, host, &name, is_suspended).await
         }
@@ -56,17 +51,18 @@ pub async fn close(
             }
         }
         // Its missions have said so, and made no edit.
-        Err(OpenError::Read(_)) => Closing::Done { is_written: false, problem: None },
+        Err(error) if matches!(**error, OpenError::Read(_)) => {
+            Closing::Done { is_written: false, problem: None }
+        }
         Err(error) => Closing::Pending { problem: Some(format!("cannot write `{name}`: {error}")) },
     };
     match &closing {
         Closing::Done { .. } if is_suspended => return Closing::Pending { problem: None },
         Closing::Done { is_written, problem } => {
             let event = Event::Closed { is_written: *is_written, problem: problem.clone() };
-            let unsaved = problem.clone().map(|problem| Write::Unsaved {
-                missions: unsaved(&run, number, &document),
-                problem,
-            });
+            let unsaved = problem
+                .clone()
+                .map(|problem| Write::Unsaved { missions: unsaved(&run, number), problem });
             run.journal.add(number, unsaved.into_iter().chain([event.into()]));
         }
         Closing::Pending { .. } => {}
@@ -75,8 +71,8 @@ pub async fn close(
 }
 
 /// The missions whose work is lost if the document is not written.
-fn unsaved(run: &Run, number: usize, document: &SharedDocument) -> Vec<usize> {
-    match document.get() {
+fn unsaved(run: &Run, number: usize) -> Vec<usize> {
+    match run.opened(number) {
         Some(Ok(host)) if run.in_place.contains_key(&number) => host.unsaved(),
         _ => (0..run.plan.missions.len())
             .filter(|&index| run.plan.missions[index].document == number)

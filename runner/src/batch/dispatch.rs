@@ -2,15 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::SystemTime;
 
 use tokio::task::{Id, JoinError, JoinSet};
 
 use super::closing::{Closing, close};
 use super::drive::{Driven, drive};
-use super::empty_passes::empty_passes;
+
 use super::racing::play_all;
-use super::run::{Run, SharedDocument};
+use super::run::Run;
 use super::schedule::{Ready, Schedule};
 use super::turns::Sharing;
 use crate::briefing::{entry, unopened};
@@ -69,9 +69,7 @@ impl From<Vec<(usize, store::Event)>> for Milestones {
 
 #[derive(Default)]
 struct Progress {
-    /// From the start of its first mission to the end of its last.
-    document: Option<SharedDocument>,
-    /// Of the selected missions.
+    /// Of the selected missions that work on it or read it.
     not_ended: usize,
     /// Of all missions.
     not_passed: usize,
@@ -113,6 +111,7 @@ pub async fn dispatch(
     for &index in &selection.missions {
         let progress = &mut documents[plan.missions[index].document];
         (progress.not_ended, progress.is_selected) = (progress.not_ended + 1, true);
+        plan.missions[index].reads(plan).for_each(|read| documents[read].not_ended += 1);
     }
     let mut report = Report { is_dry_run: run.is_dry, ..Report::new(plan) };
     play_all(run, std::mem::take(&mut past.played), &mut report, &mut observe).await;
@@ -137,7 +136,7 @@ pub async fn dispatch(
     let Dispatcher { mut report, documents, is_suspended, .. } = dispatcher;
     report.missions =
         selection.missions.iter().filter_map(|&index| run.entries[index].get()).cloned().collect();
-    report.failures = empty_passes(plan, selection, &report);
+    report.note_empty_passes(plan, selection);
     let unused = plan
         .documents
         .iter()
@@ -184,17 +183,11 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
         if run.cancel.is_cancelled() || self.is_suspended {
             return self.shared(gate, &missions, &Sharing::default());
         }
-        let document = self.documents[number].document.get_or_insert_default().clone();
         self.sharing.spawn(async move {
             let (first, listed, journal) = (missions[0], missions.clone(), run.journal.clone());
             // In a task of its own, so that even after a panic the missions get their turns.
             let found = tokio::spawn(async move {
-                let read = run
-                    .open(&document, number)
-                    .await
-                    .as_ref()
-                    .ok()
-                    .and_then(|host| host.read(None).ok());
+                let read = run.open(number).await.ok().and_then(|host| host.read(None).ok());
                 let is_selected = |index| run.settings.selection.has(index);
                 Sharing::of(
                     &run.plan,
@@ -246,28 +239,22 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
         }
         let mission = &self.run.plan.missions[index];
         (self.observe)(Event::Started(&mission.id));
-        let (number, progress) = (mission.document, &mut self.documents[mission.document]);
-        let document = progress.document.get_or_insert_default().clone();
-        // The last mission frees the document on its own thread, while the memory is still warm.
-        if progress.not_ended == 1 && run.plan.documents[number].destination().is_none() {
-            progress.document = None;
-        }
+        let number = mission.document;
+        let is_last = self.documents[number].not_ended == 1
+            && run.plan.documents[number].destination().is_none();
         let task = self.in_flight.spawn(async move {
-            let began = Instant::now();
-            let mut driven = match run.open(&document, number).await {
-                Ok(host) => drive(&run, index, host, began).await,
+            let (began, mission) = (SystemTime::now(), &run.plan.missions[index]);
+            let mut driven = match run.open(number).await {
+                Ok(host) => drive(&run, index, &host, began).await,
                 Err(error) => Driven::Entry(
-                    entry(
-                        &run.plan,
-                        &run.plan.missions[index],
-                        unopened(&run.plan.documents[number], error),
-                    )
-                    .into(),
+                    entry(&run.plan, mission, unopened(&run.plan.documents[number], &error)).into(),
                 ),
             };
             if let Driven::Entry(entry) = &mut driven {
-                entry.elapsed = began.elapsed();
+                entry.timed(began);
             }
+            // The last mission frees the document on its own thread, while the memory is still warm.
+            is_last.then(|| run.release(number));
             driven
         });
         self.flying.insert(task.id(), index);
@@ -304,17 +291,21 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
             self.failure.get_or_insert_with(|| entry.clone());
         }
         progress.not_passed -= usize::from(entry.outcome == Outcome::Passed);
-        progress.not_ended -= 1;
         run.entries[mission].get_or_init(|| entry);
-        if progress.not_ended == 0 {
-            self.close(number);
+        for used in run.plan.missions[mission].reads(&run.plan).chain([number]) {
+            self.documents[used].not_ended -= 1;
+            match self.documents[used] {
+                Progress { not_ended: 0, is_selected: true, .. } => self.close(used),
+                Progress { not_ended: 0, .. } => run.release(used),
+                _ => {}
+            }
         }
     }
 
     /// Lets go of a document whose missions have all ended, and writes it if it should be.
     fn close(&mut self, number: usize) {
         let (run, progress) = (self.run, &self.documents[number]);
-        let is_touched = progress.document.is_some() || self.past.touched.contains(&number);
+        let is_touched = run.opened(number).is_some() || self.past.touched.contains(&number);
         let planned = &run.plan.documents[number];
         // While a baseline is written every finding is excused, so passing says nothing.
         let has_passed = progress.not_passed == 0 && !run.plan.is_updating_baseline();
@@ -341,9 +332,7 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
     }
 
     fn save(&mut self, number: usize) {
-        let progress = &mut self.documents[number];
-        let document = progress.document.take().unwrap_or_default();
-        let closing = close(self.run.clone(), number, document, progress.is_suspended);
+        let closing = close(self.run.clone(), number, self.documents[number].is_suspended);
         let failed = |_| Closing::Pending { problem: Some(BUG.to_owned()) };
         self.saving
             .spawn(async move { (number, tokio::spawn(closing).await.unwrap_or_else(failed)) });
@@ -363,6 +352,6 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
             }
             Closing::Done { .. } => outputs.withheld.extend(planned.output.clone()),
         }
-        self.documents[number].document = None;
+        self.run.release(number);
     }
 }

@@ -1,7 +1,9 @@
 //! Takes one mission from its first read, or from where it was interrupted, to its entry.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::SystemTime;
+
+use tokio::sync::OnceCell;
 
 use super::run::Run;
 use crate::brief::{Known, Scene};
@@ -12,7 +14,9 @@ use crate::manifest::{Bot, MissionPlan, Planner};
 use crate::mission::{Conclusion, Mission, Next};
 use crate::participant::{Embedded, Participant};
 
-use crate::protocol::{Act, Decision, Ending, Entry, KnownFinding, StepResult, Whole};
+use crate::protocol::{
+    Act, ContextView, Decision, Ending, Entry, KnownFinding, StepResult, Usage, Whole,
+};
 use crate::store::Event;
 
 pub enum Driven {
@@ -21,7 +25,7 @@ pub enum Driven {
     Entry(Box<Entry>),
 }
 
-pub async fn drive(run: &Run, index: usize, host: &Arc<Host>, began: Instant) -> Driven {
+pub async fn drive(run: &Run, index: usize, host: &Arc<Host>, began: SystemTime) -> Driven {
     let mission = &run.plan.missions[index];
     let among = |scope: &Scope| scope.among(run.beside[index].get().cloned().unwrap_or_default());
     let scope = mission.task.scope.as_ref().map(among);
@@ -31,9 +35,17 @@ pub async fn drive(run: &Run, index: usize, host: &Arc<Host>, began: Instant) ->
             let may_save = run.may_save_early(mission.document);
             let participant =
                 Embedded { host: host.clone(), profile: bot.profile.clone(), may_save };
-            Driver { run, index, plan: mission, bot, scope: scope.as_ref(), participant }
-                .drive(began)
-                .await
+            Driver {
+                run,
+                index,
+                plan: mission,
+                bot,
+                scope: scope.as_ref(),
+                participant,
+                context: OnceCell::new(),
+            }
+            .drive(began)
+            .await
         }
         None if run.is_abandoned => Ok(concluded(Abort::Cancelled.conclusion())),
         None => host.read(scope.as_ref()).map(|read| {
@@ -51,10 +63,12 @@ struct Driver<'a, P> {
     bot: &'a Bot,
     scope: Option<&'a Scope>,
     participant: P,
+    /// Read when the planner is first asked.
+    context: OnceCell<Vec<ContextView>>,
 }
 
 impl<P: Participant> Driver<'_, P> {
-    async fn drive(&self, began: Instant) -> Result<Driven, HostError> {
+    async fn drive(&self, began: SystemTime) -> Result<Driven, HostError> {
         let terms = &self.plan.task.terms;
         let Beginning { document: before, acts } =
             self.participant.begin(self.index, self.scope).await?;
@@ -70,8 +84,9 @@ impl<P: Participant> Driver<'_, P> {
         scene.known = found.as_deref().map_or(scene.known, Known::These);
         let (mut mission, first) = Mission::start(terms);
         let next = acts.into_iter().fold(first, |_, act| mission.recall(act));
-        let mut planner_output = None;
-        let conclusion = match self.steps(&mut mission, next, scene).await {
+        let (mut planner_output, mut usage) =
+            (None, self.run.earlier_usage.get(&self.index).copied().unwrap_or_default());
+        let conclusion = match self.steps(&mut mission, next, scene, &mut usage).await {
             Ok(ending) => mission.conclude(ending),
             Err(abort) => {
                 planner_output = abort.planner_output();
@@ -81,7 +96,16 @@ impl<P: Participant> Driver<'_, P> {
         let (ending, diff) =
             (conclusion.ending, self.participant.diff(self.index, self.scope).await?);
         let entry = entry(&self.run.plan, self.plan, conclusion);
-        let entry = Entry { diff, planner_output, elapsed: began.elapsed(), ..entry };
+        let mut entry = Entry { diff, planner_output, usage, ..entry };
+        entry.timed(began);
+        let has_read = !entry.steps.is_empty()
+            && !self.plan.task.context.is_empty()
+            && !matches!(self.bot.planner, Planner::Script);
+        if let (true, Ending::Completed(_)) = (has_read, ending)
+            && let Ok(views) = Box::pin(self.context()).await
+        {
+            self.run.note_seen(self.plan, views);
+        }
         if ending == Ending::Cancelled && !self.run.is_abandoned {
             return Ok(Driven::Entry(entry.into()));
         }
@@ -108,6 +132,7 @@ impl<P: Participant> Driver<'_, P> {
         mission: &mut Mission<'_>,
         mut next: Next,
         scene: Scene<'_>,
+        usage: &mut Usage,
     ) -> Result<Ending, Abort> {
         let mut planned_on = 0;
         loop {
@@ -118,7 +143,7 @@ impl<P: Participant> Driver<'_, P> {
                 Next::Plan if self.run.cancel.is_cancelled() => return Err(Abort::Cancelled),
                 Next::Plan => {
                     let decision;
-                    (decision, planned_on) = self.decide(mission).await?;
+                    (decision, planned_on) = self.decide(mission, usage).await?;
                     mission.decided(decision, planned_on)
                 }
                 Next::Inspect => {
@@ -157,23 +182,48 @@ impl<P: Participant> Driver<'_, P> {
         }
     }
 
+    async fn context(&self) -> Result<&Vec<ContextView>, Abort> {
+        self.context.get_or_try_init(|| self.run.context(self.plan)).await
+    }
+
     /// Gives the decision, and the revision that it was made on.
-    async fn decide(&self, mission: &Mission<'_>) -> Result<(Decision, u64), Abort> {
-        let Planner::Asked(planner) = &self.bot.planner else {
+    async fn decide(
+        &self,
+        mission: &Mission<'_>,
+        usage: &mut Usage,
+    ) -> Result<(Decision, u64), Abort> {
+        let (run, is_outside) = (self.run, matches!(self.bot.planner, Planner::Asked(_)));
+        if let Planner::Script = self.bot.planner {
             let revision = self.participant.read(self.scope).await?.revision;
             return Ok((self.plan.task.script.decide(mission.history()), revision));
-        };
+        }
         let ask = async {
-            self.participant.catch_up().await;
+            let context = self.context().await?;
+            if is_outside {
+                self.participant.catch_up().await;
+            }
             let Snapshot { revision, document } = self.participant.read(self.scope).await?;
-            // The request shows earlier edits to the outside, so they have to be on disk.
-            self.run.journal.durable().await?;
+            if is_outside {
+                // The request shows earlier edits to the outside, so they have to be on disk.
+                run.journal.durable().await?;
+            }
             let needs = self.plan.needs.iter().cloned().flatten();
-            let needs = needs.filter_map(|need| Some(&**self.run.entries[need].get()?));
-            let request =
-                request(&self.run.plan, self.plan, &self.bot.profile, mission, &document, needs);
-            let decision = planner.decide(&request, &self.run.cancel).await.0.map_err(Arc::new)?;
-            self.participant.catch_up().await;
+            let needs = needs.filter_map(|need| Some(&**run.entries[need].get()?));
+            let request = request(
+                &run.plan,
+                self.plan,
+                &self.bot.profile,
+                mission,
+                &document,
+                context,
+                needs,
+            );
+            let call = run.asker.ask(&run.plan, &self.plan.task, self.bot, request).await;
+            *usage += call.usage;
+            let decision = run.settle(self.plan.document, Some(self.index), call)?;
+            if is_outside {
+                self.participant.catch_up().await;
+            }
             Ok((decision, revision))
         };
         // Boxed, so that a scripted mission does not carry the room for all this.

@@ -3,9 +3,10 @@
 
 mod check;
 mod closing;
+mod context;
 mod dispatch;
 mod drive;
-mod empty_passes;
+
 mod racing;
 mod recover;
 

@@ -1,21 +1,21 @@
 //! Plays or explores a plan's scenarios.
 
 use std::collections::HashMap;
-use std::sync::Arc;
-use std::time::Instant;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
 use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 
 use super::Event;
 use super::run::Run;
-use crate::briefing::{Abort, Scenes};
+use crate::briefing::{Abort, Asker, Scenes};
 use crate::cancel::Cancel;
 use crate::files;
-use crate::manifest::{Plan, Planner, Selection};
+use crate::manifest::{Bot, Plan, Planner, Selection, Task};
 use crate::mission::Conclusion;
-use crate::planner::Asked;
-use crate::protocol::{Request, ScenarioEntry, Status};
+
+use crate::protocol::{Request, ScenarioEntry, Status, Usage};
 use crate::report::Report;
 use crate::scenario::{Search, Stage};
 use crate::store::{self, Write};
@@ -75,16 +75,21 @@ fn play(
     obstacle: Option<Conclusion>,
     runtime: &Handle,
 ) -> (ScenarioEntry, Option<String>) {
-    let (plan, scenario, began) = (&run.plan, &run.plan.scenarios[number], Instant::now());
+    let (plan, scenario, began) = (&run.plan, &run.plan.scenarios[number], SystemTime::now());
     if let Some(conclusion) = obstacle {
         return (Stage::not_played(plan, scenario, conclusion), None);
     }
-    let ask = |planner: &Asked, request: &Request<'_>| {
-        runtime.block_on(planner.decide(request, &run.cancel)).0
+    let usage = Mutex::new(Usage::default());
+    let ask = |task: &Task, bot: &Bot, request: Request<'_>| {
+        let call = runtime.block_on(run.asker.ask(plan, task, bot, request));
+        *usage.lock().unwrap_or_else(PoisonError::into_inner) += call.usage;
+        run.settle(scenario.document, None, call)
     };
     let stage = Stage::new(plan, scenario, &run.scenes, &ask);
     let (mut entry, updates) = stage.play();
-    Arc::make_mut(&mut entry.overall.0).elapsed = began.elapsed();
+    let overall = Arc::make_mut(&mut entry.overall.0);
+    overall.timed(began);
+    overall.usage = *usage.lock().unwrap_or_else(PoisonError::into_inner);
     let problem = scenario.updates.as_ref().zip(updates).filter(|_| !run.is_dry).and_then(
         |(path, updates)| {
             let error = files::replace(path, format!("{updates:#}\n").as_bytes()).err()?;
@@ -110,11 +115,12 @@ pub struct Exploring<'a> {
 /// Tries every schedule of each selected scenario. It blocks, and writes nothing.
 pub fn explore(plan: &Plan, options: &Exploring<'_>) -> Report {
     let (&Exploring { selection, bound, cancel, .. }, scenes) = (options, Scenes::new(plan));
-    let ask = |planner: &Asked, request: &Request<'_>| {
-        options.runtime.block_on(planner.decide(request, cancel)).0
+    let asker = Asker::new(cancel.clone(), None);
+    let ask = |task: &Task, bot: &Bot, request: Request<'_>| {
+        options.runtime.block_on(asker.ask(plan, task, bot, request)).answer.map_err(Arc::new)
     };
     let explore = |&number: &usize| {
-        let (scenario, began) = (&plan.scenarios[number], Instant::now());
+        let (scenario, began) = (&plan.scenarios[number], SystemTime::now());
         if cancel.is_cancelled() {
             return Stage::not_played(plan, scenario, Abort::Cancelled.conclusion());
         }
@@ -128,7 +134,7 @@ pub fn explore(plan: &Plan, options: &Exploring<'_>) -> Report {
         let stage = Stage::new(plan, scenario, &scenes, &ask);
         let mut entry =
             stage.explore(&Search { bound, threads, cancel, progress: &progress, at_end: &|_| {} });
-        Arc::make_mut(&mut entry.overall.0).elapsed = began.elapsed();
+        Arc::make_mut(&mut entry.overall.0).timed(began);
         entry
     };
     let scenarios = selection.scenarios.iter().map(explore).collect();

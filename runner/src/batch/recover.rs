@@ -10,7 +10,7 @@ use crate::cancel::Cancel;
 use crate::host::HostError;
 use crate::manifest::Functions;
 use crate::report::Report;
-use crate::store::{Claimed, RunId, Store, StoreError};
+use crate::store::{self, Claimed, RunId, Store, StoreError};
 
 /// A run that no process was working on, and that this one now has.
 pub struct Interrupted(Claimed<Work>);
@@ -81,8 +81,16 @@ impl Interrupted {
         match work {
             Work::Missions { blueprint, settings } => {
                 let plan = blueprint.plan(&manifest, functions)?.into();
-                let run =
-                    Run { cancel, is_abandoned, ..Run::new(plan, settings, journal, in_place) };
+                let mut run = Run::new(plan, settings, journal, in_place, cancel);
+                run.is_abandoned = is_abandoned;
+                for (_, event) in &milestones {
+                    if let store::Event::Called { mission, usage, recorded } = event {
+                        run.asker.recall(*usage, recorded.as_deref().cloned());
+                        mission
+                            .iter()
+                            .for_each(|&it| *run.earlier_usage.entry(it).or_default() += *usage);
+                    }
+                }
                 for (index, entry) in entries {
                     run.entries.get(index).map(|place| place.set(entry));
                 }

@@ -1,19 +1,20 @@
 //! What all of a run's missions share.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::Settings;
-use crate::briefing::{Abort, Scenes};
+use crate::briefing::{Abort, Asker, Call, Scenes};
 use crate::cancel::Cancel;
 use crate::edit::Scope;
 use crate::format::FileType;
-use crate::host::{Host, OpenError, Opening};
+use crate::host::{CopyKind, Host, OpenError, Opening};
 use crate::manifest::Plan;
 use crate::mission::Conclusion;
-use crate::protocol::{Ending, Entry};
-use crate::store::{InPlace, Journal};
+use crate::planner::PlannerError;
+use crate::protocol::{Decision, Ending, Entry, Usage};
+use crate::store::{Event, InPlace, Journal};
 
 pub struct Run {
     pub plan: Arc<Plan>,
@@ -28,14 +29,19 @@ pub struct Run {
     /// Briefs look at other files, and must find them as they were when the run began.
     pub holds_back_files: bool,
     pub scenes: Scenes,
+    pub asker: Asker,
+    /// What each mission had used when the run was interrupted.
+    pub earlier_usage: HashMap<usize, Usage>,
+    /// Each is opened by the first that needs it.
+    hosts: Vec<tokio::sync::Mutex<Option<Opened>>>,
+    forked: HashSet<usize>,
     /// For each scoped mission, the scopes that are at work beside it.
     pub beside: Vec<OnceLock<Arc<[Scope]>>>,
     /// For each mission of the plan, once it has ended.
     pub entries: Vec<OnceLock<Arc<Entry>>>,
 }
 
-/// Opened by the first that needs it.
-pub type SharedDocument = Arc<tokio::sync::OnceCell<Result<Arc<Host>, OpenError>>>;
+pub type Opened = Result<Arc<Host>, Arc<OpenError>>;
 
 impl Run {
     pub fn new(
@@ -43,6 +49,7 @@ impl Run {
         settings: Settings,
         journal: Journal,
         in_place: Vec<(usize, InPlace)>,
+        cancel: Cancel,
     ) -> Self {
         let mut briefs =
             plan.missions.iter().filter_map(|mission| mission.task.terms.brief.as_ref());
@@ -54,8 +61,12 @@ impl Run {
             in_place: in_place.into_iter().map(|(number, file)| (number, file.path)).collect(),
             plan: plan.clone(),
             settings,
+            asker: Asker::new(cancel.clone(), journal.scratch()),
+            earlier_usage: HashMap::new(),
+            hosts: plan.documents.iter().map(|_| Default::default()).collect(),
+            forked: plan.documents.iter().filter_map(|it| it.fork_of).collect(),
             journal: journal.into(),
-            cancel: Cancel::default(),
+            cancel,
             is_abandoned: false,
             is_dry: false,
         };
@@ -65,11 +76,39 @@ impl Run {
         run
     }
 
-    pub async fn open<'a>(
+    pub async fn open(&self, number: usize) -> Opened {
+        let base = match self.plan.documents[number].fork_of {
+            Some(base) => Some(self.open_from(base, None).await?),
+            None => None,
+        };
+        self.open_from(number, base).await
+    }
+
+    /// None while it is not open.
+    pub fn opened(&self, number: usize) -> Option<Opened> {
+        self.hosts[number].try_lock().ok()?.clone()
+    }
+
+    /// For a document that nothing is using any more.
+    pub fn release(&self, number: usize) {
+        drop(self.hosts[number].try_lock().map(|mut host| host.take()));
+    }
+
+    /// Journals a planner's call, and gives its answer.
+    pub fn settle(
         &self,
-        document: &'a SharedDocument,
-        number: usize,
-    ) -> &'a Result<Arc<Host>, OpenError> {
+        document: usize,
+        mission: Option<usize>,
+        call: Call,
+    ) -> Result<Decision, Arc<PlannerError>> {
+        let Call { answer, usage, recorded } = call;
+        if usage != Usage::default() || recorded.is_some() {
+            self.journal.add(document, [Event::Called { mission, usage, recorded }.into()]);
+        }
+        answer.map_err(Arc::new)
+    }
+
+    async fn open_from(&self, number: usize, base: Option<Arc<Host>>) -> Opened {
         let mission = |index: usize| {
             let scope = self.plan.missions.get(index).and_then(|it| it.task.scope.as_ref());
             (scope, self.entries.get(index).is_none_or(|entry| entry.get().is_some()))
@@ -78,14 +117,25 @@ impl Run {
             number,
             journal: &self.journal,
             in_place: self.in_place.get(&number).map(PathBuf::as_path),
-            has_output: self.plan.documents[number].output.is_some(),
+            copy: match base {
+                Some(_) => CopyKind::Fork,
+                None if self.plan.documents[number].output.is_some()
+                    || self.forked.contains(&number) =>
+                {
+                    CopyKind::Pinned
+                }
+                None => CopyKind::Plain,
+            },
             file_type: self.file_type(number),
             reading: &self.plan.documents[number].reading,
             mission: &mission,
         };
-        document
-            .get_or_init(|| async { opening.open(|| self.plan.read(number)).map(Arc::new) })
-            .await
+        let read = || match base {
+            Some(base) => Ok(Arc::unwrap_or_clone(base.read(None)?.document)),
+            None => Ok(self.plan.read(number)?),
+        };
+        let mut host = self.hosts[number].lock().await;
+        host.get_or_insert_with(|| opening.open(read).map(Arc::new).map_err(Arc::new)).clone()
     }
 
     /// Why no more work is to be started. `failed` is the first that did not pass.

@@ -45,15 +45,21 @@ impl Schedule {
         let missions = plan.missions.len();
         let mut schedule =
             Self { nodes: vec![Node::default(); missions], missions, ready: BinaryHeap::new() };
+        let (edited, mut firsts) = (plan.edited(), vec![None; plan.documents.len()]);
         let mut by_document = vec![Vec::new(); plan.documents.len()];
         for (index, mission) in plan.missions.iter().enumerate() {
-            let earlier: &mut Vec<usize> = &mut by_document[mission.document];
-            earlier.push(index);
+            for read in mission.reads(plan).filter(|&read| edited[read]).chain([mission.document]) {
+                let users: &mut Vec<usize> = &mut by_document[read];
+                users.extend((users.last() != Some(&index)).then_some(index));
+            }
             // Each file of a glob is finished before the next is opened, so memory follows `jobs`.
-            schedule.nodes[index].rank =
-                if plan.documents[mission.document].from_glob { earlier[0] } else { index };
+            let document = &plan.documents[mission.document];
+            let first = *firsts[document.fork_of.unwrap_or(mission.document)].get_or_insert(index);
+            schedule.nodes[index].rank = if document.from_glob { first } else { index };
         }
-        by_document.iter().for_each(|missions| schedule.add_turns(plan, selection, missions));
+        for (document, users) in by_document.iter().enumerate() {
+            schedule.add_turns(plan, selection, document, users);
+        }
         let mut gates = HashMap::new();
         for &index in &selection.missions {
             for range in &plan.missions[index].needs {
@@ -75,22 +81,31 @@ impl Schedule {
         schedule
     }
 
-    /// Orders the missions on one document. A run of scoped ones takes one turn together.
-    fn add_turns(&mut self, plan: &Plan, selection: &Selection, missions: &[usize]) {
-        let confined = |index: &usize| is_confined(plan, &plan.missions[*index]);
+    /// Orders the missions that work on one document or read it. A run of scoped ones takes one turn together.
+    fn add_turns(
+        &mut self,
+        plan: &Plan,
+        selection: &Selection,
+        document: usize,
+        missions: &[usize],
+    ) {
+        let is_own = |index: &usize| plan.missions[*index].document == document;
+        let confined = |index: &usize| is_own(index) && is_confined(plan, &plan.missions[*index]);
         let (mut turns, mut by_profile) = (Turns::default(), HashMap::new());
         for run in missions.chunk_by(|a, b| confined(a) && confined(b)) {
             let selected = || run.iter().copied().filter(|&index| selection.has(index));
             let Some(first) = selected().next() else { continue };
             let (start, end) =
                 if run.len() == 1 { (first, first) } else { self.add_scope_gates(run, selected()) };
-            for earlier in
-                turns.take(end, selected().any(|index| plan.missions[index].task.may_edit()))
-            {
+            for earlier in turns.take(
+                end,
+                selected().filter(is_own).any(|index| plan.missions[index].task.may_edit()),
+            ) {
                 self.link(earlier, start, false);
             }
             // One participant's missions never overlap.
             for (index, bot) in selected()
+                .filter(is_own)
                 .filter_map(|index| Some((index, plan.missions[index].task.bot.as_ref()?)))
                 .filter(|_| missions.len() > 1)
             {

@@ -14,7 +14,7 @@ use crate::format::FileType;
 use crate::host::{OpenError, SaveFailure};
 use crate::input::Problems;
 use crate::manifest::{Blueprint, Plan, Selection};
-use crate::report::{Report, settle_baseline, settle_golden};
+use crate::report::{GoldenFile, Report, settle_baseline};
 use crate::store::{InPlace, Journal, NewRecord, NewRun, RecordId, Refused, Store, StoreError};
 
 pub struct Options {
@@ -109,7 +109,8 @@ pub async fn run(
         Keeping::Journal(folder) => begin(&Store::open(&folder)?, &plan, &settings, &in_place)?,
         Keeping::Ephemeral | Keeping::DryRun => Journal::default(),
     };
-    let run = Run { cancel, is_dry, ..Run::new(plan, settings, journal, in_place) };
+    let mut run = Run::new(plan, settings, journal, in_place, cancel);
+    run.is_dry = is_dry;
     Ok(carry_out(run, Milestones::default(), observe).await)
 }
 
@@ -186,16 +187,23 @@ pub(super) async fn carry_out(
         report.is_resumable = true;
     } else {
         settle_baseline(&mut report, plan, selection);
-        let all_passed = report.summary().passed == report.summary().total;
-        if !(plan.is_updating_baseline() || run.is_dry && *bless) {
-            settle_golden(&mut report, plan, selection, *bless);
-        }
-        if let Some(golden) = report.golden.as_mut().filter(|it| it.fails() && all_passed && !bless)
+        report.note_shard(plan, selection);
+        if let Some(golden) = GoldenFile::of(plan, selection)
+            .filter(|_| !(plan.is_updating_baseline() || run.is_dry && *bless))
         {
-            golden.accept.clone_from(bless_command);
+            golden.settle(&mut report, *bless);
         }
+        report.suggest_blessing(bless_command.clone().filter(|_| !bless));
     }
-    report.write_files(plan);
+    // Half a recording would replace a whole one.
+    if !report.interrupted
+        && let Err((path, error)) = run.asker.write_recording(plan, selection)
+    {
+        report
+            .problems
+            .push(format!("cannot write the recording `{}`: {error}", plan.name_of(path)));
+    }
+    report.write_files(&plan.reports);
     report.is_resumable &= !journal.keeps_nothing();
     if !report.is_resumable {
         journal.sweep_beside(plan.written());

@@ -35,7 +35,9 @@ impl Turns {
 /// Whether a mission can share its document with others that keep to their own scopes.
 pub fn is_confined(plan: &Plan, mission: &MissionPlan) -> bool {
     let schema = plan.documents[mission.document].reading.schema.as_ref();
-    mission.task.scope.is_some() && schema.is_none_or(|schema| schema.has_independent_sections())
+    mission.task.scope.is_some()
+        && !mission.reads(plan).any(|read| read == mission.document)
+        && schema.is_none_or(|schema| schema.has_independent_sections())
 }
 
 /// How a run of scoped missions can share their document, as it is when they are about to start.

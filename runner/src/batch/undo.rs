@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::start::{RunError, Work, hold};
 use crate::files;
-use crate::format::{Document, Reading};
-use crate::host::{HostError, Opening, SaveFailure, TakenBack};
+use crate::format::{Document, ReadError, Reading};
+use crate::host::{CopyKind, HostError, Opening, SaveFailure, TakenBack};
 use crate::model::Schema;
 use crate::store::{InPlace, Journal, NewRun, Record, RecordId, Store};
 
@@ -58,12 +58,18 @@ async fn take_back(
         number: 0,
         journal,
         in_place: Some(&file.path),
-        has_output: false,
+        copy: CopyKind::Plain,
         file_type: file.file_type,
         reading: &reading,
         mission: &|_| (None, true),
     };
-    let read = || Document::from_bytes(files::read_bytes(&file.path)?, file.file_type, &reading);
+    let read = || {
+        Ok(Document::from_bytes(
+            files::read_bytes(&file.path).map_err(ReadError::from)?,
+            file.file_type,
+            &reading,
+        )?)
+    };
     let host = opening.open(read).map_err(|error| RunError::Open(file.path.clone(), error))?;
     if is_abandoned && !host.has_written() {
         return Ok(TakenBack::NothingLeft);

@@ -15,6 +15,8 @@ pub enum Abort {
     Host(#[from] HostError),
     #[error("the journal could not be written")]
     Store(#[from] StoreError),
+    #[error("cannot read `{name}` for its `context`: {cause}")]
+    Context { name: String, cause: String },
     #[error("the run was interrupted")]
     Cancelled,
 }
@@ -29,6 +31,7 @@ impl Abort {
             Self::Store(_) | Self::Cancelled => Ending::Cancelled,
             Self::Host(HostError::Scope(_)) => Ending::Stopped(Reason::VerificationFailed),
             Self::Host(_) => Ending::Broken,
+            Self::Context { .. } => Ending::Stopped(Reason::UnreadableDocument),
         }
     }
 
@@ -48,25 +51,8 @@ impl Abort {
 /// The entry of something with no bot, which is expected to complete.
 pub fn blank_entry(id: &str, document: &DocumentPlan, conclusion: Conclusion) -> Entry {
     let Conclusion { ending, steps, message, comments, verification } = conclusion;
-    Entry {
-        id: id.to_owned(),
-        document: document.name.clone(),
-        bot: None,
-        participant: None,
-        outcome: ending.outcome(&[None]),
-        status: ending.status(),
-        completion: ending.completion(),
-        reason: ending.reason(),
-        steps,
-        diff: String::new(),
-        message,
-        comments,
-        proposals: [],
-        verification,
-        planner_output: None,
-        is_file: document.file().is_some(),
-        elapsed: std::time::Duration::ZERO,
-    }
+    let blank = Entry::new(id.to_owned(), document.name.clone(), ending);
+    Entry { steps, message, comments, verification, is_file: document.file().is_some(), ..blank }
 }
 
 /// The report's entry for a mission that changed nothing.
@@ -75,6 +61,7 @@ pub fn entry(plan: &Plan, mission: &MissionPlan, conclusion: Conclusion) -> Entr
     Entry {
         bot: bot.map(|bot| bot.id.clone()),
         participant: bot.map(|bot| bot.profile.id.clone()),
+        compare: mission.task.compare,
         outcome: conclusion.ending.outcome(&mission.task.expect),
         ..blank_entry(&mission.id, &plan.documents[mission.document], conclusion)
     }

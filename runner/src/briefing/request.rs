@@ -3,7 +3,9 @@
 use crate::format::Document;
 use crate::manifest::{MissionPlan, Plan};
 use crate::mission::Mission;
-use crate::protocol::{BlockView, DocumentView, Entry, MissionView, NeedView, Profile, Request};
+use crate::protocol::{
+    BlockView, ContextView, DocumentView, Entry, MissionView, NeedView, Profile, Request,
+};
 
 pub fn request<'a>(
     plan: &'a Plan,
@@ -11,6 +13,7 @@ pub fn request<'a>(
     profile: &'a Profile,
     mission: &'a Mission<'_>,
     document: &'a Document,
+    context: &[ContextView],
     needs: impl Iterator<Item = &'a Entry>,
 ) -> Request<'a> {
     let terms = &planned.task.terms;
@@ -31,6 +34,8 @@ pub fn request<'a>(
         mission: MissionView { id: &planned.id, objective: &terms.objective },
         profile,
         rules: &plan.rules,
+        vars: &plan.vars,
+        scratch: None,
         brief: terms.brief.as_ref().map(|brief| brief.as_json()),
         schema: document.schema().spec(),
         document: DocumentView {
@@ -40,7 +45,7 @@ pub fn request<'a>(
         },
         history: mission.history(),
         feedback: mission.feedback(),
-        context: Vec::new(),
+        context: context.to_vec(),
         needs: needs.collect(),
     }
 }

@@ -1,10 +1,11 @@
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use docmuster::manifest::Overrides;
+use docmuster::manifest::{Overrides, ShardNumber, TapeFile};
 use docmuster::names::Named;
 use docmuster::protocol::{Character, Personality, ReportFormat, Role};
 use docmuster::scenario::DEFAULT_BOUND;
@@ -44,6 +45,8 @@ pub enum Command {
     },
     /// Try every schedule of each scenario, and show a shortest one that fails
     Explore(ExploreArgs),
+    /// Join the JSON reports of all shards
+    Merge(MergeArgs),
     /// Give one bot one mission on a file, which is edited in place
     Ask(Box<AskArgs>),
     /// List the records of missions, oldest first
@@ -166,6 +169,13 @@ pub struct RunArgs {
     /// Keep no journal. Not for documents that are edited in place
     #[arg(long)]
     pub ephemeral: bool,
+    /// Run only one share of the missions, counting from 1; `merge` joins the reports
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["bless", "update_baseline", "failed"])]
+    pub shard: Option<ShardNumber>,
+    #[command(flatten)]
+    pub vars: VarArgs,
+    #[command(flatten)]
+    pub tape: TapeArgs,
     #[command(flatten)]
     pub state: StateArgs,
     #[command(flatten)]
@@ -185,6 +195,8 @@ pub struct ExploreArgs {
     /// Most distinct states to visit in one scenario
     #[arg(long, value_name = "N", default_value_t = const { NonZeroUsize::new(DEFAULT_BOUND).unwrap() })]
     pub max_states: NonZeroUsize,
+    #[command(flatten)]
+    pub vars: VarArgs,
     /// How many threads search [default: all cores, or with bots to wait for, the manifest's `jobs`]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
@@ -192,6 +204,55 @@ pub struct ExploreArgs {
     pub state: StateArgs,
     #[command(flatten)]
     pub reporting: Reporting,
+}
+
+#[derive(Args)]
+pub struct MergeArgs {
+    /// The JSON report of each shard
+    #[arg(required = true, value_name = "REPORT")]
+    pub reports: Vec<PathBuf>,
+    /// Compare with this golden file, whatever the shards were compared with
+    #[arg(long, value_name = "FILE")]
+    pub golden: Option<PathBuf>,
+    /// Write the golden file, if every mission passed
+    #[arg(long, requires = "golden")]
+    pub bless: bool,
+    #[command(flatten)]
+    pub reporting: Reporting,
+}
+
+#[derive(Args)]
+pub struct VarArgs {
+    /// A value for templates and planners, under `vars`. Repeatable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
+    var: Vec<(String, String)>,
+}
+
+impl VarArgs {
+    pub fn all(&self) -> BTreeMap<String, String> {
+        self.var.iter().cloned().collect()
+    }
+}
+
+fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let pair = text.split_once('=').filter(|(name, _)| !name.is_empty());
+    pair.map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("write it as in day=Monday")
+}
+
+#[derive(Args)]
+pub struct TapeArgs {
+    /// Write each planner's requests and answers to this file
+    #[arg(long, value_name = "FILE", conflicts_with = "replay")]
+    pub record: Option<PathBuf>,
+    /// Answer from a recording, and call no planner
+    #[arg(long, value_name = "FILE")]
+    pub replay: Option<PathBuf>,
+}
+
+impl TapeArgs {
+    pub fn file(&self) -> Option<TapeFile> {
+        self.record.clone().map(TapeFile::Record).or(self.replay.clone().map(TapeFile::Replay))
+    }
 }
 
 #[derive(Args)]
@@ -215,6 +276,13 @@ pub struct AskArgs {
     /// A standing instruction for the planner. Repeatable
     #[arg(long, value_name = "TEXT")]
     pub rule: Vec<String>,
+    /// The Jinja template of a template bot
+    #[arg(long, value_name = "TEXT")]
+    pub template: Option<String>,
+    #[command(flatten)]
+    pub vars: VarArgs,
+    #[command(flatten)]
+    pub tape: TapeArgs,
     /// Show the edits, and write no document or journal
     #[arg(long)]
     pub dry_run: bool,
@@ -229,7 +297,7 @@ pub struct AskArgs {
     #[command(flatten)]
     pub reporting: Reporting,
     /// The kind of bot [default: command]
-    #[arg(long, help_heading = "Bot", value_parser = ["command", "codex", "claude", "openai", "anthropic"])]
+    #[arg(long, help_heading = "Bot", value_parser = ["template", "command", "codex", "claude", "openai", "anthropic"])]
     pub planner: Option<String>,
     /// The bot's program and its arguments, split like a shell's words
     #[arg(long, help_heading = "Bot", required_unless_present = "planner")]

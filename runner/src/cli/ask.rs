@@ -18,8 +18,12 @@ const ASK: &str = "ask";
 
 pub fn ask(args: &AskArgs) -> Result<Exit, Failure> {
     let state_dir = args.state.folder()?;
-    let overrides =
-        Overrides { state_dir: Some(state_dir.clone()), ..args.reporting.overrides(false) };
+    let overrides = Overrides {
+        state_dir: Some(state_dir.clone()),
+        vars: args.vars.all(),
+        tape: args.tape.file(),
+        ..args.reporting.overrides(false)
+    };
     let text = toml::to_string(&manifest_for(args)?).map_err(|error| bad(error.to_string()))?;
     let plan = manifest::load_text(Path::new(ASK), text, &overrides)
         .map_err(|problems| without_places(problems, |file| file.name == ASK))?;
@@ -49,7 +53,7 @@ fn manifest_for(args: &AskArgs) -> Result<Value, Failure> {
     let bot = json!({ "id": profile.id, "profile": profile.id, "planner": planner, "command": command.transpose()? });
     let brief = args.brief.as_ref().map(|file| [json!({ "id": ASK, "file": file })]);
     let mission = json!({
-        "id": args.id, "document": ASK, "bot": profile.id, "objective": args.objective, "brief": brief.as_ref().map(|_| ASK),
+        "id": args.id, "document": ASK, "bot": profile.id, "objective": args.objective, "template": args.template, "brief": brief.as_ref().map(|_| ASK),
     });
     let document = json!({
         "id": ASK, "path": args.document, "in_place": true, "schema": args.schema, "fragment": args.fragment,

@@ -26,7 +26,7 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
     let mut report = batch::check(&plan, &selection);
 
     settle_baseline(&mut report, &plan, &selection);
-    report.write_files(&plan);
+    report.write_files(&plan.reports);
     output::deliver(report, args.reporting.format)
 }
 

@@ -18,6 +18,7 @@ pub fn explore(args: &ExploreArgs) -> Result<Exit, Failure> {
     let overrides = Overrides {
         state_dir: Some(args.state.folder()?),
         has_own_reports_only: true,
+        vars: args.vars.all(),
         ..args.reporting.overrides(false)
     };
     let plan = manifest::load(&args.manifest, &overrides)?;
@@ -59,6 +60,6 @@ pub fn explore(args: &ExploreArgs) -> Result<Exit, Failure> {
     };
     let mut report = batch::explore(&plan, &options);
     spinner.finish_and_clear();
-    report.write_files(&plan);
+    report.write_files(&plan.reports);
     output::deliver(report, args.reporting.format)
 }

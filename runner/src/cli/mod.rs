@@ -7,6 +7,7 @@ mod exit;
 mod explore;
 mod flags;
 mod init;
+mod merge;
 mod output;
 mod profile;
 mod progress;
@@ -33,6 +34,7 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => completions(shell),
         Command::Validate { manifest, state } => run::validate(&manifest, &state),
         Command::Explore(args) => explore::explore(&args),
+        Command::Merge(args) => merge::merge(&args),
         Command::Ask(args) => ask::ask(&args),
         Command::List { last, format, state } => records::list(last, format, &state),
         Command::Inspect { id, format, state } => records::inspect(&id, format, &state),

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use docmuster::files::shown;
 use docmuster::input::Problem;
 use docmuster::names::{counted, nearest};
-use docmuster::report::{Inert, write_entry_in_full};
+use docmuster::report::{Inert, describe_usage, write_entry_in_full};
 use docmuster::store::{Pruned, Record, Store};
 use serde_json::{Value, json};
 
@@ -110,6 +110,7 @@ pub fn inspect(id: &str, format: ListFormat, state: &StateArgs) -> Result<Exit, 
         let mut shown = entry.as_ref().map_or(unended, |entry| json!(entry));
         shown["record"] = as_json(&record);
         shown["record"]["seconds"] = json!(entry.as_ref().map(|entry| entry.elapsed.as_secs_f64()));
+        shown["record"]["usage"] = json!(entry.as_ref().map(|entry| entry.usage));
         shown["record"]["planner_output"] =
             json!(entry.and_then(|entry| entry.planner_output.clone()));
         return output::print_json(&shown);
@@ -133,6 +134,13 @@ pub fn inspect(id: &str, format: ListFormat, state: &StateArgs) -> Result<Exit, 
         ("Problem", record.problem.clone()),
         ("Ended", record.ended.map(time)),
         ("Took", entry.as_ref().map(|entry| format!("{:.3} s", entry.elapsed.as_secs_f64()))),
+        (
+            "Used",
+            entry
+                .as_ref()
+                .filter(|entry| entry.usage.calls > 0)
+                .map(|entry| describe_usage(entry.usage)),
+        ),
         ("Undone", record.undone.map(time)),
     ];
     output::print_styled(|out| {

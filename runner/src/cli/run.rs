@@ -34,6 +34,8 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
     let state_dir = args.state.folder()?;
     let overrides = Overrides {
         state_dir: Some(state_dir.clone()),
+        vars: args.vars.all(),
+        tape: args.tape.file(),
         ..args.reporting.overrides(args.update_baseline)
     };
     let plan = manifest::load(&args.manifest, &overrides)?;
@@ -51,12 +53,13 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
         true => Some(LastResults::of(&plan, args.state.store()?.as_ref())?),
         false => None,
     };
+    let selection = Selection::new(&plan, &args.filter, &args.tag, last)?;
     let settings = Settings {
-        selection: Selection::new(&plan, &args.filter, &args.tag, last)?,
+        selection: args.shard.into_iter().fold(selection, |all, number| all.shard(&plan, number)),
         jobs: args.jobs.map_or(plan.jobs, Into::into).min(system::most_jobs()),
         fail_fast: args.fail_fast,
         bless: args.bless,
-        bless_command: Some(bless_command(args)),
+        bless_command: args.shard.is_none().then(|| bless_command(args)),
     };
     let keeping = match () {
         () if args.dry_run => Keeping::DryRun,
@@ -90,6 +93,13 @@ fn bless_command(args: &RunArgs) -> String {
     words.extend((manifest != DEFAULT_MANIFEST).then_some(&*manifest));
     words.extend(args.filter.iter().flat_map(|filter| ["--filter", filter]));
     words.extend(args.tag.iter().flat_map(|tag| ["--tag", tag]));
+    let vars: Vec<String> =
+        args.vars.all().into_iter().map(|(name, value)| format!("{name}={value}")).collect();
+    words.extend(vars.iter().flat_map(|var| ["--var", var]));
+    // What was just recorded is what the user has seen, and costs nothing more.
+    let tape =
+        args.tape.replay.as_ref().or(args.tape.record.as_ref()).map(|path| path.to_string_lossy());
+    words.extend(tape.iter().flat_map(|path| ["--replay", path]));
     words.push("--bless");
     shlex::try_join(words).unwrap_or_default()
 }

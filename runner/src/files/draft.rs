@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -40,6 +40,11 @@ pub fn create_folders(folder: &Path) -> io::Result<()> {
     let missing: Vec<&Path> = folder.ancestors().take_while(|each| !each.exists()).collect();
     fs::create_dir_all(folder)?;
     missing.into_iter().try_for_each(sync_folder_of)
+}
+
+/// Makes the missing ones for this user alone.
+pub fn create_private_folders(folder: &Path) -> io::Result<()> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
 
 /// Gives a file new content, whole or not at all.

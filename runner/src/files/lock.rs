@@ -4,10 +4,10 @@
 //! runtime folder, which lists the real paths that it holds.
 
 use std::collections::HashSet;
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -133,7 +133,7 @@ fn runtime_folder() -> PathBuf {
 }
 
 fn prepare(folder: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    super::create_private_folders(folder)?;
     let found = fs::symlink_metadata(folder)?;
     let is_own = found.is_dir() && found.uid() == rustix::process::geteuid().as_raw();
     if is_own && found.mode() & 0o022 == 0 {

@@ -8,7 +8,10 @@ mod paths;
 mod stored_path;
 mod text;
 
-pub use draft::{Draft, create_folders, process_token, replace, sweep_drafts, sync_folder_of};
+pub use draft::{
+    Draft, create_folders, create_private_folders, process_token, replace, sweep_drafts,
+    sync_folder_of,
+};
 pub use fence::Fence;
 pub use glob::{FindError, Glob, Ignored, is_ignored, is_markdown};
 pub use lock::{HeldFiles, Lock, LockError};

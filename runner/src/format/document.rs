@@ -231,10 +231,12 @@ impl Document {
             .then(|| markdown::spelling_from(self.source.text(), inline, offset))?
     }
 
-    /// A Y.Doc that holds the document, and its whole state. The document has not been edited.
+    /// A Y.Doc that holds the document, and its whole state. An unedited Yjs file keeps its history.
     pub fn to_replica(&self, client: u32) -> Result<(Replica, Vec<u8>), ReplicaError> {
         let (fragment, schema) = (self.reading.fragment(), self.schema.clone());
-        if let Some(update) = self.spelling.update() {
+        let is_as_read =
+            matches!(&self.spelling, Spelling::Structured(it) if it.original == *self.tree());
+        if let Some(update) = self.spelling.update().filter(|_| is_as_read) {
             return Ok((Replica::load(update, client, fragment, schema)?, update.to_vec()));
         }
         let mut replica = Replica::new(client, fragment, schema);

@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use file::SaveFailure;
 pub use history::TakenBack;
-pub use open::{OpenError, Opening};
+pub use open::{CopyKind, OpenError, Opening};
 pub use peer::{Peer, PeerError};
 pub use revisions::Snapshot;
 

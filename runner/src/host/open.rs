@@ -18,12 +18,22 @@ pub struct Opening<'a> {
     pub journal: &'a Arc<Journal>,
     /// The real path of its file, if that is edited in place.
     pub in_place: Option<&'a Path>,
-    /// It is a copy that will be written, so even without an edit the journal needs what was verified.
-    pub has_output: bool,
+    pub copy: CopyKind,
     pub file_type: FileType,
     pub reading: &'a Reading,
     /// A mission's scope, and whether it has ended.
     pub mission: &'a (dyn Fn(usize) -> (Option<&'a Scope>, bool) + Sync),
+}
+
+/// How a copy gets its first content back when its run is resumed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CopyKind {
+    /// From the journal, once it has been edited.
+    Plain,
+    /// From the journal even without an edit, since an output or a fork rests on what was read.
+    Pinned,
+    /// From the document that it was forked from, which still is as it was then.
+    Fork,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -44,7 +54,7 @@ impl Opening<'_> {
     /// `read` reads the document as it is now, unless the journal has it as the run found it.
     pub fn open(
         &self,
-        read: impl FnOnce() -> Result<Document, ReadError>,
+        read: impl FnOnce() -> Result<Document, OpenError>,
     ) -> Result<Host, OpenError> {
         let (mut log, history) =
             (self.journal.earlier(self.number)?, self.journal.history(self.number)?);
@@ -54,8 +64,10 @@ impl Opening<'_> {
         });
         let was_opened = opened.is_some();
         let mut state = match opened {
-            Some((revision, content)) => State::new(self.parse(content)?, revision),
-            None => State::new(read()?, history.as_ref().map_or(0, |history| history.revision)),
+            Some((revision, content)) if self.copy != CopyKind::Fork => {
+                State::new(self.parse(content)?, revision)
+            }
+            _ => State::new(read()?, history.as_ref().map_or(0, |history| history.revision)),
         };
         state.is_journalled = was_opened;
         let mut writes = Vec::new();
@@ -65,7 +77,7 @@ impl Opening<'_> {
                 let seeded = state.revisions.document().to_replica(COPY_CLIENT);
                 state.replica = Some(seeded.map_err(HostError::from)?.0);
             }
-            None if self.has_output => writes.extend(state.opened(None)),
+            None if self.copy == CopyKind::Pinned => writes.extend(state.opened(None)),
             None => {}
         }
         writes.extend(self.replay(&mut state, log)?);

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::load::load_from;
-use super::{Functions, Overrides, Plan};
+use super::{Functions, Overrides, Plan, TapeFile};
 use crate::files::StoredPath;
 use crate::input::{Answers, Inputs, Problems};
 
@@ -14,6 +14,8 @@ pub struct Blueprint {
     inputs: Answers,
     reports: Vec<StoredPath>,
     update_baseline: bool,
+    vars: std::collections::BTreeMap<String, String>,
+    tape: Option<TapeFile<StoredPath>>,
 }
 
 impl Blueprint {
@@ -23,6 +25,11 @@ impl Blueprint {
             inputs: plan.inputs.answers(),
             reports: plan.reports.iter().map(stored).collect(),
             update_baseline: plan.is_updating_baseline(),
+            vars: plan.vars.clone(),
+            tape: plan
+                .tape_file
+                .as_ref()
+                .map(|it| it.map(|path| StoredPath::relative(path, &plan.folder))),
         }
     }
 
@@ -32,6 +39,8 @@ impl Blueprint {
         let overrides = Overrides {
             reports: self.reports.iter().map(|report| report.from(folder)).collect(),
             update_baseline: self.update_baseline,
+            vars: self.vars,
+            tape: self.tape.map(|it| it.map(|path| path.from(folder))),
             functions: functions.cloned().unwrap_or_default(),
             asks_no_planner: functions.is_none(),
             ..Overrides::default()

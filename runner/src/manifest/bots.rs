@@ -19,6 +19,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 named! {
     enum PlannerName {
         Script = "script",
+        Template = "template",
         Command = "command",
         Function = "function",
         Codex = "codex",
@@ -144,6 +145,7 @@ fn read_planner(
     };
     match planner {
         PlannerName::Script => Some(Planner::Script),
+        PlannerName::Template => Some(Planner::Template),
         PlannerName::Function => match loading.overrides.functions.get(bot) {
             Some(function) => Some(Planner::Asked(Asked::Function(Some(function.clone())))),
             None if loading.overrides.asks_no_planner => {

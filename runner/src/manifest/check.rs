@@ -87,6 +87,8 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
             task: task.clone(),
         });
         plan.documents.push(DocumentPlan {
+            id: String::new(),
+            fork_of: None,
             name,
             source: DocumentSource::File(path),
             reading: reading.clone(),

@@ -52,6 +52,10 @@ pub fn read<'a>(
                 DocumentSource::Text(_) => id.to_owned(),
             };
             let document = DocumentPlan {
+                id: suffix
+                    .as_ref()
+                    .map_or_else(|| id.to_owned(), |suffix| format!("{id}:{suffix}")),
+                fork_of: None,
                 name,
                 source,
                 reading: reading.clone(),

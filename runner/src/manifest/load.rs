@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::ownership::{Claim, Ownership};
 use super::{
-    BaselinePlan, Overrides, Plan, ReportFile, bots, briefs, documents, missions, scenarios,
+    BaselinePlan, Budget, Overrides, Plan, ReportFile, bots, briefs, documents, missions, scenarios,
 };
 use crate::files;
 use crate::input::{Field, Inputs, Problem, Problems, Reader, Syntax, Table};
@@ -77,6 +77,10 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
     let jobs =
         table.get("jobs").and_then(|jobs| jobs.number(1, usize::MAX)).unwrap_or(defaults.jobs);
     let rules = table.get("rules").and_then(|rules| rules.list(Field::string)).unwrap_or_default();
+    let budget = table.get("budget").and_then(|field| field.table(read_budget)).unwrap_or_default();
+    let var = |name: &str, value: Field<'_>| Some((name.to_owned(), value.text_or_number()?));
+    let vars = table.get("vars").and_then(|vars| vars.pairs(var)).into_iter().flatten();
+    let vars = vars.chain(loading.overrides.vars.clone()).collect();
     let report = |field: Field<'a>| {
         let report =
             ReportFile::new(loading.path(field)?).map_err(|problem| field.report(problem)).ok()?;
@@ -101,14 +105,16 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
 
     let profiles = bots::read_profiles(table.get("profiles"), loading);
     let bots = bots::read_bots(table.get("bots"), &profiles, loading);
-    let (entries, documents) = documents::read(table.get("documents"), loading);
+    let (entries, mut documents) = documents::read(table.get("documents"), loading);
     let races = table.get("scenarios");
     let list = if races.is_some() { table.get("missions") } else { table.need("missions") };
     let briefs = briefs::read(table.get("briefs"), list, races, &entries, loading);
     let known =
         missions::Known { bots: &bots, documents: &entries, plans: &documents, briefs: &briefs };
-    let (missions, raced) = missions::read(list, &known, &scenarios::raced_missions(races));
+    let missions::Missions { planned: missions, raced, forks, .. } =
+        missions::read(list, &known, &scenarios::raced_missions(races));
     let scenarios = scenarios::read(races, &raced, &known, loading);
+    documents.extend(forks);
     let is_empty = |list: &Field<'_>| list.is_list() && list.value().items().is_empty();
     if let Some(list) = list.or(races).filter(|_| list.iter().chain(&races).all(is_empty)) {
         list.reject::<()>("the manifest has no missions", "add one under `[[missions]]`");
@@ -116,6 +122,8 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
     Some(Plan {
         jobs,
         rules,
+        vars,
+        budget,
         documents,
         missions,
         scenarios,
@@ -124,4 +132,10 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
         baseline,
         ..defaults
     })
+}
+
+fn read_budget(table: &mut Table<'_>) -> Option<Budget> {
+    let [calls, tokens] = ["calls", "tokens"]
+        .map(|key| table.get(key).and_then(Field::count).map(|most| most as u64));
+    Some(Budget { calls, tokens })
 }

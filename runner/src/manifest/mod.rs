@@ -15,13 +15,17 @@ mod ownership;
 mod plan;
 mod scenarios;
 mod select;
+mod shard;
+mod tasks;
 
 pub use blueprint::Blueprint;
 pub use check::{Check, plan_check};
 pub use load::{load, load_text};
-pub use overrides::{Functions, Overrides};
+pub use overrides::{Functions, Overrides, TapeFile};
 pub use plan::{
-    BaselinePlan, Bot, DocumentPlan, DocumentSource, MissionPlan, Plan, Planner, ReportFile, Task,
+    BaselinePlan, Bot, Budget, ContextSource, DocumentPlan, DocumentSource, MissionPlan, Plan,
+    Planner, ReportFile, Tape, Task,
 };
 pub use scenarios::{Order, Person, ScenarioPlan};
 pub use select::{LastResults, Selection};
+pub use shard::{Shard, ShardNumber};

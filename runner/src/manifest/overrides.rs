@@ -1,15 +1,31 @@
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::ownership::{Claim, Ownership};
-use super::{Plan, ReportFile};
+use super::{Plan, ReportFile, Tape};
 use crate::files;
 use crate::input::Problem;
-use crate::planner::Function;
+use crate::planner::{Function, Recording};
 
 /// By the id of a bot whose planner is "function".
 pub type Functions = HashMap<String, Arc<dyn Function>>;
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TapeFile<P = PathBuf> {
+    Record(P),
+    Replay(P),
+}
+
+impl<P> TapeFile<P> {
+    pub(super) fn map<Q>(&self, convert: impl FnOnce(&P) -> Q) -> TapeFile<Q> {
+        match self {
+            Self::Record(path) => TapeFile::Record(convert(path)),
+            Self::Replay(path) => TapeFile::Replay(convert(path)),
+        }
+    }
+}
 
 /// What the command line, or the program that uses the library, adds to a plan.
 #[derive(Default)]
@@ -21,6 +37,10 @@ pub struct Overrides {
     /// Where saved profiles are looked for.
     pub state_dir: Option<PathBuf>,
     pub functions: Functions,
+    /// They go before the manifest's own.
+    pub vars: BTreeMap<String, String>,
+    /// It starts at the working directory.
+    pub tape: Option<TapeFile>,
     /// The manifest's `reports` are not written.
     pub has_own_reports_only: bool,
     /// The plan is only checked, or its run only ended, so it needs no `functions`.
@@ -48,9 +68,42 @@ impl Overrides {
                 Err(problem) => problems.push(problem),
             }
         }
+        plan.tape_file = self.tape.as_ref().map(|it| {
+            it.map(|path| files::resolve(&std::env::current_dir().unwrap_or_default(), path))
+        });
+        match plan.tape_file.as_ref().map(|file| open_tape(file, plan, &mut ownership)).transpose()
+        {
+            Ok(tape) => plan.tape = tape,
+            Err(problem) => problems.push(problem),
+        }
         if !plan.inputs.is_replay() {
             problems.extend(ownership.conflicts(plan));
         }
         problems
     }
+}
+
+fn open_tape(file: &TapeFile, plan: &Plan, ownership: &mut Ownership<'_>) -> Result<Tape, Problem> {
+    let (TapeFile::Record(path) | TapeFile::Replay(path)) = file;
+    let parsed = |text: Result<String, files::FileError>| {
+        let recording =
+            text.map_err(|error| error.to_string()).and_then(|text| Recording::parse(&text));
+        recording.map_err(|cause| {
+            Problem::new(format!("cannot read the recording `{}`: {cause}", files::shown(path)))
+        })
+    };
+    if let TapeFile::Replay(_) = file {
+        ownership.reads(path, "the recording");
+        return parsed(plan.inputs.read_text(path))
+            .map(Tape::Replay)
+            .map_err(|it| it.help("make one with `--record`"));
+    }
+    ownership.writes(Claim::new(path, "a recording", None));
+    // A file that is something else is not written over.
+    let earlier = match path.metadata().is_ok_and(|found| found.len() > 0) {
+        true => parsed(files::read_text(path))
+            .map_err(|it| it.help("delete it, or record to another file"))?,
+        false => Recording::default(),
+    };
+    Ok(Tape::Record { path: path.clone(), earlier })
 }

@@ -62,9 +62,10 @@ impl<'a> Ownership<'a> {
         if written.iter().any(|path| path.exists()) {
             let others = self.inputs.iter().map(|(path, role)| (&**path, (None, *role)));
             let documents = plan.documents.iter().enumerate();
-            let documents = documents.filter_map(|(index, document)| {
-                Some((document.file()?, (Some(index), "a document")))
-            });
+            let documents =
+                documents.filter(|(_, document)| document.fork_of.is_none()).filter_map(
+                    |(index, document)| Some((document.file()?, (Some(index), "a document"))),
+                );
             let sidecars: Vec<PathBuf> = plan
                 .missions
                 .iter()

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,8 +11,8 @@ use crate::format::{Document, FileType, ReadError, Reading};
 use crate::input::{Inputs, Problem};
 use crate::mission::Terms;
 use crate::model::Schema;
-use crate::planner::{Asked, Script};
-use crate::protocol::{Profile, Reason, ReportFormat};
+use crate::planner::{Asked, Recording, Script, Template};
+use crate::protocol::{Compare, Profile, Reason, ReportFormat};
 
 /// Everything that a run will do. All paths are absolute.
 pub struct Plan {
@@ -25,6 +26,9 @@ pub struct Plan {
     /// Most missions in flight.
     pub jobs: usize,
     pub rules: Vec<String>,
+    pub vars: BTreeMap<String, String>,
+    pub budget: Budget,
+    pub tape: Option<Tape>,
     /// A glob has been replaced by its matches.
     pub documents: Vec<DocumentPlan>,
     /// In manifest order, which is what a run means. Those of a scenario are not among them.
@@ -35,6 +39,23 @@ pub struct Plan {
     pub baseline: Option<BaselinePlan>,
     /// The files that it was loaded from.
     pub(super) inputs: Inputs,
+    pub(super) tape_file: Option<super::TapeFile>,
+}
+
+/// The most that a whole run may ask of planners.
+#[derive(Default)]
+pub struct Budget {
+    pub calls: Option<u64>,
+    pub tokens: Option<u64>,
+}
+
+pub enum Tape {
+    /// `earlier` is what the file holds now.
+    Record {
+        path: PathBuf,
+        earlier: Recording,
+    },
+    Replay(Recording),
 }
 
 pub struct BaselinePlan {
@@ -46,7 +67,10 @@ pub struct BaselinePlan {
     pub by_file: bool,
 }
 
+#[derive(Clone)]
 pub struct DocumentPlan {
+    /// Its entry's, and for a match of a glob `ENTRY:PATH`.
+    pub id: String,
     /// What reports call it: its path from the manifest, or the id of an inline text.
     pub name: String,
     pub source: DocumentSource,
@@ -55,8 +79,11 @@ pub struct DocumentPlan {
     /// Its file is edited, and its history is kept.
     pub in_place: bool,
     pub from_glob: bool,
+    /// It is one bot's copy of that document, as earlier missions have left it.
+    pub fork_of: Option<usize>,
 }
 
+#[derive(Clone)]
 pub enum DocumentSource {
     File(PathBuf),
     Text(String),
@@ -78,11 +105,23 @@ pub struct Task {
     /// Without one, the mission only verifies.
     pub bot: Option<Arc<Bot>>,
     pub script: Script,
+    pub template: Option<Arc<Template>>,
+    pub context: Vec<ContextSource>,
     pub scope: Option<Scope>,
     pub terms: Terms,
     /// The reasons that pass, with `None` for completing.
     pub expect: Vec<Option<Reason>>,
+    pub compare: Compare,
     pub tags: Vec<String>,
+}
+
+/// Documents that a planner reads.
+#[derive(Clone)]
+pub struct ContextSource {
+    /// Indexes into [`Plan::documents`].
+    pub documents: Range<usize>,
+    /// With its name.
+    pub section: Option<(String, Scope)>,
 }
 
 pub struct Bot {
@@ -94,6 +133,8 @@ pub struct Bot {
 pub enum Planner {
     /// Follows each mission's own script.
     Script,
+    /// Renders each mission's own template.
+    Template,
     Asked(Asked),
 }
 
@@ -111,6 +152,9 @@ impl Plan {
             is_partial_set: false,
             jobs: 8,
             rules: Vec::new(),
+            vars: BTreeMap::new(),
+            budget: Budget::default(),
+            tape: None,
             documents: Vec::new(),
             missions: Vec::new(),
             scenarios: Vec::new(),
@@ -118,6 +162,7 @@ impl Plan {
             golden: None,
             baseline: None,
             inputs: Inputs::default(),
+            tape_file: None,
         }
     }
 
@@ -125,10 +170,23 @@ impl Plan {
         self.baseline.as_ref().is_some_and(|baseline| baseline.update)
     }
 
+    /// For each document, whether any mission may edit it.
+    pub fn edited(&self) -> Vec<bool> {
+        let mut edited = vec![false; self.documents.len()];
+        self.missions
+            .iter()
+            .for_each(|mission| edited[mission.document] |= mission.task.may_edit());
+        edited
+    }
+
     /// Every file that a run may write.
     pub fn written(&self) -> impl Iterator<Item = &Path> {
         let own = self.reports.iter().map(|report| &report.path).chain(&self.golden);
         let own = own.chain(self.baseline.iter().map(|baseline| &baseline.path));
+        let own =
+            own.chain(self.tape.iter().filter_map(|it| {
+                if let Tape::Record { path, .. } = it { Some(path) } else { None }
+            }));
         let own = own.chain(self.scenarios.iter().flat_map(|scenario| &scenario.updates));
         own.map(PathBuf::as_path).chain(self.documents.iter().filter_map(DocumentPlan::destination))
     }
@@ -185,12 +243,40 @@ impl DocumentPlan {
     }
 }
 
+impl MissionPlan {
+    /// The documents that its planner is shown. Its own is not among a glob's, unless for a section.
+    pub fn context<'a>(
+        &'a self,
+        plan: &'a Plan,
+    ) -> impl Iterator<Item = (usize, &'a ContextSource)> {
+        let own = plan.documents[self.document].fork_of.unwrap_or(self.document);
+        let all = self
+            .task
+            .context
+            .iter()
+            .flat_map(|source| source.documents.clone().map(move |it| (it, source)));
+        all.filter(move |&(it, source)| {
+            it != own || !plan.documents[own].from_glob || source.section.is_some()
+        })
+    }
+
+    /// The documents that it reads besides working on its own. One may come twice.
+    pub fn reads<'a>(&'a self, plan: &'a Plan) -> impl Iterator<Item = usize> {
+        self.context(plan)
+            .map(|(document, _)| document)
+            .chain(plan.documents[self.document].fork_of)
+    }
+}
+
 impl Task {
     pub(super) fn verifying(id: &str, terms: Terms) -> Self {
         Self {
             id: id.to_owned(),
             bot: None,
             script: Script::default(),
+            template: None,
+            context: Vec::new(),
+            compare: Compare::All,
             scope: None,
             terms,
             expect: vec![None],
@@ -204,7 +290,7 @@ impl Task {
 }
 
 impl ReportFile {
-    pub(super) fn new(path: PathBuf) -> Result<Self, Problem> {
+    pub fn new(path: PathBuf) -> Result<Self, Problem> {
         let format = ReportFormat::of(&path).ok_or_else(|| {
             let extensions = ReportFormat::EXTENSIONS.map(|(extension, _)| format!(".{extension}"));
             Problem::new(format!(

@@ -19,6 +19,7 @@ pub struct Selection {
     pub scenarios: Vec<usize>,
     /// Nothing was filtered.
     pub is_whole: bool,
+    pub shard: Option<super::Shard>,
     /// The needed missions that do not run again, since their edits are in place already.
     pub settled: BTreeMap<usize, Arc<Entry>>,
 }
@@ -114,6 +115,7 @@ impl Selection {
             missions: among(missions),
             scenarios: among(scenarios),
             is_whole: false,
+            shard: None,
             settled,
         })
     }
@@ -189,7 +191,7 @@ fn by_tag(plan: &Plan, tag: &str) -> Result<Vec<bool>, Problem> {
     Err(Problem::new(format!("no mission has the tag `{tag}`")).help(names::suggest(tag, tags)))
 }
 
-/// A mission depends on those that it needs, and on the earlier writers of its copy. Gives those of
+/// A mission depends on those that it needs, and on the earlier writers of the copies that it uses. Gives those of
 /// the `settled` missions that are needed.
 fn add_dependencies(
     plan: &Plan,
@@ -201,7 +203,9 @@ fn add_dependencies(
     for (index, mission) in plan.missions.iter().enumerate().rev() {
         chosen[index] |= in_use[mission.document] && mission.task.may_edit();
         if chosen[index] {
-            in_use[mission.document] = !plan.documents[mission.document].in_place;
+            for document in mission.reads(plan).chain([mission.document]) {
+                in_use[document] = !plan.documents[document].in_place;
+            }
             for need in
                 mission.needs.iter().filter(|&range| ranges.insert(range)).cloned().flatten()
             {

@@ -27,6 +27,17 @@ pub enum Cause {
     Function(Box<dyn std::error::Error + Send + Sync>),
     #[error(transparent)]
     Model(#[from] ModelFault),
+    #[error("{0}")]
+    Template(super::TemplateError),
+    #[error("the bot's scratch folder cannot be made: {0}")]
+    NoScratch(std::io::ErrorKind),
+    #[error("the run has used up its `budget` of {unit} = {most}")]
+    OverBudget { unit: &'static str, most: u64 },
+    #[error("the recording does not have this request: {0}; record it again with `--record`")]
+    NotRecorded(String),
+    /// A failure that is replayed.
+    #[error("{1}")]
+    Recorded(Reason, String),
     #[error("the run was interrupted")]
     Cancelled,
 }
@@ -102,6 +113,8 @@ impl PlannerError {
     pub fn reason(&self) -> Reason {
         match self.cause {
             Cause::Model(ModelFault::InputTooLarge { .. }) => Reason::InputTooLarge,
+            Cause::OverBudget { .. } => Reason::BudgetExceeded,
+            Cause::Recorded(reason, _) => reason,
             _ => Reason::PlannerFailed,
         }
     }

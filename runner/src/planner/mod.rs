@@ -15,9 +15,11 @@ mod model;
 mod openai;
 mod process;
 mod prompt;
+mod recording;
 mod script;
 mod secrets;
 mod service;
+mod template;
 
 use std::sync::Arc;
 
@@ -27,9 +29,11 @@ pub use error::{Cause, ModelFault, PlannerError};
 pub use function::{Answer, Function};
 pub use model::Model;
 pub use process::GRACE;
+pub use recording::{Recorded, Recording, essence};
 pub use script::Script;
 pub use secrets::Secrets;
 pub use service::{Api, Service};
+pub use template::{Template, TemplateError};
 
 use crate::cancel::Cancel;
 use crate::protocol::{Decision, Request, Usage};

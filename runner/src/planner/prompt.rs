@@ -83,6 +83,7 @@ fn mission(request: &Request<'_>) -> String {
     [
         format!("Objective: {}\n\n", request.mission.objective),
         brief,
+        data("Variables of this run", (!request.vars.is_empty()).then(|| quote(request.vars))),
         data(
             "Other documents, to read only (\"changes\" is a diff since you last saw one)",
             request.context.iter().map(quote),

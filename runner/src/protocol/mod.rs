@@ -15,14 +15,14 @@ pub use aim::{Aim, read_block_type, read_heading, read_pattern, read_target};
 pub use decision::{Action, Decision, Judgement, Selection};
 pub use edit::{Addition, Edit, Find, Op, OpName};
 pub use outcome::{
-    Comment, Completion, Ending, Entry, Origin, Outcome, Reason, ReportFormat, Status, Step,
-    StepResult,
+    Comment, Compare, Completion, Ending, Entry, Origin, Outcome, Reason, ReportFormat, Status,
+    Step, StepResult,
 };
 pub use profile::{Character, Personality, Profile, Role};
 pub use request::{
     BlockView, ContextView, DocumentView, Feedback, MissionView, NeedView, Request, Turn,
 };
-pub use scenario::{Explored, HistoryOp, Keystroke, ScenarioEntry};
+pub use scenario::{Explored, HistoryOp, Keystroke, ReportedScenario, ScenarioEntry};
 pub use usage::Usage;
 pub use verification::{
     Excerpt, Finding, KnownFinding, Severity, Verdict, VerdictStatus, Verification,

@@ -47,6 +47,7 @@ named! {
         Rejected = "rejected",
         PlannerFailed = "planner_failed",
         InputTooLarge = "input_too_large",
+        BudgetExceeded = "budget_exceeded",
         UnreadableDocument = "unreadable_document",
     }
 }
@@ -72,6 +73,25 @@ named! {
         User = "user",
         /// docmuster itself, for a file that it read or that another program changed.
         System = "system",
+    }
+}
+
+named! {
+    /// What a golden file pins of a mission.
+    pub enum Compare {
+        All = "all",
+        /// How it ended and how each requirement fared, but no wording.
+        Verdicts = "verdicts",
+    }
+}
+
+impl Compare {
+    fn all() -> Self {
+        Self::All
+    }
+
+    fn is_all(&self) -> bool {
+        *self == Self::All
     }
 }
 
@@ -124,7 +144,10 @@ impl Ending {
             Self::Broken => Outcome::Error,
             _ if expected.contains(&self.reason()) => Outcome::Passed,
             Self::Stopped(
-                Reason::PlannerFailed | Reason::InputTooLarge | Reason::UnreadableDocument,
+                Reason::PlannerFailed
+                | Reason::InputTooLarge
+                | Reason::BudgetExceeded
+                | Reason::UnreadableDocument,
             ) => Outcome::Error,
             _ => Outcome::Failed,
         }
@@ -188,6 +211,8 @@ pub struct Entry {
     pub comments: Vec<Comment>,
     pub proposals: [(); 0],
     pub verification: Option<Verification>,
+    #[serde(default = "Compare::all", skip_serializing_if = "Compare::is_all")]
+    pub compare: Compare,
     /// The end of a failed planner's output, which may hold paths, times or secrets.
     #[serde(skip)]
     pub planner_output: Option<String>,
@@ -195,10 +220,45 @@ pub struct Entry {
     #[serde(skip)]
     pub is_file: bool,
     #[serde(skip)]
+    pub started: Option<std::time::SystemTime>,
+    #[serde(skip)]
     pub elapsed: std::time::Duration,
+    #[serde(skip)]
+    pub usage: super::Usage,
 }
 
 impl Entry {
+    /// Of something with no bot and no steps, which is expected to complete.
+    pub fn new(id: String, document: String, ending: Ending) -> Self {
+        Self {
+            id,
+            document,
+            bot: None,
+            participant: None,
+            outcome: ending.outcome(&[None]),
+            status: ending.status(),
+            completion: ending.completion(),
+            reason: ending.reason(),
+            steps: Vec::new(),
+            diff: String::new(),
+            message: None,
+            comments: Vec::new(),
+            proposals: [],
+            verification: None,
+            compare: Compare::All,
+            planner_output: None,
+            is_file: false,
+            started: None,
+            elapsed: std::time::Duration::ZERO,
+            usage: Default::default(),
+        }
+    }
+
+    /// Notes that it has taken from `started` until now.
+    pub fn timed(&mut self, started: std::time::SystemTime) {
+        (self.started, self.elapsed) = (Some(started), started.elapsed().unwrap_or_default());
+    }
+
     pub fn is_failure(&self) -> bool {
         matches!(self.outcome, Outcome::Failed | Outcome::Error)
     }

@@ -15,6 +15,10 @@ pub struct Request<'a> {
     pub mission: MissionView<'a>,
     pub profile: &'a Profile,
     pub rules: &'a [String],
+    pub vars: &'a std::collections::BTreeMap<String, String>,
+    /// A folder that is the bot's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scratch: Option<String>,
     pub brief: Option<&'a Value>,
     pub schema: &'a Value,
     pub document: DocumentView<'a>,

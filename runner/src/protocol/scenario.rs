@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use serde::ser::SerializeMap;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Edit, Entry, Whole};
+use super::{Completion, Edit, Ending, Entry, Outcome, Reason, Verification, Whole};
 use crate::input::Field;
 use crate::model::Schema;
 use crate::names::{Named, named};
@@ -71,30 +70,64 @@ impl ScenarioEntry {
         self.missions.iter().map(|entry| &entry.0)
     }
 
-    pub fn reported(&self) -> impl Serialize {
-        Reported(self)
+    pub fn reported(&self) -> ReportedScenario {
+        let overall = self.overall();
+        ReportedScenario {
+            id: overall.id.clone(),
+            document: overall.document.clone(),
+            outcome: overall.outcome,
+            message: overall.message.clone(),
+            schedule: self.schedule().into_iter().map(str::to_owned).collect(),
+            markdown: self.markdown.clone(),
+            model: self.model.clone(),
+            verification: overall.verification.clone(),
+            missions: self.missions().cloned().collect(),
+            explored: self.explored,
+        }
     }
 }
 
-struct Reported<'a>(&'a ScenarioEntry);
+#[derive(Serialize, Deserialize)]
+pub struct ReportedScenario {
+    id: String,
+    document: String,
+    outcome: Outcome,
+    message: Option<String>,
+    schedule: Vec<String>,
+    markdown: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<Value>,
+    verification: Option<Verification>,
+    missions: Vec<Arc<Entry>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explored: Option<Explored>,
+}
 
-impl Serialize for Reported<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (Self(scenario), mut map) = (self, serializer.serialize_map(None)?);
-        let overall = scenario.overall();
-        map.serialize_entry("id", &overall.id)?;
-        map.serialize_entry("document", &overall.document)?;
-        map.serialize_entry("outcome", &overall.outcome)?;
-        map.serialize_entry("message", &overall.message)?;
-        map.serialize_entry("schedule", &scenario.schedule())?;
-        map.serialize_entry("markdown", &scenario.markdown)?;
-        scenario.model.iter().try_for_each(|model| map.serialize_entry("model", model))?;
-        map.serialize_entry("verification", &overall.verification)?;
-        map.serialize_entry("missions", &scenario.missions().collect::<Vec<_>>())?;
-        scenario
-            .explored
-            .iter()
-            .try_for_each(|explored| map.serialize_entry("explored", explored))?;
-        map.end()
+/// A report does not say what happened in each turn.
+impl From<ReportedScenario> for ScenarioEntry {
+    fn from(reported: ReportedScenario) -> Self {
+        let ReportedScenario { outcome, message, verification, markdown, model, explored, .. } =
+            reported;
+        let ending = match outcome {
+            Outcome::Passed => Ending::Completed(Completion::Verified),
+            Outcome::Skipped => Ending::Skipped,
+            _ if message.is_none() => Ending::Stopped(Reason::VerificationFailed),
+            _ => Ending::Broken,
+        };
+        let overall = Entry {
+            outcome,
+            message,
+            verification,
+            ..Entry::new(reported.id, reported.document, ending)
+        };
+        let mut actors: Vec<String> = Vec::new();
+        let turn = |actor: String| {
+            let known = actors.iter().position(|other| *other == actor);
+            actors.extend(known.is_none().then_some(actor));
+            (known.unwrap_or(actors.len() - 1), "•".to_owned())
+        };
+        let turns = reported.schedule.into_iter().map(turn).collect();
+        let missions = reported.missions.into_iter().map(Whole).collect();
+        Self { overall: Whole(overall.into()), actors, turns, markdown, model, missions, explored }
     }
 }

@@ -16,6 +16,10 @@ pub struct Usage {
 impl Usage {
     /// One call with no tokens.
     pub const CALL: Self = Self { calls: 1, input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
+
+    pub fn tokens(self) -> u64 {
+        self.input_tokens.saturating_add(self.output_tokens)
+    }
 }
 
 /// Saturates, since the counts are whatever a server says.
@@ -29,6 +33,12 @@ impl Add for Usage {
             cached_tokens: self.cached_tokens.saturating_add(other.cached_tokens),
             output_tokens: self.output_tokens.saturating_add(other.output_tokens),
         }
+    }
+}
+
+impl std::iter::Sum for Usage {
+    fn sum<I: Iterator<Item = Self>>(usages: I) -> Self {
+        usages.fold(Self::default(), Add::add)
     }
 }
 

@@ -1,11 +1,11 @@
 //! What the journal keeps of a mission, which is more than a report shows.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Entry, Excerpt, Finding, KnownFinding, Turn, Verification};
+use super::{Entry, Excerpt, Finding, KnownFinding, Turn, Usage, Verification};
 
 /// Something that a mission did, and must not do again when it is resumed.
 #[derive(Clone, Serialize, Deserialize)]
@@ -53,7 +53,9 @@ struct VerificationRest {
 struct EntryRest {
     planner_output: Option<String>,
     is_file: bool,
+    started: Option<SystemTime>,
     elapsed: Duration,
+    usage: Usage,
     verification: VerificationRest,
 }
 
@@ -101,7 +103,9 @@ impl Serialize for Whole<Arc<Entry>> {
         let rest = EntryRest {
             planner_output: entry.planner_output.clone(),
             is_file: entry.is_file,
+            started: entry.started,
             elapsed: entry.elapsed,
+            usage: entry.usage,
             verification: entry.verification.as_ref().map(Verification::rest).unwrap_or_default(),
         };
         Stored { reported: entry, rest }.serialize(serializer)
@@ -111,8 +115,11 @@ impl Serialize for Whole<Arc<Entry>> {
 impl<'de> Deserialize<'de> for Whole<Arc<Entry>> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Stored { reported, rest } = Stored::<Entry, EntryRest>::deserialize(deserializer)?;
-        let EntryRest { planner_output, is_file, elapsed, verification } = rest;
+        let EntryRest { planner_output, is_file, started, elapsed, usage, verification } = rest;
         let verification = reported.verification.map(|it| it.with_rest(verification));
-        Ok(Self(Entry { planner_output, is_file, elapsed, verification, ..reported }.into()))
+        Ok(Self(
+            Entry { planner_output, is_file, started, elapsed, usage, verification, ..reported }
+                .into(),
+        ))
     }
 }

@@ -9,7 +9,7 @@ use crate::files::{self, FileError};
 use crate::manifest::{BaselinePlan, Plan, Selection};
 use crate::protocol::KnownFinding;
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct BaselineUse {
     #[serde(skip)]
     pub path: PathBuf,
@@ -21,7 +21,7 @@ pub struct BaselineUse {
     pub stale: Vec<Stale>,
 }
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct Stale {
     pub mission: String,
     pub requirement: String,
@@ -72,7 +72,11 @@ fn current(
         plan.missions.iter().map(|mission| planned.key(plan, mission)).collect();
     let is_gone = |key: &str| match planned.by_file {
         true => !planned.path.with_file_name(key).exists(),
-        false => selection.is_whole,
+        // Of shards, the first speaks for the missions that none has.
+        false => selection
+            .shard
+            .as_ref()
+            .map_or(selection.is_whole, |it| it.of_whole && it.number.index == 1),
     };
     let mut now = Baseline::default();
     let kept = planned

@@ -2,15 +2,19 @@
 
 use super::Report;
 use crate::files::{Draft, FileError};
-use crate::manifest::{Plan, ReportFile};
+use crate::manifest::ReportFile;
 
 impl Report {
     /// A file that cannot be written changes the outcome, so the others are then drafted again.
-    pub fn write_files(&mut self, plan: &Plan) {
+    pub fn write_files(&mut self, reports: &[ReportFile]) {
+        let folder = self.folder.clone();
         let problem = |file: &ReportFile, error: FileError| {
-            format!("cannot write the report `{}`: {error}", plan.name_of(&file.path))
+            format!(
+                "cannot write the report `{}`: {error}",
+                crate::files::relative(&file.path, &folder)
+            )
         };
-        let mut files: Vec<&ReportFile> = plan.reports.iter().collect();
+        let mut files: Vec<&ReportFile> = reports.iter().collect();
         let drafts = loop {
             let draft = |file: &ReportFile| Draft::new(&file.path, &self.to_bytes(file.format)?);
             let drafts = files

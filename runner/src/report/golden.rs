@@ -8,9 +8,11 @@ use serde_json::Value;
 use super::Report;
 use super::json::{self, VERSION};
 use crate::files::{self, FileError};
-use crate::format::unified_diff;
+use crate::format::json_diff;
 use crate::manifest::{Plan, Selection};
-use crate::protocol::Outcome;
+use crate::model::Digest;
+use crate::names::Named;
+use crate::protocol::{Compare, Outcome};
 
 #[derive(Debug)]
 pub struct Golden {
@@ -20,7 +22,7 @@ pub struct Golden {
     pub accept: Option<String>,
 }
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 #[serde(tag = "status", rename_all = "snake_case")]
 pub enum GoldenState {
     Matches,
@@ -36,7 +38,7 @@ pub enum GoldenState {
     },
 }
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 #[serde(tag = "change", rename_all = "snake_case")]
 pub enum Difference {
     /// The golden file has no entry for the mission.
@@ -59,33 +61,144 @@ impl Golden {
     }
 }
 
-/// Compares the report with the plan's golden file or, with `bless`, writes that file.
-pub fn settle_golden(report: &mut Report, plan: &Plan, selection: &Selection, bless: bool) {
-    let Some(path) = plan.golden.as_ref().filter(|_| !report.interrupted) else { return };
-    let state = match (read(path), bless) {
-        (_, true) if report.outcome() != Outcome::Passed => GoldenState::NotBlessed,
-        (Ok(entries), false) => compare(report, &entries, selection),
-        (Err(state), false) => state,
-        // Writing over what cannot be read would lose the entries that were not selected, or a file
-        // that is something else.
-        (Err(state @ GoldenState::Unreadable { .. }), true)
-            if !selection.is_whole || !is_damaged_report(path) =>
-        {
-            state
+impl Difference {
+    pub fn mission(&self) -> &str {
+        let (Self::Added { mission } | Self::Removed { mission } | Self::Changed { mission, .. }) =
+            self;
+        mission
+    }
+}
+
+/// A golden file, and what a report is of it.
+pub struct GoldenFile<'a> {
+    pub path: &'a Path,
+    /// The report has all that the file should.
+    pub is_whole: bool,
+    /// The ids that the file may have, in their order.
+    pub order: Vec<String>,
+}
+
+impl<'a> GoldenFile<'a> {
+    pub fn of(plan: &'a Plan, selection: &Selection) -> Option<Self> {
+        let ids =
+            plan.missions.iter().map(|it| &it.id).chain(plan.scenarios.iter().map(|it| &it.id));
+        Some(Self {
+            path: plan.golden.as_ref()?,
+            is_whole: selection.is_whole,
+            order: ids.cloned().collect(),
+        })
+    }
+
+    /// Compares the report with the file or, with `bless`, writes the file.
+    pub fn settle(&self, report: &mut Report, bless: bool) {
+        let &Self { path, is_whole, .. } = self;
+        report.golden = None;
+        // An empty shard passes, whatever the others find.
+        if report.interrupted || report.entries().next().is_none() {
+            return;
         }
-        (old, true) => {
-            let kept = old.ok().filter(|_| !selection.is_whole).unwrap_or_default();
-            if let Err(error) = write(path, merged(report, plan, kept)) {
-                report.problems.push(format!(
-                    "cannot write the golden file `{}`: {error}",
-                    plan.name_of(path)
-                ));
-                return;
+        let state = match (read(path), bless) {
+            (_, true) if report.outcome() != Outcome::Passed => GoldenState::NotBlessed,
+            (Ok(entries), false) => self.compare(report, &entries),
+            (Err(state), false) => state,
+            // Writing over what cannot be read would lose the entries that were not selected, or a file
+            // that is something else.
+            (Err(state @ GoldenState::Unreadable { .. }), true)
+                if !is_whole || !is_damaged_report(path) =>
+            {
+                state
             }
-            GoldenState::Blessed
+            (old, true) => {
+                let kept = old.ok().filter(|_| !is_whole).unwrap_or_default();
+                if let Err(error) = write(path, self.merged(report, kept)) {
+                    let name = files::relative(path, &report.folder);
+                    return report
+                        .problems
+                        .push(format!("cannot write the golden file `{name}`: {error}"));
+                }
+                GoldenState::Blessed
+            }
+        };
+        report.golden = Some(Golden { path: path.to_owned(), state, accept: None });
+    }
+
+    fn compare(&self, report: &mut Report, golden: &[Value]) -> GoldenState {
+        let pinned: HashMap<&str, &Value> =
+            golden.iter().map(|entry| (id_of(entry), entry)).collect();
+        let difference = |actual: Value| {
+            let mission = id_of(&actual).to_owned();
+            match pinned.get(&*mission) {
+                None => Some(Difference::Added { mission }),
+                Some(&expected) => (*expected != actual)
+                    .then(|| Difference::Changed { mission, diff: json_diff(expected, &actual) }),
+            }
+        };
+        let mut differences: Vec<Difference> = entries(report).filter_map(difference).collect();
+        let known: HashSet<&str> = self.order.iter().map(String::as_str).collect();
+        let unknown = golden.iter().map(id_of).filter(|id| !known.contains(id)).map(str::to_owned);
+        match &mut report.shard {
+            Some(note) if note.shard.of_whole => note.only_in_golden = unknown.collect(),
+            _ if self.is_whole => {
+                differences.extend(unknown.map(|mission| Difference::Removed { mission }))
+            }
+            _ => {}
         }
-    };
-    report.golden = Some(Golden { path: path.clone(), state, accept: None });
+        if differences.is_empty() {
+            GoldenState::Matches
+        } else {
+            GoldenState::Differs { differences }
+        }
+    }
+
+    /// This run's entries and the `kept` ones that it does not replace, in order.
+    fn merged(&self, report: &Report, kept: Vec<Value>) -> Vec<Value> {
+        let ran: HashSet<&str> = report.entries().map(|entry| &*entry.id).collect();
+        let order: HashMap<&str, usize> = self.order.iter().map(String::as_str).zip(0..).collect();
+        let kept = kept.into_iter().filter(|entry| !ran.contains(id_of(entry)));
+        let mut entries: Vec<Value> = entries(report).chain(kept).collect();
+        entries.sort_by_cached_key(|entry| order.get(id_of(entry)).copied().unwrap_or(usize::MAX));
+        entries
+    }
+}
+
+impl Report {
+    /// Notes the command that accepts the run, if only the golden file is against it.
+    pub fn suggest_blessing(&mut self, command: Option<String>) {
+        let all_passed = self.entries().all(|entry| entry.outcome == Outcome::Passed);
+        if let Some(golden) = self.golden.as_mut().filter(|golden| golden.fails() && all_passed) {
+            golden.accept = command;
+        }
+    }
+}
+
+/// Blanks what varies in an entry that has `compare = "verdicts"`, or a scenario with such a mission.
+fn pinned(mut entry: Value) -> Value {
+    let varies = |entry: &Value| entry["compare"] == Compare::Verdicts.name();
+    if !varies(&entry)
+        && !entry["missions"].as_array().is_some_and(|missions| missions.iter().any(varies))
+    {
+        return entry;
+    }
+    for (key, value) in entry.as_object_mut().into_iter().flatten() {
+        match (&**key, value) {
+            ("steps" | "comments" | "proposals" | "schedule", Value::Array(items)) => items.clear(),
+            ("diff" | "markdown", Value::String(text)) => text.clear(),
+            ("model", Value::Object(fields)) => fields.clear(),
+            ("message", message) => *message = Value::Null,
+            ("missions", Value::Array(missions)) => missions.iter_mut().for_each(|mission| {
+                mission["compare"] = Compare::Verdicts.name().into();
+                *mission = pinned(mission.take());
+            }),
+            ("verification", verification @ Value::Object(_)) => {
+                verification["revision"] = serde_json::json!(Digest::of_bytes(b""));
+                for verdict in verification["requirements"].as_array_mut().into_iter().flatten() {
+                    verdict["findings"] = Value::Array(Vec::new());
+                }
+            }
+            _ => {}
+        }
+    }
+    entry
 }
 
 fn is_damaged_report(path: &Path) -> bool {
@@ -97,7 +210,7 @@ fn is_damaged_report(path: &Path) -> bool {
 /// Missions and scenarios share one set of ids.
 fn entries(report: &Report) -> impl Iterator<Item = Value> {
     let scenarios = report.scenarios.iter().map(|scenario| serde_json::json!(scenario.reported()));
-    report.missions.iter().map(|entry| serde_json::json!(entry)).chain(scenarios)
+    report.missions.iter().map(|entry| serde_json::json!(entry)).chain(scenarios).map(pinned)
 }
 
 fn id_of(entry: &Value) -> &str {
@@ -132,77 +245,6 @@ fn read(path: &Path) -> Result<Vec<Value>, GoldenState> {
         }
         _ => Err(unreadable(&format_args!("it is not a report of version {VERSION}"))),
     }
-}
-
-fn compare(report: &Report, golden: &[Value], selection: &Selection) -> GoldenState {
-    let mut unmet: HashMap<&str, &Value> =
-        golden.iter().map(|entry| (id_of(entry), entry)).collect();
-    let mut differences = Vec::new();
-    for actual in entries(report) {
-        let mission = id_of(&actual).to_owned();
-        match unmet.remove(&*mission) {
-            None => differences.push(Difference::Added { mission }),
-            Some(expected) if *expected == actual => {}
-            Some(expected) => {
-                let diff = unified_diff(&outline(expected, &actual), &outline(&actual, &actual));
-                differences.push(Difference::Changed { mission, diff });
-            }
-        }
-    }
-    if selection.is_whole {
-        let stale = golden.iter().map(id_of).filter(|id| unmet.contains_key(id));
-        differences.extend(stale.map(|id| Difference::Removed { mission: id.to_owned() }));
-    }
-    if differences.is_empty() { GoldenState::Matches } else { GoldenState::Differs { differences } }
-}
-
-/// A value as one line for each leaf, and for each line of a text, so that a diff is easy to read.
-/// Keys come in the order that `model` has them.
-fn outline(value: &Value, model: &Value) -> String {
-    fn add(out: &mut String, name: &str, value: &Value, model: &Value) {
-        match value {
-            Value::Object(fields) => {
-                let known = model
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .filter_map(|(key, _)| fields.get_key_value(key));
-                for (key, value) in
-                    known.chain(fields.iter().filter(|(key, _)| model.get(key).is_none()))
-                {
-                    add(out, format!("{name}.{key}").trim_start_matches('.'), value, &model[key]);
-                }
-            }
-            Value::Array(items) if items.iter().any(Value::is_object) => {
-                for (index, item) in items.iter().enumerate() {
-                    add(out, &format!("{name}[{index}]"), item, &model[index]);
-                }
-            }
-            Value::String(text) if text.contains('\n') => {
-                out.extend(text.lines().flat_map(|line| [name, " | ", line, "\n"]));
-            }
-            _ => out.push_str(&format!("{name}: {value}\n")),
-        }
-    }
-    let mut out = String::new();
-    add(&mut out, "", value, model);
-    out
-}
-
-/// This run's entries and the `kept` ones that it does not replace, in manifest order.
-fn merged(report: &Report, plan: &Plan, kept: Vec<Value>) -> Vec<Value> {
-    let ran: HashSet<&str> = report.entries().map(|entry| &*entry.id).collect();
-    let order: HashMap<&str, usize> = plan
-        .missions
-        .iter()
-        .map(|mission| &*mission.id)
-        .chain(plan.scenarios.iter().map(|it| &*it.id))
-        .zip(0..)
-        .collect();
-    let kept = kept.into_iter().filter(|entry| !ran.contains(id_of(entry)));
-    let mut entries: Vec<Value> = entries(report).chain(kept).collect();
-    entries.sort_by_cached_key(|entry| order.get(id_of(entry)).copied().unwrap_or(usize::MAX));
-    entries
 }
 
 fn write(path: &Path, entries: Vec<Value>) -> Result<(), FileError> {

@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::golden::Difference;
 use super::notice::unmet;
-use super::{BaselineUse, Golden, GoldenState, Inert, Report, timeline, wording};
+use super::{BaselineUse, Golden, GoldenState, Inert, Report, tables, wording};
 use crate::files::shown;
 use crate::names::{Named, counted, quoted};
 use crate::protocol::{Comment, Entry, Finding, Outcome, ScenarioEntry, Severity, Status, Verdict};
@@ -52,6 +52,13 @@ pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
     report.scenarios.iter().try_for_each(|scenario| write_scenario(report, scenario, out))?;
     if any_listed || !report.scenarios.is_empty() {
         writeln!(out)?;
+    }
+    for comparison in report.comparisons() {
+        tables::write_table(&comparison.table(), out)?;
+        writeln!(out)?;
+    }
+    if report.usage().tokens() > 0 {
+        writeln!(out, "Used {}", wording::usage(report.usage()))?;
     }
     for (verb, paths, why) in [
         (if report.is_dry_run { "Would write" } else { "Wrote" }, &report.outputs.written, ""),
@@ -172,7 +179,7 @@ fn write_scenario(report: &Report, scenario: &ScenarioEntry, out: &mut impl Writ
             .try_for_each(|line| out.write_all(&[b"  ", line].concat()))?;
     }
     writeln!(out)?;
-    timeline::write(scenario, out)?;
+    tables::write_timeline(scenario, out)?;
     writeln!(
         out,
         "\n  {BOLD}schedule = {}{BOLD:#}",

@@ -33,6 +33,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
                 .filter(|baseline| !baseline.stale.is_empty())
                 .map(|baseline| json!(baseline)),
         ),
+        ("shard", report.shard.as_ref().map(|shard| json!(shard))),
         ("interrupted", report.interrupted.then_some(json!(true))),
         (
             "golden",

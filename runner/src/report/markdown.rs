@@ -16,6 +16,14 @@ pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
     for notice in notices.of_run() {
         writeln!(out, "\n**{}**: {}", notice.severity, text(&notice.message))?;
     }
+    for comparison in report.comparisons() {
+        let row = |cells: &Vec<String>| {
+            format!("| {} |", cells.iter().map(|it| text(it)).collect::<Vec<_>>().join(" | "))
+        };
+        let mut rows: Vec<String> = comparison.table().iter().map(row).collect();
+        rows.insert(1, format!("|---|{}", "--:|".repeat(comparison.bots.len())));
+        writeln!(out, "\n{}", rows.join("\n"))?;
+    }
     if !tally.is_empty() {
         let unit = if report.is_check { "Files" } else { "Missions" };
         writeln!(out, "\n| Requirement | Severity | Findings | {unit} |\n|---|---|--:|--:|")?;

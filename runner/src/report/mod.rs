@@ -1,6 +1,8 @@
 //! The results of a run, their renderings, and the comparison with a golden file.
 
 mod baseline;
+mod comparison;
+mod empty_passes;
 mod files;
 mod github;
 mod golden;
@@ -8,10 +10,11 @@ mod human;
 mod json;
 mod junit;
 mod markdown;
+mod merge;
 mod notice;
 mod sarif;
+mod tables;
 mod terminal;
-mod timeline;
 mod wording;
 
 use std::io::{self, Write};
@@ -19,9 +22,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use baseline::{BaselineUse, Stale, settle_baseline};
-pub use golden::{Golden, GoldenState, settle_golden};
+pub use comparison::{Comparison, Contender};
+pub use golden::{Golden, GoldenFile, GoldenState};
 pub use human::{write_diff, write_entry_in_full, write_run_notes};
+pub use merge::{ShardNote, merge};
 pub use terminal::{Inert, inert_source};
+pub use wording::usage as describe_usage;
 
 use crate::manifest::Plan;
 use crate::protocol::{Entry, Finding, Outcome, ReportFormat, ScenarioEntry};
@@ -46,6 +52,7 @@ pub struct Report {
     /// Nothing was written, and every mission's edits are to be shown.
     pub is_dry_run: bool,
     pub golden: Option<Golden>,
+    pub shard: Option<ShardNote>,
     /// What became of the outputs. It depends on the selection, so the JSON leaves it out.
     pub outputs: Outputs,
 }
@@ -96,6 +103,10 @@ impl Report {
     /// The missions, and then each scenario as one.
     pub fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
         self.missions.iter().chain(self.scenarios.iter().map(ScenarioEntry::overall))
+    }
+
+    pub fn usage(&self) -> crate::protocol::Usage {
+        self.entries().map(|entry| entry.usage).sum()
     }
 
     pub fn summary(&self) -> Summary {

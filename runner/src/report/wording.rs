@@ -6,7 +6,9 @@ use super::notice::unmet;
 use super::{BaselineUse, Golden, GoldenState, Report};
 use crate::files::shown;
 use crate::names::{Named, counted};
-use crate::protocol::{Completion, Entry, Explored, Outcome, Reason, Severity, VerificationStatus};
+use crate::protocol::{
+    Completion, Entry, Explored, Outcome, Reason, Severity, Usage, VerificationStatus,
+};
 
 /// How a mission ended.
 pub fn ending(entry: &Entry) -> String {
@@ -53,9 +55,12 @@ pub fn summary(report: &Report) -> (&'static str, String) {
     let kinds: Vec<String> =
         kinds.into_iter().filter(|it| it.0 > 0).map(|(n, noun)| counted(n, noun)).collect();
     let mut parts = vec![match summary.total {
+        0 if report.shard.is_some() => "no missions".to_owned(),
         0 => format!("no {noun} to check has changed"),
         _ => format!("{}: {}", kinds.join(" and "), counts.join(", ")),
     }];
+    let shard = report.shard.as_ref().map(|note| note.shard.number);
+    parts.extend(shard.map(|number| format!("shard {} of {}", number.index, number.count)));
     let warnings: usize = tally(report)
         .iter()
         .filter(|row| row.severity == Severity::Warning)
@@ -89,6 +94,17 @@ pub fn explored(Explored { schedules, failing, complete }: Explored) -> String {
         (_, false) => {
             format!("{failing} of the first {schedules} fail; this is the shortest of them")
         }
+    }
+}
+
+/// Such as `3 calls, 1200 input tokens (800 cached), 90 output tokens`.
+pub fn usage(Usage { calls, input_tokens, cached_tokens, output_tokens }: Usage) -> String {
+    let calls = counted(calls as usize, "call");
+    let cached =
+        if cached_tokens > 0 { format!(" ({cached_tokens} cached)") } else { String::new() };
+    match (input_tokens, output_tokens) {
+        (0, 0) => calls,
+        _ => format!("{calls}, {input_tokens} input tokens{cached}, {output_tokens} output tokens"),
     }
 }
 

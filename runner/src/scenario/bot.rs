@@ -138,18 +138,19 @@ impl<'a> Racer<'a> {
     }
 
     fn decide(&self, stage: &Stage<'_>, bot: &Bot, document: &Document) -> Result<Decision, Abort> {
-        let Planner::Asked(planner) = &bot.planner else {
+        if let Planner::Script = bot.planner {
             return Ok(self.planned.task.script.decide(self.mission.history()));
-        };
+        }
         let request = request(
             stage.plan,
             self.planned,
             &bot.profile,
             &self.mission,
             document,
+            stage.context(self.number, self.planned)?,
             [].into_iter(),
         );
-        Ok(stage.decide(planner, &request)?)
+        Ok(stage.decide(&self.planned.task, bot, request)?)
     }
 
     /// What the turn that it has just taken did.

@@ -5,18 +5,18 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::Race;
 use crate::brief::{Brief, Scene};
-use crate::briefing::{Scenes, blank_entry, unopened};
+use crate::briefing::{Abort, Scenes, blank_entry, context_view, unopened};
 use crate::edit::Scope;
 use crate::format::{FileType, unified_diff};
 use crate::host::{Host, HostError, OpenError};
-use crate::manifest::{Order, Plan, ScenarioPlan};
+use crate::manifest::{Bot, MissionPlan, Order, Plan, ScenarioPlan, Task};
 use crate::mission::Conclusion;
 use crate::model::Digest;
-use crate::planner::{Asked, PlannerError};
-use crate::protocol::{Decision, Entry, Request, ScenarioEntry, Whole};
+use crate::planner::PlannerError;
+use crate::protocol::{ContextView, Decision, Entry, Request, ScenarioEntry, Whole};
 
 /// Asks a planner, and blocks until it has answered.
-pub type Ask<'a> = &'a (dyn Fn(&Asked, &Request<'_>) -> Result<Decision, PlannerError> + Sync);
+pub type Ask<'a> = &'a (dyn Fn(&Task, &Bot, Request<'_>) -> Answer + Sync);
 
 type Answer = Result<Decision, Arc<PlannerError>>;
 
@@ -27,6 +27,8 @@ pub struct Stage<'a> {
     ask: Ask<'a>,
     /// By the digest of the request, which names the mission and so the bot.
     answers: Mutex<HashMap<Digest, Arc<OnceLock<Answer>>>>,
+    /// For each mission, once it has been read from the sources.
+    contexts: Vec<OnceLock<Vec<ContextView>>>,
 }
 
 impl<'a> Stage<'a> {
@@ -36,7 +38,14 @@ impl<'a> Stage<'a> {
         scenes: &'a Scenes,
         ask: Ask<'a>,
     ) -> Self {
-        Self { plan, scenario, scenes, ask, answers: Mutex::default() }
+        Self {
+            plan,
+            scenario,
+            scenes,
+            ask,
+            answers: Mutex::default(),
+            contexts: scenario.missions.iter().map(|_| OnceLock::new()).collect(),
+        }
     }
 
     pub(super) fn scene(&self, brief: Option<&Arc<Brief>>) -> Scene<'a> {
@@ -47,9 +56,29 @@ impl<'a> Stage<'a> {
         self.scenario.missions.iter().filter_map(|mission| mission.task.scope.as_ref())
     }
 
+    pub(super) fn context(
+        &self,
+        number: usize,
+        mission: &MissionPlan,
+    ) -> Result<&[ContextView], Abort> {
+        if let Some(views) = self.contexts[number].get() {
+            return Ok(views);
+        }
+        let view = |(document, source)| {
+            let read = self.plan.read(document);
+            context_view(
+                &self.plan.documents[document],
+                source,
+                read.as_ref().map_err(ToString::to_string),
+            )
+        };
+        let views = mission.context(self.plan).map(view).collect::<Result<_, _>>()?;
+        Ok(self.contexts[number].get_or_init(|| views))
+    }
+
     /// A planner is asked once for each distinct request.
-    pub(super) fn decide(&self, planner: &Asked, request: &Request<'_>) -> Answer {
-        let key = Digest::of_bytes(&serde_json::to_vec(request).unwrap_or_default());
+    pub(super) fn decide(&self, task: &Task, bot: &Bot, request: Request<'_>) -> Answer {
+        let key = Digest::of_bytes(&serde_json::to_vec(&request).unwrap_or_default());
         let answer = self
             .answers
             .lock()
@@ -57,7 +86,7 @@ impl<'a> Stage<'a> {
             .entry(key)
             .or_default()
             .clone();
-        answer.get_or_init(|| (self.ask)(planner, request).map_err(Arc::new)).clone()
+        answer.get_or_init(|| (self.ask)(task, bot, request)).clone()
     }
 
     pub fn start(&'a self) -> Result<Race<'a>, OpenError> {

@@ -136,6 +136,17 @@ impl Rows {
                     )?;
                 }
             }
+            Write::Seen { key, text } => {
+                let digest = crate::model::Digest::of_bytes(text.as_bytes()).to_string();
+                execute(
+                    "INSERT OR IGNORE INTO seen_texts (digest, text) VALUES (?, ?)",
+                    params![digest, text],
+                )?;
+                execute(
+                    "INSERT OR REPLACE INTO seen (manifest, key, digest) SELECT manifest, ?, ? FROM runs WHERE id = ?",
+                    params![key, digest, self.run],
+                )?;
+            }
             Write::Text(text) => execute(
                 "INSERT OR REPLACE INTO texts (document, version, text)
                 SELECT ?1, ifnull(max(id), 0), ?2 FROM versions WHERE document = ?1",

@@ -12,6 +12,7 @@ use super::Cause;
 use crate::files;
 
 pub const FILE: &str = "journal.sqlite";
+pub const SCRATCH: &str = "scratch";
 pub const UNSAVED: &str = "unsaved";
 /// Entry `n` brings a journal from format `n` to the next. A released one never changes.
 const MIGRATIONS: [&str; 1] = [include_str!("format-1.sql")];
@@ -26,7 +27,7 @@ const MOST_CHECKED: u64 = 4 << 20;
 pub fn prepare(folder: &Path) -> Result<PathBuf, Cause> {
     let folder: PathBuf = folder.components().collect();
     let ours = ["", "-wal", "-shm"].map(|suffix| format!("{FILE}{suffix}"));
-    let ours = ours.iter().map(String::as_str).chain([".gitignore", UNSAVED]);
+    let ours = ours.iter().map(String::as_str).chain([".gitignore", SCRATCH, UNSAVED]);
     let mut paths = [folder.clone()].into_iter().chain(ours.map(|name| folder.join(name)));
     if let Some(link) = paths.find(|path| path.is_symlink()) {
         return Err(Cause::Linked(files::shown(&link)));
@@ -38,10 +39,10 @@ pub fn prepare(folder: &Path) -> Result<PathBuf, Cause> {
         let names = files::names_in(&folder);
         let is_ours = names.iter().all(|name| name == ".gitignore" || name.starts_with(FILE));
         if is_ours {
-            make_private(&folder)?;
+            fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
         }
         if !ignore.metadata().is_ok_and(|found| found.len() > 0) {
-            let listed = format!("/.gitignore\n/{FILE}*\n/{UNSAVED}/\n");
+            let listed = format!("/.gitignore\n/{FILE}*\n/{SCRATCH}/\n/{UNSAVED}/\n");
             fs::write(ignore, if is_ours { "*\n" } else { &listed })?;
         }
         // Closing any handle to the file drops this process's locks on it, so only a new one is opened.
@@ -51,10 +52,6 @@ pub fn prepare(folder: &Path) -> Result<PathBuf, Cause> {
         }
     }
     Ok(folder.canonicalize()?)
-}
-
-pub fn make_private(folder: &Path) -> std::io::Result<()> {
-    fs::set_permissions(folder, Permissions::from_mode(0o700))
 }
 
 pub fn connect(folder: &Path) -> Result<Connection, Cause> {

@@ -111,6 +111,19 @@ CREATE TABLE texts (
     text TEXT NOT NULL
 ) STRICT;
 
+-- What a participant last saw of a document in its context. Many see the same text.
+CREATE TABLE seen (
+    manifest TEXT NOT NULL,
+    key TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    PRIMARY KEY (manifest, key)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE seen_texts (
+    digest TEXT PRIMARY KEY,
+    text TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE profiles (
     id TEXT PRIMARY KEY,
     -- JSON.

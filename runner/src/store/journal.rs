@@ -94,6 +94,15 @@ impl Journal {
         })
     }
 
+    pub fn last_seen(&self, key: &str) -> Result<Option<String>, StoreError> {
+        self.0.as_ref().map_or(Ok(None), |kept| kept.store.last_seen(kept.rows.run, key))
+    }
+
+    /// Where bots may keep files from run to run.
+    pub fn scratch(&self) -> Option<PathBuf> {
+        Some(self.0.as_ref()?.store.0.folder.join(database::SCRATCH))
+    }
+
     fn in_place(&self, document: usize) -> Option<(&Store, i64)> {
         let kept = self.0.as_ref()?;
         Some((&kept.store, *kept.rows.histories.get(&document)?))
@@ -125,8 +134,7 @@ impl Journal {
         let Kept { store, rows, .. } =
             self.0.as_ref().ok_or(std::io::Error::other("the run keeps no journal"))?;
         let unsaved = store.0.folder.join(database::UNSAVED);
-        files::create_folders(&unsaved)?;
-        database::make_private(&unsaved)?;
+        files::create_private_folders(&unsaved)?;
         let folder = unsaved.join(format!("{}-{document}", rows.run));
         let path = folder.join(file.file_name().unwrap_or_default());
         files::replace(&path, content).map(|()| path)

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::RecordId;
-use crate::protocol::{Act, Entry, Origin, ScenarioEntry};
+use crate::planner::Recorded;
+use crate::protocol::{Act, Entry, Origin, ScenarioEntry, Usage};
 
 /// What happened to a document in a run. Going through the events again rebuilds the document, down
 /// to its bytes, and its missions. Where one speaks of content, that is stored beside it.
@@ -21,6 +22,12 @@ pub enum Event {
         first: usize,
         waits: Vec<(usize, usize)>,
         found: Vec<usize>,
+    },
+    /// A planner was called, for this mission or for a scenario.
+    Called {
+        mission: Option<usize>,
+        usage: Usage,
+        recorded: Option<Box<Recorded>>,
     },
     /// A scenario on a copy of the document was played to its end.
     Played {
@@ -67,6 +74,7 @@ impl Event {
             self,
             Self::Opened { .. }
                 | Self::Shared { .. }
+                | Self::Called { .. }
                 | Self::Played { .. }
                 | Self::Began { .. }
                 | Self::Closed { .. }
@@ -123,6 +131,11 @@ pub enum Write {
     },
     /// The whole text after the latest version.
     Text(String),
+    /// A participant has seen a document of its context like this.
+    Seen {
+        key: String,
+        text: String,
+    },
     /// The file no longer has the edits of this record.
     Undone(RecordId),
     /// The work of these missions did not reach the document's file or output.
@@ -146,7 +159,9 @@ impl Write {
                 content.as_ref().map_or(0, Vec::len) + update.as_ref().map_or(0, |it| it.yjs.len())
             }
             Self::Snapshot { yjs, .. } => yjs.len(),
-            Self::Version { patch: text, .. } | Self::Text(text) => text.len(),
+            Self::Version { patch: text, .. } | Self::Text(text) | Self::Seen { text, .. } => {
+                text.len()
+            }
             Self::Entry { .. } | Self::Undone(_) | Self::Unsaved { .. } => 0,
         }
     }

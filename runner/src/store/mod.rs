@@ -11,6 +11,7 @@ mod log;
 mod profiles;
 mod records;
 mod runs;
+mod seen;
 mod writer;
 
 use std::path::{Path, PathBuf};

@@ -3,6 +3,8 @@
 DELETE FROM records WHERE run NOT IN (SELECT id FROM runs);
 DELETE FROM entries WHERE record NOT IN (SELECT id FROM records);
 
+DELETE FROM seen_texts WHERE digest NOT IN (SELECT digest FROM seen);
+
 CREATE TEMP TABLE oldest_needed AS
 SELECT documents.id AS document, (
     SELECT min(id) FROM versions WHERE document = documents.id AND record IN (SELECT id FROM records)

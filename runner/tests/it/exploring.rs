@@ -78,7 +78,7 @@ fn the_reduced_search_finds_exactly_what_brute_force_finds() {
         let plan = docmuster::manifest::load(&project.path("docmuster.toml"), &Default::default())
             .unwrap();
         let scenes = Scenes::new(&plan);
-        let stage = Stage::new(&plan, &plan.scenarios[0], &scenes, &|_, _| unreachable!());
+        let stage = Stage::new(&plan, &plan.scenarios[0], &scenes, &|_, _, _| unreachable!());
         let (mut all, reached) = (Vec::new(), Mutex::new(Vec::new()));
         brute_force(&stage.start().unwrap(), 0, &mut all);
         let at_end = |race: &Race<'_>| reached.lock().unwrap().push(ending(race));

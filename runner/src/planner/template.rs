@@ -1,0 +1,90 @@
+//! A bot that needs no model: it renders a Jinja template, which replaces its document or scope.
+
+use std::io::{self, Write};
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior};
+
+use super::{Cause, PlannerError};
+use crate::model::Target;
+use crate::protocol::{Addition, Decision, Edit, Op, Request, StepResult};
+
+/// A name with no extension, for which nothing is escaped.
+const NAME: &str = "template";
+/// About a second's worth of instructions.
+const FUEL: u64 = 20_000_000;
+const MOST_OUTPUT: usize = 32 << 20;
+
+pub struct Template(Environment<'static>);
+
+/// What is wrong, and in which line of the template.
+#[derive(Debug, thiserror::Error)]
+#[error("line {line} of the template: {message}")]
+pub struct TemplateError {
+    pub line: usize,
+    pub message: String,
+}
+
+impl From<minijinja::Error> for TemplateError {
+    fn from(error: minijinja::Error) -> Self {
+        let culprit = error
+            .range()
+            .zip(error.template_source())
+            .and_then(|(range, source)| source.get(range));
+        let culprit =
+            culprit.map(|text| format!(" at {}", crate::names::quoted(text))).unwrap_or_default();
+        let what = error.detail().map_or_else(|| error.kind().to_string(), str::to_owned);
+        Self { line: error.line().unwrap_or(1), message: what + &culprit }
+    }
+}
+
+struct Bounded(Vec<u8>);
+
+impl Write for Bounded {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > MOST_OUTPUT {
+            Err(io::ErrorKind::FileTooLarge.into())
+        } else {
+            self.0.write(bytes)
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Template {
+    pub fn new(source: &str) -> Result<Self, TemplateError> {
+        let mut environment = Environment::new();
+        environment.set_syntax(SyntaxConfig::builder().keep_trailing_newline(true).build()?);
+        // A name that is not there may be tested, but never printed as nothing.
+        environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+        environment.set_fuel(Some(FUEL));
+        // Otherwise only a debug build would know where a mistake is.
+        environment.set_debug(true);
+        environment
+            .add_template_owned(NAME, crate::files::without_bom(source).replace("\r\n", "\n"))?;
+        Ok(Self(environment))
+    }
+
+    /// One edit, and if that does not meet the brief, nothing more to offer.
+    pub fn decide(&self, request: &Request<'_>) -> Result<Decision, PlannerError> {
+        if request.history.iter().any(|turn| turn.result == StepResult::Confirmed) {
+            return Ok(Decision::Finish { message: None, verdict: None });
+        }
+        let mut text = Bounded(Vec::new());
+        let rendered = self
+            .0
+            .get_template(NAME)
+            .and_then(|it| it.render_captured_to(Serde(request), &mut text).map(drop));
+        rendered.map_err(|error| Cause::Template(error.into()))?;
+        let op = Op::Replace(Addition::Markdown(String::from_utf8_lossy(&text.0).into_owned()));
+        Ok(Decision::Edit {
+            edits: [Edit { op, target: Target::default() }].into(),
+            done: true,
+            message: None,
+        })
+    }
+}
