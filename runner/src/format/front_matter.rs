@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Value as Json, json};
 
+use super::key_path::{KeyPath, spelt_key};
 use super::markdown::{line_end, line_start};
 use crate::input::{Data, Entry, Syntax, SyntaxError, Value};
 
@@ -15,6 +16,10 @@ pub enum FrontMatterError {
         "`{0}` cannot be set without disturbing the rest of the front matter; replace the whole document instead"
     )]
     Entangled(String),
+    #[error(
+        "`{name}` cannot be set, because `{key}` holds a value and not keys; remove that first"
+    )]
+    Blocked { name: String, key: String },
 }
 
 impl From<SyntaxError> for FrontMatterError {
@@ -45,7 +50,7 @@ fn parse(front_matter: &str) -> Result<(Value, Syntax, usize), FrontMatterError>
 }
 
 /// Front matter in which a key has a value, or is gone if that is null. The key may be a path
-/// with dots into tables that exist.
+/// with dots into tables, which are made as needed.
 pub fn with_key(
     front_matter: Option<&str>,
     name: &str,
@@ -53,21 +58,18 @@ pub fn with_key(
 ) -> Result<String, FrontMatterError> {
     let text = front_matter.unwrap_or("---\n---\n");
     let (root, syntax, end) = parse(text)?;
-    let mut keys: Vec<&str> = name.split('.').collect();
-    let nested = keys[..keys.len() - 1].iter().try_fold(&root, |table, key| table.get(key));
-    let table = nested
-        .filter(|table| root.get(name).is_none() && matches!(table.data, Data::Table(_)))
-        .unwrap_or_else(|| {
-            keys = vec![name];
-            &root
-        });
-    let key = keys[keys.len() - 1];
+    let path = KeyPath::find(&root, name)?;
+    let KeyPath { table, key, .. } = path;
+    if value.is_null() && !path.below.is_empty() {
+        return Ok(text.to_owned());
+    } else if path.is_blocked() {
+        return Err(FrontMatterError::Blocked { name: name.to_owned(), key: key.to_owned() });
+    }
+    let (innermost, value) = (value, &path.nested(value));
 
     let mut wanted = root.to_json();
-    if let Some(table) = keys[..keys.len() - 1]
-        .iter()
-        .fold(&mut wanted, |table, key| &mut table[key])
-        .as_object_mut()
+    if let Some(table) =
+        path.above.iter().fold(&mut wanted, |table, key| &mut table[key]).as_object_mut()
     {
         if value.is_null() {
             table.shift_remove(key)
@@ -96,7 +98,7 @@ pub fn with_key(
             })
             .collect(),
         Some(entry) => editor.replacements(entry, value),
-        None => editor.additions(table, key, value),
+        None => editor.additions(&path, innermost),
     };
     let results = attempts.into_iter().filter_map(|(range, with)| {
         Some([text.get(..range.start)?, &with, text.get(range.end..)?].concat())
@@ -210,24 +212,28 @@ impl Editor<'_> {
     }
 
     /// A new key goes after the others of its table.
-    fn additions(&self, table: &Value, key: &str, value: &Json) -> Attempts {
-        let first = table.entries().first().map(|entry| entry.key_span.start);
+    fn additions(&self, path: &KeyPath<'_>, value: &Json) -> Attempts {
+        let first = path.table.entries().first().map(|entry| entry.key_span.start);
         let indent = first
             .map_or("", |at| &self.text[line_start(self.text, at)..at])
             .trim_matches(|c| c != ' ');
-        let is_bare =
-            !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        let key = if is_bare { key.to_owned() } else { json!(key).to_string() };
-        let line = format!(
-            "{indent}{key}{} {}\n",
-            if self.syntax == Syntax::Toml { " =" } else { ":" },
-            self.faithful(value, "")
-        );
+        let keys = path.above.iter().chain([&path.key]).chain(&path.below);
+        let keys: Vec<String> = keys.map(|key| spelt_key(key)).collect();
+        let (depth, value) = (path.above.len(), self.faithful(value, ""));
+        let lines: Vec<String> = if self.syntax == Syntax::Toml {
+            // A table that has no header of its own is named before each of its keys.
+            let dotted = |from: usize| format!("{indent}{} = {value}\n", keys[from..].join("."));
+            (0..=depth).rev().map(dotted).collect()
+        } else {
+            let nested = |(level, key)| format!("{indent}{}{key}:", "  ".repeat(level));
+            let nested: Vec<String> = keys[depth..].iter().enumerate().map(nested).collect();
+            vec![format!("{} {value}\n", nested.join("\n"))]
+        };
         let starts = self.text[..self.end]
             .rmatch_indices('\n')
             .map(|(at, _)| at + 1)
             .filter(|&at| !self.text[..at].ends_with("\n\n"));
-        starts.map(|at| (at..at, line.clone())).collect()
+        lines.iter().flat_map(|line| starts.clone().map(|at| (at..at, line.clone()))).collect()
     }
 
     /// A value on one line, quoted as `old` is where that reads back.

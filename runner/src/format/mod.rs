@@ -9,6 +9,7 @@ mod file_type;
 mod follow;
 mod front_matter;
 mod json_diff;
+mod key_path;
 mod markdown;
 mod merge;
 mod plain_text;

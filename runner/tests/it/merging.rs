@@ -2,6 +2,7 @@
 
 mod changes;
 mod following;
+mod nested_keys;
 mod other_types;
 mod properties;
 mod undo;

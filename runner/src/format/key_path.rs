@@ -1,0 +1,57 @@
+//! Finds where in front matter a name with dots leads.
+
+use serde_json::{Value as Json, json};
+
+use super::front_matter::FrontMatterError;
+use crate::input::{Data, Value};
+use crate::model::MOST_DEPTH;
+
+pub struct KeyPath<'a> {
+    /// The innermost table on the way that exists.
+    pub table: &'a Value,
+    /// The keys that lead to it.
+    pub above: Vec<&'a str>,
+    pub key: &'a str,
+    /// The keys within `key`, whose tables have yet to be made.
+    pub below: Vec<&'a str>,
+}
+
+impl<'a> KeyPath<'a> {
+    /// A key that has the dots in its own name comes first.
+    pub fn find(root: &'a Value, name: &'a str) -> Result<Self, FrontMatterError> {
+        if name.split('.').count() > MOST_DEPTH {
+            return Err(FrontMatterError::Entangled(name.to_owned()));
+        }
+        let mut path = Self { table: root, above: Vec::new(), key: name, below: Vec::new() };
+        while path.table.get(path.key).is_none()
+            && !path.key.split('.').any(str::is_empty)
+            && let Some((first, rest)) = path.key.split_once('.')
+        {
+            match path.table.get(first) {
+                Some(table) if matches!(table.data, Data::Table(_)) => {
+                    path.above.push(first);
+                    (path.table, path.key) = (table, rest);
+                }
+                _ => return Ok(Self { key: first, below: rest.split('.').collect(), ..path }),
+            }
+        }
+        Ok(path)
+    }
+
+    /// Whether `key` has a value that a new table would overwrite.
+    pub fn is_blocked(&self) -> bool {
+        !self.below.is_empty()
+            && self.table.get(self.key).is_some_and(|value| !matches!(value.data, Data::Null))
+    }
+
+    /// What `key` holds once the innermost key has `value`.
+    pub fn nested(&self, value: &Json) -> Json {
+        self.below.iter().rev().fold(value.clone(), |inner, &key| json!({ key: inner }))
+    }
+}
+
+pub fn spelt_key(key: &str) -> String {
+    let is_bare =
+        !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    if is_bare { key.to_owned() } else { json!(key).to_string() }
+}

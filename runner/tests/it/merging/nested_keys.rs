@@ -1,0 +1,28 @@
+//! A name with dots goes into the tables of front matter.
+
+use docmuster::edit::change_for;
+use serde_json::json;
+
+use super::{document, saved};
+use crate::support::live::decision;
+
+fn with_reviewer(text: &str) -> Option<String> {
+    let edit = json!({ "op": "set_metadata", "name": "review.by", "value": "bot" });
+    let batch = decision(&json!({ "action": "edit", "edits": [edit] }));
+    let mut edited = document(text);
+    edited.apply(&change_for(&edited, batch.edits()).ok()?).unwrap();
+    Some(saved(&edited))
+}
+
+#[test]
+fn missing_tables_are_made() {
+    for [before, after] in [
+        ["---\na: 1\n---\n", "---\na: 1\nreview:\n  by: bot\n---\n"],
+        ["---\nreview.by: me\n---\n", "---\nreview.by: bot\n---\n"],
+        ["+++\na = 1\n[t]\nb = 2\n+++\n", "+++\na = 1\nreview.by = \"bot\"\n[t]\nb = 2\n+++\n"],
+        ["+++\nreview.at = 1\n+++\n", "+++\nreview.at = 1\nreview.by = \"bot\"\n+++\n"],
+    ] {
+        assert_eq!(with_reviewer(before).as_deref(), Some(after));
+    }
+    assert_eq!(with_reviewer("---\nreview: done\n---\n"), None);
+}
