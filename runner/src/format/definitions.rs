@@ -1,6 +1,8 @@
 //! Link definitions in a merge. They are no part of the tree, yet they change it wherever they
 //! are used.
 
+use std::collections::HashMap;
+
 use super::Document;
 use super::markdown::{self, newline_of};
 use crate::model::{Clash, MarkType, Node, Overlap, Sides};
@@ -22,7 +24,10 @@ pub fn relinked(
         let target =
             targets.settled(overlap).ok_or_else(|| Clash::Definition(link.label.clone()))?;
         let is_news = targets.ours != targets.base || targets.theirs != targets.base;
-        if is_news && target == Some((&link.href, &link.title)) {
+        // The words whose address they corrected are theirs, so that has to show as a change.
+        let is_corrected =
+            overlap == Overlap::SpareTheirs && targets.ours.is_none() && targets.base.is_some();
+        if is_news && !is_corrected && target == Some((&link.href, &link.title)) {
             overriding.extend([&link.spelt(), "\n\n"]);
         }
     }
@@ -65,6 +70,70 @@ pub fn with_those_in_use(
         }
     }
     text
+}
+
+/// The label and Markdown of each definition of theirs that `merged` should have and lacks.
+pub fn lost(documents: Sides<&Document>, merged: &Document) -> Vec<(String, String)> {
+    let files = documents.try_map(|it| it.markdown_file().filter(|_| !it.is_part()));
+    let Some((files, merged)) = files.zip(merged.markdown_file()) else { return Vec::new() };
+    let known = files.map(|file| &file.context().definitions);
+    let mut links = known.theirs.links();
+    if links.is_empty() {
+        return Vec::new();
+    }
+    // By lines too, because a label that serves for comments is defined many times.
+    let (texts, merged_text) = (files.map(|file| file.text()), merged.text());
+    let counts = texts.as_ref().map(|text| line_counts(text));
+    let mut present = line_counts(&merged_text);
+    let mut lost = Vec::new();
+    for (label, line) in definition_lines(&texts.theirs) {
+        let count = counts.as_ref().map(|counts| counts.get(line).copied().unwrap_or(0));
+        let wanted = count.theirs.saturating_sub(count.base.saturating_sub(count.ours));
+        let present = present.entry(line).or_default();
+        if *present < wanted && known.theirs.link(label).is_some() {
+            *present += 1;
+            lost.push((label.to_owned(), line.to_owned()));
+        }
+    }
+    links.retain(|link| {
+        let lacks = |file: &markdown::File| {
+            let own = file.context().definitions.link(&link.label);
+            own.is_none_or(|own| (&own.href, &own.title) != (&link.href, &link.title))
+        };
+        lacks(files.base) && lacks(merged) && lost.iter().all(|(label, _)| *label != link.label)
+    });
+    lost.extend(links.iter().map(|link| (link.label.clone(), link.spelt())));
+    lost
+}
+
+/// `merged`, with the definitions that it has lost at its end.
+pub fn with_lost(documents: Sides<&Document>, merged: Document) -> Result<Document, Clash> {
+    let missing = lost(documents, &merged);
+    let Some((label, _)) = missing.first() else { return Ok(merged) };
+    let mut text = merged.text().into_owned();
+    let (newline, end) = (newline_of(&text), text.trim_end_matches(['\n', '\r']).len());
+    let lines: String = missing.iter().flat_map(|(_, line)| [newline, line]).collect();
+    text.insert_str(end, &[newline, &lines].concat());
+    let mended = Document::parse(text, merged.file_type(), merged.reading()).ok();
+    mended
+        .filter(|mended| mended.tree() == merged.tree() && lost(documents, mended).is_empty())
+        .ok_or_else(|| Clash::LostDefinition(label.clone()))
+}
+
+/// Each line that looks like a definition, without the marks of its containers, after its label.
+fn definition_lines(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    markdown::lines(text).filter_map(|line| {
+        let is_prefix = |c: char| c.is_ascii_digit() || " \t>-+*.)\u{feff}".contains(c);
+        let line = line.trim_start_matches(is_prefix).trim_end();
+        let (label, address) = line.strip_prefix('[')?.split_once("]:")?;
+        (!address.is_empty()).then_some((label, line))
+    })
+}
+
+fn line_counts(text: &str) -> HashMap<&str, usize> {
+    let mut counts = HashMap::new();
+    definition_lines(text).for_each(|(_, line)| *counts.entry(line).or_default() += 1);
+    counts
 }
 
 fn points_to(tree: &Node, address: &str) -> bool {

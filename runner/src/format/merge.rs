@@ -33,15 +33,19 @@ impl Document {
         let guess = guess.map(|text| definitions::with_those_in_use(text, theirs, self, &tree));
         // The writer reads back only what it changed, which spares a long file a whole parse.
         let mut merged = theirs.clone();
-        if merged.write(&tree).is_ok() && guess.as_deref() == merged.file_text().as_deref() {
+        let is_complete = |merged: &Self| definitions::lost(sides, merged).is_empty();
+        if merged.write(&tree).is_ok()
+            && guess.as_deref() == merged.file_text().as_deref()
+            && is_complete(&merged)
+        {
             return Ok(merged);
         }
         let guess =
             guess.and_then(|text| Self::parse(text, theirs.file_type(), theirs.reading()).ok());
+        let spelling = spell(&tree, guess.filter(is_complete), sides)
+            .map_err(|error| Clash::Unwritable(error.block))?;
         let mut merged = theirs.clone();
-        let spelling =
-            spell(&tree, guess, sides).map_err(|error| Clash::Unwritable(error.block))?;
-        merged.take_spelling(spelling);
+        merged.take_spelling(definitions::with_lost(sides, spelling)?);
         Ok(merged)
     }
 

@@ -48,6 +48,15 @@ fn ragged_rows(text: &str) -> usize {
     count
 }
 
+/// How many lists outside all containers were read with an indentation.
+fn indented_lists(document: &Document) -> usize {
+    let text = document.source().text().as_bytes();
+    let lists = document.tree.children().iter().filter(|block| block.kind.is_list());
+    let is_indented =
+        |start: &usize| text.iter().take(start + 1).rev().take(2).any(|&byte| byte == b' ');
+    lists.filter_map(|list| Some(list.span?.start())).filter(is_indented).count()
+}
+
 /// A document that holds `tree`: the guess if it is right, or else what the writer makes of the
 /// guess or of theirs, whichever is nearer.
 pub fn spell(
@@ -60,6 +69,9 @@ pub fn spell(
         let splices = Change::toward(&document.tree, tree).splices;
         splices.iter().map(|splice| splice.old.len().max(splice.new.len())).sum::<usize>()
     };
+    // Items that were lifted out of another must not keep its indentation.
+    let guess =
+        guess.filter(|it| indented_lists(it) <= indented_lists(ours) + indented_lists(theirs));
     let guess = match guess {
         Some(guess) if guess.tree == *tree => return Ok(guess),
         _ if matches!(theirs.spelling, Spelling::Structured(_)) => None,

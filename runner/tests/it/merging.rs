@@ -1,11 +1,13 @@
 //! Three-way merges, undo as a merge, and following a tree that people typed.
 
 mod changes;
+mod definitions;
 mod following;
 mod nested_keys;
 mod other_types;
 mod properties;
 mod undo;
+mod values;
 
 use docmuster::format::{Document, Overlap};
 

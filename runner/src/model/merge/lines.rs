@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::nesting::with_parents;
 use super::siblings::union;
 use super::tokens::collide;
 use super::{Clash, Overlap, Sides};
@@ -25,14 +26,26 @@ pub fn merge_spelling(texts: Sides<&str>, newline: &str, overlap: Overlap) -> St
     let lines = texts.as_ref().map(|text| with_ends_before(text));
     let merged = by_lines(lines.as_ref().map(Vec::as_slice), overlap, |lines, _| {
         // The writer mends the blocks afterwards, but it never takes a link definition away.
-        let is_removed = |line: &&str| {
+        let has = |lines: &[&str], line: &str| lines.iter().any(|it| it.trim() == line.trim());
+        let is_removed = |line: &str| {
             line.trim_start().starts_with('[')
+                && !line.trim_start().starts_with("[^")
                 && line.contains("]:")
-                && lines.base.contains(line)
-                && !lines.ours.contains(line)
+                && has(lines.base, line)
+                && !has(lines.ours, line)
         };
         let merged = if lines.ours.is_empty() { None } else { by_words(lines) };
-        merged.or_else(|| Some(lines.theirs.iter().copied().filter(|it| !is_removed(it)).collect()))
+        merged.or_else(|| {
+            let (mut kept, mut removed) = (String::new(), None);
+            for &line in lines.theirs {
+                if is_removed(line) {
+                    removed = removed.or(Some(line));
+                } else {
+                    kept.extend([gap_owed(removed.take(), line), line]);
+                }
+            }
+            Some(kept)
+        })
     });
     let merged = merged.unwrap_or_default();
     merged.strip_prefix(&opening).unwrap_or(merged.trim_start_matches(['\r', '\n'])).to_owned()
@@ -64,6 +77,7 @@ pub fn merge_front_matter(
         [texts.base, texts.ours].iter().all(|it| fence(*it).is_none_or(|it| it == is_toml));
     let is_cleared = texts.theirs.is_none() && texts.base.is_some();
     let merged = merge_lines(filled, overlap).filter(|_| is_one_syntax && !is_cleared);
+    let merged = merged.and_then(|merged| with_parents(merged, filled, overlap));
 
     // Both may have added one key, in different places or with different values.
     let count =
@@ -114,6 +128,13 @@ fn with_ends_before(mut text: &str) -> Vec<&str> {
     lines
 }
 
+/// The line ends that `next` needs to be set off as the removed line before it was.
+fn gap_owed<'a>(removed: Option<&'a str>, next: &str) -> &'a str {
+    let ends = |line: &str| line.len() - line.trim_start_matches(['\r', '\n']).len();
+    let removed = removed.filter(|_| 0 < ends(next) && ends(next) < next.len());
+    removed.and_then(|line| line.get(ends(next)..ends(line))).unwrap_or_default()
+}
+
 fn by_lines(
     lines: Sides<&[&str]>,
     overlap: Overlap,
@@ -158,6 +179,7 @@ fn weave(
     let mut hunks: Vec<(&Hunk, bool)> = tagged.collect();
     hunks.sort_by_key(|(hunk, _)| (hunk.old.start, hunk.old.end));
     let (mut hunks, mut text, mut at) = (hunks.into_iter().peekable(), String::new(), 0);
+    let mut removed = None;
     while let Some(first) = hunks.next() {
         let (mut old, mut cluster) = (first.0.old.clone(), vec![first]);
         while let Some(next) =
@@ -181,12 +203,21 @@ fn weave(
             theirs: version(true, items.theirs),
         };
         text.extend(items.base[at..old.start].iter().copied());
-        match versions.agreed() {
-            Some(agreed) => text.extend(agreed.iter().copied()),
+        let merged = match versions.agreed() {
+            Some(agreed) => agreed.concat(),
             None => {
                 let their_own = of_side(true).flat_map(|hunk| &items.theirs[hunk.new.clone()]);
-                text.push_str(&resolve(versions, their_own.copied().collect())?);
+                resolve(versions, their_own.copied().collect())?
             }
+        };
+        removed = removed.filter(|_| at == old.start);
+        if merged.is_empty() {
+            let is_by_us = !versions.theirs.is_empty();
+            removed = removed.or(versions.base.first().copied().filter(|_| is_by_us));
+        } else {
+            text.extend([gap_owed(removed.filter(|_| versions.ours.is_empty()), &merged), &merged]);
+            let is_gone = |line: &&str| versions.ours.is_empty() && !merged.contains(line.trim());
+            removed = versions.theirs.iter().copied().rev().take_while(is_gone).last();
         }
         at = old.end;
     }

@@ -2,14 +2,20 @@
 
 mod fates;
 mod flow;
+mod footnotes;
 mod lines;
+mod nesting;
 mod node;
 mod returning;
 mod siblings;
 mod spacing;
+mod sparing;
 mod table;
 mod tokens;
+mod units;
 mod words;
+
+use std::borrow::Cow;
 
 pub use lines::merge_spelling;
 
@@ -42,6 +48,8 @@ pub(crate) enum Clash {
     FrontMatter,
     #[error("both changed the link definition `[{0}]`")]
     Definition(String),
+    #[error("the link definition `[{0}]` would be lost")]
+    LostDefinition(String),
     #[error("text that was deleted or changed since would come back: {0:?}")]
     Returning(String),
     #[error("the file's format cannot say the result near block [{0}]")]
@@ -122,7 +130,15 @@ pub fn merge(roots: Sides<&Node>, schema: &Schema, overlap: Overlap) -> Result<N
     let front_matter = lines::merge_front_matter(roots.map(Node::front_matter), overlap)?;
     let others = roots.map(|root| root.attrs.clone().with(Attrs::FRONT_MATTER, None::<String>));
     let attrs = merger.attrs(others.as_ref()).ok_or_else(|| merger.both_changed(roots.base))?;
-    let children = merger.siblings(roots.map(Node::children))?;
+    let mut blocks = roots.map(|root| Cow::Borrowed(root.children()));
+    let children = loop {
+        let sides = blocks.as_ref().map(|blocks| &**blocks);
+        let children = merger.siblings(sides)?;
+        match footnotes::base_without_cited(sides, &children) {
+            Some(base) => blocks.base = base.into(),
+            None => break children,
+        }
+    };
     returning::check(roots.map(Node::children), &children)?;
     let attrs = attrs.with(Attrs::FRONT_MATTER, front_matter);
     Ok(Node::new(roots.theirs.kind, attrs, Content::Blocks(children)))

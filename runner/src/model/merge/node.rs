@@ -17,7 +17,12 @@ impl Merger<'_> {
                 Err(Clash::Deleted(first.kind, self.path.clone()))
             }
             (_, _, []) => Ok(Vec::new()),
-            ([base], [], [theirs]) => Ok(Vec::from_iter(self.their_part(base, theirs)?)),
+            ([base], [], [theirs]) => {
+                let kept = self.their_part(base, theirs)?;
+                Ok(kept
+                    .map(|kept| lifted(&kept, theirs).unwrap_or_else(|| vec![kept]))
+                    .unwrap_or_default())
+            }
             ([base], [ours], [theirs]) => self.block(Sides { base, ours, theirs }),
             _ => self.flow(blocks),
         }
@@ -133,6 +138,24 @@ impl Merger<'_> {
         }
         Ok(Some(Arc::new(theirs.with_content(Content::Blocks(kept)))))
     }
+}
+
+/// The items that they nested in an item, to take its place if it has lost its own text.
+fn lifted(kept: &Block, theirs: &Block) -> Option<Vec<Block>> {
+    if kept.kind != NodeType::ListItem || theirs.children().first()?.kind.is_list() {
+        return None;
+    }
+    let mut items: Vec<Block> = Vec::new();
+    for child in kept.children().iter().filter(|it| !it.inline().is_some_and(Inline::is_empty)) {
+        if child.kind.is_list() {
+            items.extend_from_slice(child.children());
+        } else {
+            let last = items.last_mut()?;
+            let blocks = [last.children(), from_ref(child)].concat();
+            *last = Arc::new(last.with_content(Content::Blocks(blocks)));
+        }
+    }
+    (!items.is_empty()).then_some(items)
 }
 
 /// Text blocks in place of the only one that `wrapper` holds.

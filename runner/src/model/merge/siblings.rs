@@ -84,13 +84,47 @@ impl<'a> Siblings<'a> {
         is_carried(&self.ours, &self.theirs) || is_carried(&self.theirs, &self.ours)
     }
 
+    /// The block that they moved, and that what we add in a gap goes along with: the one that it
+    /// replaces, or else the nearest before it that they kept.
+    fn leader(&self, gap: usize) -> Option<usize> {
+        let arrivals = self.ours.arrivals(gap);
+        if arrivals.is_empty()
+            || arrivals.iter().any(|arrival| matches!(arrival, Arrival::Moved(_)))
+            || self.travels(gap)
+            || self.spares && self.they_cleared(gap)
+        {
+            return None;
+        }
+        let replaced = self.ours.has_deleted(gap).then_some(gap);
+        let mut neighbours = replaced.into_iter().chain((0..gap).rev());
+        let leader = neighbours.find(|&index| !self.theirs.has_deleted(index))?;
+        (self.theirs.has_moved(leader) && !self.ours.has_moved(leader)).then_some(leader)
+    }
+
+    /// What we add that goes along with a block, but for any of `present`.
+    fn followers(&self, index: usize, present: &[Arrival<'a>]) -> Vec<Entry<'a>> {
+        let deleted = (index + 1..).take_while(|&at| self.theirs.has_deleted(at)).count();
+        let gaps = (index..=index + 1 + deleted).filter(|&gap| self.leader(gap) == Some(index));
+        let lacking = |gap| {
+            let mut own = self.own(&self.ours, gap, &self.theirs);
+            own.retain(|it| !present.contains(it) && !self.theirs.arrivals(gap).contains(it));
+            own
+        };
+        let entry = |arrival| match arrival {
+            Arrival::Added(block) => Some(Entry::Added(block)),
+            Arrival::Moved(_) => None,
+        };
+        gaps.flat_map(lacking).filter_map(entry).collect()
+    }
+
     fn fill(&self, gap: usize, entries: &mut Vec<Entry<'a>>) -> Result<(), usize> {
         if self.ours.arrivals(gap).is_empty() && self.theirs.arrivals(gap).is_empty() {
             return Ok(());
         }
         let (mut ours, theirs) =
             (self.own(&self.ours, gap, &self.theirs), self.own(&self.theirs, gap, &self.ours));
-        let is_dropped = self.spares && self.they_cleared(gap);
+        let is_elsewhere = self.leader(gap).is_some();
+        let is_dropped = is_elsewhere || self.spares && self.they_cleared(gap);
         for arrival in &ours {
             if let Arrival::Moved(index) = *arrival
                 && self.theirs.has_moved(index)
@@ -107,7 +141,7 @@ impl<'a> Siblings<'a> {
         let ours_first = match (self.ours.has_deleted(gap), self.theirs.has_deleted(gap)) {
             (false, true) => true,
             (true, false) => false,
-            _ => self.spares,
+            _ => self.spares || matches!(theirs.first(), Some(Arrival::Moved(_))),
         };
         for arrival in if ours_first { union(&ours, &theirs) } else { union(&theirs, &ours) } {
             match arrival {
@@ -117,6 +151,7 @@ impl<'a> Siblings<'a> {
                         self.fill(index, entries)?;
                     }
                     entries.push(Entry::Base(index..index + 1));
+                    entries.extend(self.followers(index, &theirs));
                 }
             }
         }

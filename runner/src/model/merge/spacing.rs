@@ -6,7 +6,6 @@ use std::ops::Range;
 use super::tokens::Text;
 use super::words::{Pick, Texts};
 use super::{Overlap, Sides};
-use crate::model::likeness::in_word;
 use crate::model::{Inline, Mark, Marks};
 
 impl Texts<'_> {
@@ -115,7 +114,8 @@ impl Texts<'_> {
         let (left, at_left) = self.home(before)?;
         let (first, second) = (&left.tokens[at_left], &right.tokens[at_right]);
         let trailing = &left.inline.text()[left.gap(at_left + 1)];
-        let closes = second.text.starts_with(['.', ',', ';', ':', '!', '?', ')', ']', '\n']);
+        let closes = second.weight() == 0
+            && second.text.starts_with(['.', ',', ';', ':', '!', '?', ')', ']', '\n']);
         let opens = first.text.starts_with(['(', '[', '“']);
         let is_unspaced = |text: &str| {
             text.starts_with(|c: char| c >= '\u{2e80}' && c.is_alphanumeric() || c == '。')
@@ -123,7 +123,7 @@ impl Texts<'_> {
         let was_at_edge = at_right == 0
             || right.tokens[at_right - 1].is_break
             || left.tokens.get(at_left + 1).is_none_or(|next| next.is_break);
-        let would_fuse = first.text.starts_with(in_word) && second.text.starts_with(in_word);
+        let would_fuse = [first, second].iter().all(|it| it.text.contains(char::is_alphanumeric));
         Some(match () {
             () if first.text == "\n" || closes || !leading.is_empty() && !opens => leading,
             () if opens || !trailing.is_empty() => trailing,

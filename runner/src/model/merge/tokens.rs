@@ -5,8 +5,8 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use super::flow::block_after;
-use crate::model::likeness::{in_word, weight};
-use crate::model::{Hunk, Inline, Node, NodeType, OBJECT, differences, split_words};
+use super::units::split_units;
+use crate::model::{Hunk, Inline, Node, NodeType, OBJECT, differences};
 
 pub struct Token<'a> {
     pub text: &'a str,
@@ -35,7 +35,11 @@ impl Token<'_> {
     }
 
     pub fn weight(&self) -> usize {
-        if self.object.is_some() { 4 } else { weight(self.text) }
+        match self.object {
+            Some(_) => 4,
+            None if self.text.contains(char::is_alphanumeric) => self.text.len().min(4),
+            None => 0,
+        }
     }
 
     pub fn is_hard_break(&self) -> bool {
@@ -43,11 +47,11 @@ impl Token<'_> {
     }
 
     /// How natural it is for a change to end with it.
-    fn finality(&self) -> u8 {
+    pub fn finality(&self) -> u8 {
         match self.text {
             _ if self.is_break => 2,
             "\n" => 2,
-            "." | "!" | "?" | "。" => 1,
+            "." | "!" | "?" | "。" | "！" | "？" => 1,
             _ => 0,
         }
     }
@@ -61,7 +65,7 @@ pub struct Text<'a> {
 impl<'a> Text<'a> {
     pub fn new(inline: &'a Inline) -> Self {
         let (mut tokens, mut start) = (Vec::new(), 0);
-        for text in split_words(inline.text(), in_word) {
+        for text in split_units(inline.text()) {
             let piece = (text == OBJECT).then(|| inline.run_at(start)).flatten();
             let is_break = piece.as_ref().and_then(block_after).is_some();
             let object = piece.and_then(|piece| piece.object).filter(|_| !is_break);
@@ -81,6 +85,16 @@ impl<'a> Text<'a> {
 
     pub fn weight(&self, range: Range<usize>) -> usize {
         self.tokens[range].iter().map(Token::weight).sum()
+    }
+
+    /// For each token, the tokens of its sentence or line.
+    pub fn sentences(&self) -> Vec<Range<usize>> {
+        let mut sentences = Vec::with_capacity(self.tokens.len());
+        for sentence in self.tokens.split_inclusive(|token| token.finality() > 0) {
+            let range = sentences.len()..sentences.len() + sentence.len();
+            sentences.resize(range.end, range);
+        }
+        sentences
     }
 
     /// Some tokens with their marks, and the spaces between them.
@@ -142,6 +156,12 @@ pub fn joined(hunks: Vec<Hunk>, test: impl Fn(Range<usize>) -> bool) -> Vec<Hunk
         }
     }
     all
+}
+
+/// Those of the sorted `hunks` that overlap or border on `hunk`.
+pub fn near<'a>(hunks: &'a [Hunk], hunk: &Hunk) -> &'a [Hunk] {
+    let rest = &hunks[hunks.partition_point(|other| other.old.end < hunk.old.start)..];
+    &rest[..rest.partition_point(|other| other.old.start <= hunk.old.end)]
 }
 
 /// Whether two changes touch the same items, or one inserts amid those of the other.

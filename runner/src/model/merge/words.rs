@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tokens::{Text, Token, collide, joined};
+use super::tokens::{Text, Token, collide, joined, near};
 use super::{Overlap, Sides};
 use crate::model::likeness::counterparts;
 use crate::model::{Hunk, Inline};
@@ -43,36 +43,39 @@ pub fn merge_words(inlines: Sides<&Inline>, overlap: Overlap) -> Merged {
 }
 
 impl Texts<'_> {
-    /// Whether one of our changes is to be made. `None` is a conflict.
-    fn applies(&self, hunk: &Hunk, their_hunks: &[Hunk]) -> Option<bool> {
-        let Sides { base, ours, theirs } = &self.sides;
-        let first = their_hunks.partition_point(|other| other.old.end < hunk.old.start);
-        let near = their_hunks[first..].iter().take_while(|other| other.old.start <= hunk.old.end);
-        let mut met = near.filter(|other| other.old == hunk.old || collide(&other.old, &hunk.old));
-        if self.overlap == Overlap::Refuse {
-            let Some(other) = met.next() else { return Some(true) };
-            let is_same = ours.part(hunk.new.clone()) == theirs.part(other.new.clone());
-            return (other.old == hunk.old && is_same).then_some(false);
-        }
-        let restored = &ours.tokens[hunk.new.clone()];
-        if restored.is_empty() {
-            return Some(true);
-        }
-        if hunk.old.is_empty() {
-            let has_it = |other: &Hunk| {
-                theirs.tokens[other.new.clone()].windows(restored.len()).any(|it| it == restored)
+    /// Whether both made one and the same change.
+    pub fn is_same(&self, hunk: &Hunk, other: &Hunk) -> bool {
+        let Sides { ours, theirs, .. } = &self.sides;
+        other.old == hunk.old && ours.part(hunk.new.clone()) == theirs.part(other.new.clone())
+    }
+
+    /// Whether two changes replace words side by side, which may be one value, as in "5 kg".
+    pub fn are_neighbours(&self, a: &Hunk, b: &Hunk) -> bool {
+        let meet = |first: &Hunk, second: &Hunk| {
+            let at = first.old.end;
+            at == second.old.start
+                && self.sides.base.tokens[at - 1..=at].iter().all(|token| token.weight() > 0)
+        };
+        [a, b].iter().all(|hunk| !hunk.old.is_empty() && !hunk.new.is_empty())
+            && (meet(a, b) || meet(b, a))
+    }
+
+    /// Those of our changes that they have not made too. `None` is a conflict.
+    fn separate<'h>(&self, our_hunks: &'h [Hunk], their_hunks: &[Hunk]) -> Option<Vec<&'h Hunk>> {
+        let mut separate = Vec::with_capacity(our_hunks.len());
+        for hunk in our_hunks {
+            let meets = |other: &&Hunk| {
+                other.old == hunk.old
+                    || collide(&other.old, &hunk.old)
+                    || self.are_neighbours(hunk, other)
             };
-            let is_cleared = theirs.tokens.is_empty() && !base.tokens.is_empty();
-            return Some(!is_cleared && met.all(|other| other.old.is_empty() && !has_it(other)));
+            match near(their_hunks, hunk).iter().find(meets) {
+                None => separate.push(hunk),
+                Some(other) if self.is_same(hunk, other) => {}
+                Some(_) => return None,
+            }
         }
-        // Signs count for a little, so that a change to signs alone can be outweighed too.
-        let size = |range: Range<usize>| -> usize {
-            base.tokens[range].iter().map(|token| if token.weight() > 0 { 8 } else { 1 }).sum()
-        };
-        let common = |other: &Hunk| {
-            size(other.old.start.max(hunk.old.start)..other.old.end.min(hunk.old.end))
-        };
-        Some(met.map(common).sum::<usize>() * 2 < size(hunk.old.clone()))
+        Some(separate)
     }
 
     fn picks(&self, our_hunks: &[Hunk], their_hunks: &[Hunk]) -> Option<Vec<Pick>> {
@@ -86,12 +89,17 @@ impl Texts<'_> {
         let rank = |hunk: &Hunk, is_second: bool| {
             (hunk.old.start, 2 * u8::from(!hunk.old.is_empty()) + u8::from(is_second))
         };
-        for hunk in our_hunks {
-            if self.applies(hunk, their_hunks)? {
-                is_deleted[hunk.old.clone()].fill(true);
-                let pick = |at| Pick { base: None, ours: Some(at), theirs: None };
-                picks.extend(hunk.new.clone().map(|at| (rank(hunk, false), pick(at))));
+        let is_linked = self.linked_by_them(&in_theirs);
+        let made = match self.overlap {
+            Overlap::Refuse => self.separate(our_hunks, their_hunks)?,
+            Overlap::SpareTheirs => self.unopposed(our_hunks, their_hunks, &is_linked),
+        };
+        for hunk in made {
+            for at in hunk.old.clone() {
+                is_deleted[at] = self.overlap == Overlap::Refuse || !is_linked[at];
             }
+            let pick = |at| Pick { base: None, ours: Some(at), theirs: None };
+            picks.extend(hunk.new.clone().map(|at| (rank(hunk, false), pick(at))));
         }
         for hunk in their_hunks {
             let pick = |at| Pick { base: None, ours: None, theirs: Some(at) };

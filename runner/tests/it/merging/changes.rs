@@ -10,7 +10,6 @@ fn separate_changes_merge() {
     check(Refuse, [
         ["a\n\nb\n", "A\n\nb\n", "a\n\nB\n", "A\n\nB\n"],
         ["one two three\n", "1 two three\n", "one two 3\n", "1 two 3\n"],
-        ["one two\n", "1 two\n", "one 2\n", "1 2\n"],
         ["one two\n", "**one** two\n", "_one_ two\n", "**_one_** two\n"],
         ["a\n", "a\n\nours\n", "a\n\ntheirs\n", "a\n\ntheirs\n\nours\n"],
         ["a\n", "ours\n\na\n", "theirs\n\na\n", "theirs\n\nours\n\na\n"],
@@ -35,6 +34,7 @@ fn separate_changes_merge() {
 fn changes_to_one_thing_conflict() {
     check(Refuse, [
         ["a\n\none two\n", "a\n\none 2\n", "a\n\none too\n", "!both changed the paragraph at [1]"],
+        ["one two\n", "1 two\n", "one 2\n", "!both changed the paragraph at [0]"],
         ["Status:\n", "Status: done\n", "Status: failed\n", "!both changed the paragraph at [0]"],
         ["one two\n", "one 2\n", "one **two**\n", "!both changed the paragraph at [0]"],
         ["a\n\nb c\n", "a\n", "a\n\nb c d\n", "!one deleted the paragraph at [1], which the other changed"],

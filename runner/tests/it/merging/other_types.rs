@@ -15,17 +15,21 @@ fn converted(markdown: &str, file_type: FileType, reading: &Reading) -> Document
 
 #[test]
 fn text_files_keep_each_line_end() {
-    let [base, ours, theirs] = ["a b\nc\r\n\nd", "a B\nc\r\n\nd\ne", "A b\n\nd"]
+    let [base, ours, theirs] = ["a to b\nc\r\n\nd", "a to B\nc\r\n\nd\ne", "A to b\n\nd"]
         .map(|text| Document::parse(text.into(), FileType::Text, &Reading::default()).unwrap());
-    assert_eq!(merged(&base, &ours, &theirs, Overlap::Refuse), "A B\n\nd\ne");
+    assert_eq!(merged(&base, &ours, &theirs, Overlap::Refuse), "A to B\n\nd\ne");
 }
 
 #[test]
 fn json_and_yjs_files_merge() {
     for file_type in [FileType::Json, FileType::Yjs] {
-        let [base, ours, theirs, expected] =
-            ["a b\n\n- c", "a B\n\n- c\n- d", "A b\n\n- c\n\ne", "A B\n\n- c\n- d\n\ne"]
-                .map(|text| converted(text, file_type, &Reading::default()));
+        let [base, ours, theirs, expected] = [
+            "a to b\n\n- c",
+            "a to B\n\n- c\n- d",
+            "A to b\n\n- c\n\ne",
+            "A to B\n\n- c\n- d\n\ne",
+        ]
+        .map(|text| converted(text, file_type, &Reading::default()));
         let merged = ours.merged(&base, &theirs, Overlap::Refuse).unwrap();
         let bytes = merged.to_bytes(file_type).unwrap().into_owned();
         let read = Document::from_bytes(bytes, file_type, &Reading::default()).unwrap();
@@ -58,5 +62,5 @@ fn a_result_keeps_to_a_custom_schema() {
 
     let (after, later) = (read("a\n\n- bot"), read("a\n\n- bot\n  - mine"));
     let undone = read("a").merged(&after, &later, Overlap::SpareTheirs).unwrap();
-    assert_eq!(undone.tree().plain_text(), "a\n\nmine");
+    assert_eq!(undone.tree().plain_text(), "a\nmine");
 }

@@ -3,7 +3,7 @@
 use docmuster::format::Overlap::SpareTheirs;
 
 #[track_caller]
-fn check<const N: usize>(cases: [[&'static str; 4]; N]) {
+pub fn check<const N: usize>(cases: [[&'static str; 4]; N]) {
     super::check(
         SpareTheirs,
         cases.map(|[before, after, later, undone]| [after, before, later, undone]),
@@ -25,7 +25,7 @@ fn what_they_typed_stays() {
         ["a\n", "a\n\nThe plan is to ship the thing.\n", "a\n\nThe cat sat on the mat.\n", "a\n\nThe cat sat on the mat.\n"],
         ["a\n", "a\n\nBot wrote all of this text.\n", "a\n\nBot wrote.\n", "a\n"],
         ["a\n", "a\n\nBot text.\n", "a\n\nBot text.\\\nMine.\n", "a\n\nMine.\n"],
-        ["Hello world\n", "Hi world\n", "Hi there\n", "Hello there\n"],
+        ["Hello, world\n", "Hi, world\n", "Hi, there\n", "Hello, there\n"],
         ["日本語\n", "日本語です\n", "私の日本語です\n", "私の日本語\n"],
     ]);
 }
@@ -98,5 +98,52 @@ fn the_old_bytes_come_back() {
         ["a\n\n__bold__ and\nwrapped\n", "a\n", "a\n\nmine\n", "a\n\n__bold__ and\nwrapped\n\nmine\n"],
         ["a\n", "a\n\n[x][r]\n\n[r]: /r\n", "a b\n\n[x][r]\n\n[r]: /r\n", "a b\n"],
         ["a\n", "a\n\n[x][r]\n\n[r]: /r\n", "a [y][r]\n\n[x][r]\n\n[r]: /r\n", "a [y][r]\n\n[r]: /r\n"],
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn restored_blocks_follow_their_neighbour() {
+    check([
+        ["## A\n\na1\n\na2\n\n## B\n\nb1\n", "## A\n\na1\n\n## B\n\nb1\n", "## B\n\nb1\n\n## A\n\na1\n", "## B\n\nb1\n\n## A\n\na1\n\na2\n"],
+        ["## A\n\na1\n\n## B\n\nb1\n\nb2\n", "## A\n\n## B\n\nb1\n\nb2\n", "## B\n\nb1\n\nb2\n\n## A\n", "## B\n\nb1\n\nb2\n\n## A\n\na1\n"],
+        ["## A\n\na1\n\na2\n\n## B\n\nb1\n\nb2\n", "## A\n\na1\n\n## B\n\nb1\n\nb2\n", "## B\n\nb1\n\nb2\n\n## A\n", "## B\n\nb1\n\nb2\n\n## A\n\na2\n"],
+        ["## A\n\na1\n\na2\n\n## B\n\nb1\n", "## A\n\na1\n\na2\n\n## B\n", "## B\n\n## A\n\na1\n\na2\n", "## B\n\nb1\n\n## A\n\na1\n\na2\n"],
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn their_items_keep_their_shape() {
+    check([
+        ["- a\n", "- a\n- bot one\n", "- a\n- bot one\n  - my sub\n", "- a\n- my sub\n"],
+        ["Intro.\n", "Intro.\n\n- bot one\n", "Intro.\n\n- bot one\n  - my sub\n    - deep\n", "Intro.\n\n- my sub\n  - deep\n"],
+        ["Intro.\n", "Intro.\n\n- bot one\n- bot two\n", "Intro.\n\n- bot one\n- bot two\n- mine\n", "Intro.\n\n- mine\n"],
+        ["Intro.\n", "Intro.\n\nBot text.\n", "Intro.\n\nBot text.\n# Mine\n", "Intro.\n\n# Mine\n"],
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_sentence_is_not_half_undone() {
+    check([
+        ["We ship on Friday\n", "We do not ship this week\n", "We do not ship this month\n", "We do not ship this month\n"],
+        ["We ship on Friday\n", "We do not ship this week\n", "We will not ship this week\n", "We will not ship this week\n"],
+        ["We ship on Friday\n", "We do not ship this week\n", "We do not ship\n", "We do not ship\n"],
+        ["We ship on Friday\n", "We do not ship this week\n", "We do not ship on Friday\n", "We ship on Friday\n"],
+        ["We never ship on Friday\n", "We ship on Monday\n", "We ship on Sunday\n", "We ship on Sunday\n"],
+        ["We ship on Friday. Ann is in charge.\n", "We do not ship this week. Bob is in charge.\n", "We do not ship this month. Bob is in charge.\n", "We do not ship this month. Ann is in charge.\n"],
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn an_address_that_they_typed_keeps_its_words() {
+    check([
+        ["a\n", "a\n\nSee the guide now.\n", "a\n\nSee [the guide](/g) now.\n", "a\n\n[the guide](/g)\n"],
+        ["a\n", "a\n\nSee [it](/bad) now.\n", "a\n\nSee [it](/good) now.\n", "a\n\n[it](/good)\n"],
+        ["a\n", "a\n\nSee [it][r].\n\n[r]: /bad\n", "a\n\nSee [it][r].\n\n[r]: /good\n", "a\n\n[it][r]\n\n[r]: /good\n"],
+        ["Ask Ann now.\n", "Ask Bob now.\n", "Ask [Bob](/bob) now.\n", "Ask [Bob](/bob) now.\n"],
+        ["a\n", "a\n\nSee [it](/u).\n", "a\n\nSee [it](/u). Mine.\n", "a\n\nMine.\n"],
     ]);
 }
