@@ -25,7 +25,9 @@ const ARGUMENTS: [&str; 8] = [
 ];
 
 /// A read-only sandbox still offers the model tools, and documents are not to be trusted with any.
-const SETTINGS: [&str; 8] = [
+const SETTINGS: [&str; 10] = [
+    "skills.include_instructions=false",
+    "tools.experimental_request_user_input.enabled=false",
     "web_search=\"disabled\"",
     "agents.enabled=false",
     "project_doc_max_bytes=0",
@@ -35,7 +37,11 @@ const SETTINGS: [&str; 8] = [
     "otel.metrics_exporter=\"none\"",
     "check_for_update_on_startup=false",
 ];
-const DISABLED: [&str; 8] = [
+const DISABLED: [&str; 11] = [
+    // Its newer models are always shown a tool that runs JavaScript, which without this cannot run.
+    "code_mode_host",
+    "goals",
+    "sleep_tool",
     "shell_tool",
     "plugins",
     "apps",

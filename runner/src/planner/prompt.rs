@@ -1,5 +1,8 @@
 //! A request as a model reads it.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -102,7 +105,7 @@ fn step(request: &Request<'_>) -> String {
     };
     let history = request.history.iter().zip(1..);
     let left = match request.steps_left {
-        0 => "This is your last step, so finish in it.".to_owned(),
+        0 => "This is your last step, so an edit needs \"done\": true.".to_owned(),
         left => format!("Steps left after this one: {left}."),
     };
     [
@@ -112,7 +115,8 @@ fn step(request: &Request<'_>) -> String {
             history.map(|(it, number)| turn(it, number == request.history.len())),
         ),
         data("What was wrong with your last decision", request.feedback.map(quote)),
-        format!("{left} Answer with your decision for the objective."),
+        // Once more, since a long document has come between.
+        format!("{left}\nObjective: {}", request.mission.objective),
     ]
     .concat()
 }
@@ -166,12 +170,15 @@ fn data(title: &str, lines: impl IntoIterator<Item = String>) -> String {
     if lines.is_empty() { lines } else { format!("{title}:\n<data>\n{lines}</data>\n\n") }
 }
 
-/// JSON on one line. With no `<` it can spell neither `</data>` nor a model's own control tokens,
-/// and with no `@` it cannot name a file for an agent to attach.
+/// JSON on one line. With no `<` it can spell neither `</data>` nor a model's own control tokens.
+/// An agent would attach the file that follows `@`, and the skill that follows `$`.
 fn quote(value: impl Serialize) -> String {
-    ['<', '@', '\u{85}', '\u{2028}', '\u{2029}']
-        .into_iter()
-        .fold(json!(value).to_string(), |json, c| {
-            json.replace(c, &format!("\\u{:04x}", u32::from(c)))
-        })
+    static ACTIVE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"[<@\u{85}\u{2028}\u{2029}]|\$[A-Za-z_]").expect("the pattern is valid")
+    });
+    let escape = |found: &Captures<'_>| {
+        let mut chars = found[0].chars();
+        format!("\\u{:04x}{}", chars.next().map_or(0, u32::from), chars.as_str())
+    };
+    ACTIVE.replace_all(&json!(value).to_string(), escape).into_owned()
 }
