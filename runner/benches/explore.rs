@@ -2,9 +2,8 @@
 
 use std::time::Instant;
 
-use docmuster::batch::{Exploring, explore};
 use docmuster::manifest::{Selection, load_text};
-use docmuster::scenario::DEFAULT_BOUND;
+use docmuster::scenario::{DEFAULT_BOUND, Exploring, explore};
 
 const DOCUMENT: &str = "# Plan\\n\\nWe launch in May.\\n\\n- Budget\\n- Staff\\n\\nThat is all.\\n";
 
@@ -28,13 +27,17 @@ fn mission(id: &str) -> String {
     )
 }
 
-fn manifest(bots: &[&str], people: &[&str]) -> String {
+/// `filler` is how many more paragraphs the document has.
+fn manifest(bots: &[&str], people: &[&str], filler: usize) -> String {
     let list = |ids: &[&str], each: fn(&str) -> String| {
         ids.iter().map(|id| each(id)).collect::<Vec<_>>().join(", ")
     };
+    let filler: String = (0..filler)
+        .map(|number| format!("\\nThis is paragraph {number}, which nobody edits at all.\\n"))
+        .collect();
     format!(
         r#"version = 1
-        documents = [{{ id = "doc", text = "{DOCUMENT}" }}]
+        documents = [{{ id = "doc", text = "{DOCUMENT}{filler}" }}]
         briefs = [{{ id = "b", requirements = [{{ id = "r", kind = "text_occurrences", text = "May", count = 1 }}] }}]
         bots = [{}]
         missions = [{}]
@@ -50,10 +53,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (runtime, actors) = (tokio::runtime::Runtime::new()?, ["ada", "bo", "cy"]);
-    for bots in 0..=3 {
+    for (bots, filler) in [(3, 0), (2, 0), (1, 0), (0, 0), (1, 100)] {
         let plan = load_text(
             "bench.toml".as_ref(),
-            manifest(&actors[..bots], &actors[bots..]),
+            manifest(&actors[..bots], &actors[bots..], filler),
             &Default::default(),
         )?;
         let options = Exploring {
@@ -66,16 +69,23 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         };
         let time = |_| {
             let began = Instant::now();
-            let explored = explore(&plan, &options).scenarios[0].explored;
+            let explored = explore(&plan, &options).scenarios.remove(0).explored;
             assert!(
-                explored.is_some_and(|it| it.complete && (it.schedules, it.failing) == (34_650, 0)),
+                explored
+                    .as_ref()
+                    .is_some_and(|it| it.complete && (it.schedules, it.failing) == (34_650, 0)),
                 "{explored:?}"
             );
             began.elapsed()
         };
         let mut times: Vec<_> = (0..5).map(time).collect();
         times.sort();
-        println!("{bots} bots and {} people: 34,650 schedules in {:.2?}", 3 - bots, times[2]);
+        println!(
+            "{bots} bots and {} people on {} blocks: 34,650 schedules in {:.2?}",
+            3 - bots,
+            4 + filler,
+            times[2]
+        );
     }
     Ok(())
 }

@@ -31,7 +31,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         &bot,
         &EditRequest { mission: 0, step: 1, scope: None, revision, decision: &decision },
     )?;
-    host.receive("ada", &typed)?;
+    host.receive(&typed)?;
     person.receive(&host.checkpoint()?.yjs)?;
     both_have(&host, &person, "We launch in June with a large team.\n")?;
 
@@ -39,7 +39,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     person.receive(&host.checkpoint()?.yjs)?;
     both_have(&host, &person, "We launch in May with a large team.\n")?;
 
-    host.receive("ada", &person.undo()?)?;
+    host.receive(&person.undo()?)?;
     both_have(&host, &person, "We launch in May with a small team.\n")
 }
 

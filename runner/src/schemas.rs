@@ -325,6 +325,7 @@ fn manifest() -> Value {
         ("brief", text()),
         ("tags", list(text())),
         ("updates", text()),
+        ("expect", json!({ "enum": ["passed", "failed"] })),
     ];
     object(vec![
         ("version!", version()),
@@ -418,7 +419,12 @@ fn report() -> Value {
         ("compare", choice::<Compare>()),
         ("verification!", or_null(verification.clone())),
     ]);
-    let explored = vec![("schedules!", whole(0)), ("failing!", whole(0)), ("complete!", flag())];
+    let explored = vec![
+        ("schedules!", whole(0)),
+        ("failing!", whole(0)),
+        ("complete!", flag()),
+        ("warnings", list(text())),
+    ];
     let scenario = open_object(vec![
         ("id!", text()),
         ("document!", text()),

@@ -7,7 +7,7 @@ use tokio::sync::OnceCell;
 
 use super::run::Run;
 use crate::brief::{Known, Scene};
-use crate::briefing::{Abort, entangled, entry, request};
+use crate::briefing::{Abort, concluded, entangled, entry, request};
 use crate::edit::Scope;
 use crate::host::{Beginning, EditRequest, EndRequest, Host, HostError, Snapshot};
 use crate::manifest::{Bot, MissionPlan, Planner};
@@ -29,7 +29,7 @@ pub async fn drive(run: &Run, index: usize, host: &Arc<Host>, began: SystemTime)
     let mission = &run.plan.missions[index];
     let among = |scope: &Scope| scope.among(run.beside[index].get().cloned().unwrap_or_default());
     let scope = mission.task.scope.as_ref().map(among);
-    let concluded = |conclusion| Driven::Entry(entry(&run.plan, mission, conclusion).into());
+    let unjournalled = |conclusion| Driven::Entry(entry(&run.plan, mission, conclusion).into());
     let driven = match &mission.task.bot {
         Some(bot) => {
             let may_save = run.may_save_early(mission.document);
@@ -47,13 +47,13 @@ pub async fn drive(run: &Run, index: usize, host: &Arc<Host>, began: SystemTime)
             .drive(began)
             .await
         }
-        None if run.is_abandoned => Ok(concluded(Abort::Cancelled.conclusion())),
+        None if run.is_abandoned => Ok(unjournalled(Abort::Cancelled.conclusion())),
         None => host.read(scope.as_ref()).map(|read| {
             let scene = run.scenes.of(&run.plan, mission);
-            concluded(Conclusion::of_verifying(&mission.task.terms, &read.document, scene))
+            unjournalled(Conclusion::of_verifying(&mission.task.terms, &read.document, scene))
         }),
     };
-    driven.unwrap_or_else(|error| concluded(Abort::from(error).conclusion()))
+    driven.unwrap_or_else(|error| unjournalled(Abort::from(error).conclusion()))
 }
 
 struct Driver<'a, P> {
@@ -84,15 +84,9 @@ impl<P: Participant> Driver<'_, P> {
         scene.known = found.as_deref().map_or(scene.known, Known::These);
         let (mut mission, first) = Mission::start(terms);
         let next = acts.into_iter().fold(first, |_, act| mission.recall(act));
-        let (mut planner_output, mut usage) =
-            (None, self.run.earlier_usage.get(&self.index).copied().unwrap_or_default());
-        let conclusion = match self.steps(&mut mission, next, scene, &mut usage).await {
-            Ok(ending) => mission.conclude(ending),
-            Err(abort) => {
-                planner_output = abort.planner_output();
-                mission.abort(abort.ending(), abort.to_string())
-            }
-        };
+        let mut usage = self.run.earlier_usage.get(&self.index).copied().unwrap_or_default();
+        let ending = self.steps(&mut mission, next, scene, &mut usage).await;
+        let (conclusion, planner_output) = concluded(mission, ending);
         let (ending, diff) =
             (conclusion.ending, self.participant.diff(self.index, self.scope).await?);
         let entry = entry(&self.run.plan, self.plan, conclusion);

@@ -19,7 +19,7 @@ mod undo;
 
 pub use check::check;
 pub use dispatch::Event;
-pub use racing::{Exploring, explore};
+
 pub use recover::{Interrupted, Recovered};
 pub use start::{Keeping, Options, RunError, Settings, run};
 pub use undo::undo;

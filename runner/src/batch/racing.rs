@@ -1,4 +1,4 @@
-//! Plays or explores a plan's scenarios.
+//! Plays a plan's scenarios.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -9,15 +9,14 @@ use tokio::task::JoinSet;
 
 use super::Event;
 use super::run::Run;
-use crate::briefing::{Abort, Asker, Scenes};
-use crate::cancel::Cancel;
+
 use crate::files;
-use crate::manifest::{Bot, Plan, Planner, Selection, Task};
+use crate::manifest::{Bot, Task};
 use crate::mission::Conclusion;
 
 use crate::protocol::{Request, ScenarioEntry, Status, Usage};
 use crate::report::Report;
-use crate::scenario::{Search, Stage};
+use crate::scenario::Stage;
 use crate::store::{self, Write};
 
 /// Plays the selected scenarios that have not been played, before any mission can change a file.
@@ -90,53 +89,14 @@ fn play(
     let overall = Arc::make_mut(&mut entry.overall.0);
     overall.timed(began);
     overall.usage = *usage.lock().unwrap_or_else(PoisonError::into_inner);
-    let problem = scenario.updates.as_ref().zip(updates).filter(|_| !run.is_dry).and_then(
-        |(path, updates)| {
+    let problem = scenario
+        .updates
+        .as_ref()
+        .zip(updates)
+        .filter(|_| !run.is_dry && entry.overall().status != Status::Cancelled)
+        .and_then(|(path, updates)| {
             let error = files::replace(path, format!("{updates:#}\n").as_bytes()).err()?;
             Some(format!("cannot write the updates `{}`: {error}", plan.name_of(path)))
-        },
-    );
+        });
     (entry, problem)
-}
-
-pub struct Exploring<'a> {
-    pub selection: &'a Selection,
-    /// Most states to visit in each scenario.
-    pub bound: usize,
-    /// By default all cores or, where planners have to be waited for, the plan's `jobs`.
-    pub threads: Option<usize>,
-    pub cancel: &'a Cancel,
-    /// On which the planners are asked.
-    pub runtime: &'a Handle,
-    /// Hears of a scenario, and of how many of its states have been visited.
-    pub progress: &'a (dyn Fn(&str, usize) + Sync),
-}
-
-/// Tries every schedule of each selected scenario. It blocks, and writes nothing.
-pub fn explore(plan: &Plan, options: &Exploring<'_>) -> Report {
-    let (&Exploring { selection, bound, cancel, .. }, scenes) = (options, Scenes::new(plan));
-    let asker = Asker::new(cancel.clone(), None);
-    let ask = |task: &Task, bot: &Bot, request: Request<'_>| {
-        options.runtime.block_on(asker.ask(plan, task, bot, request)).answer.map_err(Arc::new)
-    };
-    let explore = |&number: &usize| {
-        let (scenario, began) = (&plan.scenarios[number], SystemTime::now());
-        if cancel.is_cancelled() {
-            return Stage::not_played(plan, scenario, Abort::Cancelled.conclusion());
-        }
-        let mut bots = scenario.missions.iter().filter_map(|mission| mission.task.bot.as_ref());
-        let waits = bots.any(|bot| matches!(bot.planner, Planner::Asked(_)));
-        let cores = std::thread::available_parallelism().map_or(1, Into::into);
-        let threads =
-            options.threads.unwrap_or(if waits { cores.max(plan.jobs.min(64)) } else { cores });
-        let progress = |states| (options.progress)(&scenario.id, states);
-        progress(0);
-        let stage = Stage::new(plan, scenario, &scenes, &ask);
-        let mut entry =
-            stage.explore(&Search { bound, threads, cancel, progress: &progress, at_end: &|_| {} });
-        Arc::make_mut(&mut entry.overall.0).timed(began);
-        entry
-    };
-    let scenarios = selection.scenarios.iter().map(explore).collect();
-    Report { scenarios, interrupted: cancel.is_cancelled(), ..Report::new(plan) }
 }

@@ -11,6 +11,7 @@ mod heading_order;
 mod integrity;
 mod library;
 mod links;
+mod merged;
 mod metadata;
 mod read;
 mod requirement;
@@ -127,23 +128,27 @@ impl Brief {
 
     pub fn verify(&self, document: &Document, scene: Scene<'_>) -> Verification {
         // No edit can break a schema, so a bot is not to blame for what it finds.
-        self.verify_with(
-            document,
-            scene,
-            if scene.before.is_some() { Severity::Warning } else { Severity::Error },
-        )
+        let severity = if scene.before.is_some() { Severity::Warning } else { Severity::Error };
+        let own = document
+            .may_break_its_schema()
+            .then(|| Requirement::of_schema(integrity::MeetsOwnSchema, severity));
+        self.verify_with(document, scene, own)
     }
 
     /// For the result of a race, in which edits that were each valid may have broken the schema.
     pub fn verify_merged(&self, document: &Document, scene: Scene<'_>) -> Verification {
-        self.verify_with(document, scene, Severity::Error)
+        self.verify_with(
+            document,
+            scene,
+            Some(Requirement::of_schema(merged::MergedSoundly, Severity::Error)),
+        )
     }
 
     fn verify_with(
         &self,
         document: &Document,
         scene: Scene<'_>,
-        of_schema: Severity,
+        own: Option<Requirement>,
     ) -> Verification {
         let subject = Subject::new(document, scene, self.sidecar.as_deref());
         let mut known = Vec::new();
@@ -152,8 +157,7 @@ impl Brief {
             .iter()
             .map(|each| each.verify(&subject, &self.conditions, &mut known));
         let mut requirements: Vec<Verdict> = verdicts.collect();
-        if document.may_break_its_schema() {
-            let own = Requirement::of_schema(of_schema);
+        if let Some(own) = own {
             let verdict = own.verify(&subject, &Conditions::default(), &mut known);
             requirements.extend(Some(verdict).filter(|verdict| !verdict.findings.is_empty()));
         }

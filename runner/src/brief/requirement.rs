@@ -50,7 +50,7 @@ impl Each {
 }
 
 impl Requirement {
-    pub fn of_schema(severity: Severity) -> Self {
+    pub fn of_schema(rule: impl Rule + 'static, severity: Severity) -> Self {
         Self {
             id: "document-schema".into(),
             message: None,
@@ -59,7 +59,7 @@ impl Requirement {
             if_present: false,
             each: None,
             target: Target::default(),
-            check: Check::Rule(Box::new(super::integrity::MeetsOwnSchema)),
+            check: Check::Rule(Box::new(rule)),
         }
     }
 

@@ -1,7 +1,7 @@
 use crate::format::ReadError;
 use crate::host::{HostError, OpenError};
 use crate::manifest::{DocumentPlan, MissionPlan, Plan};
-use crate::mission::Conclusion;
+use crate::mission::{Conclusion, Mission};
 use crate::planner::{Cause, PlannerError};
 use crate::protocol::{Ending, Entry, Outcome, Reason};
 use crate::store::StoreError;
@@ -39,13 +39,22 @@ impl Abort {
     pub fn conclusion(&self) -> Conclusion {
         Conclusion::without_steps(self.ending(), self.to_string())
     }
+}
 
-    pub fn planner_output(&self) -> Option<String> {
-        match (self, self.ending()) {
-            (Self::Planner(error), Ending::Stopped(_)) => Some(error.output.clone()),
-            _ => None,
-        }
-    }
+/// How a mission went, and what its planner printed if that failed.
+pub fn concluded(
+    mission: Mission<'_>,
+    ending: Result<Ending, Abort>,
+) -> (Conclusion, Option<String>) {
+    let abort = match ending {
+        Ok(ending) => return (mission.conclude(ending), None),
+        Err(abort) => abort,
+    };
+    let output = match (&abort, abort.ending()) {
+        (Abort::Planner(error), Ending::Stopped(_)) => Some(error.output.clone()),
+        _ => None,
+    };
+    (mission.abort(abort.ending(), abort.to_string()), output)
 }
 
 /// The entry of something with no bot, which is expected to complete.

@@ -8,6 +8,6 @@ mod scenes;
 
 pub use asker::{Asker, Call};
 pub use context::context_view;
-pub use entry::{Abort, blank_entry, entangled, entry, unopened, unreadable};
+pub use entry::{Abort, blank_entry, concluded, entangled, entry, unopened, unreadable};
 pub use request::request;
 pub use scenes::{Scenes, by_brief};

@@ -46,7 +46,7 @@ fn has_only_awaited_people(report: &Report) -> bool {
     };
     report.baseline.as_ref().is_some_and(|baseline| baseline.written)
         && report.failures.is_empty()
-        && report.missions.iter().all(is_settled)
+        && report.entries().all(is_settled)
 }
 
 impl From<Exit> for ExitCode {

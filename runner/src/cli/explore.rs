@@ -1,10 +1,10 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use docmuster::batch::{self, Exploring};
 use docmuster::input::Problem;
 use docmuster::manifest::{self, Overrides, Selection};
 use docmuster::report::Inert;
+use docmuster::scenario::{self, Exploring};
 use indicatif::ProgressBar;
 
 use super::args::ExploreArgs;
@@ -58,7 +58,7 @@ pub fn explore(args: &ExploreArgs) -> Result<Exit, Failure> {
         runtime: runtime.handle(),
         progress: &progress,
     };
-    let mut report = batch::explore(&plan, &options);
+    let mut report = scenario::explore(&plan, &options);
     spinner.finish_and_clear();
     report.write_files(&plan.reports);
     output::deliver(report, args.reporting.format)

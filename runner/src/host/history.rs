@@ -73,7 +73,7 @@ impl Host {
                     let diff = unified_diff(&before.markdown(), &without.markdown());
                     state.revisions.replace(None, without.into());
                     let update = state
-                        .publish_since(before.tree(), Maker::new(Origin::Agent, participant))?;
+                        .publish_since(before.tree(), Maker::new(Origin::User, participant))?;
                     self.record([Write::Event { event: Event::Replaced, content, update }]);
                     TakenBack::Now(diff)
                 }

@@ -27,7 +27,7 @@ use crate::replica::{Replica, ReplicaError};
 use crate::store::{Event, Journal, StoreError, Update, Write};
 use revisions::Revisions;
 
-/// A copy has one writer, and a fixed id gives its updates the same bytes in every run.
+/// The host of a copy has a fixed id, which gives its updates the same bytes in every run.
 const COPY_CLIENT: u32 = 1;
 
 /// A mission's step that edits.
@@ -86,6 +86,10 @@ pub enum HostError {
     Entangled(#[from] Conflict),
     #[error("its edits are mixed with other work that was done at the same time")]
     Untraced,
+    #[error(
+        "the document belongs to a run, which takes other people's edits only through its file"
+    )]
+    Journalled,
     #[error("the document's stored history is damaged")]
     DamagedHistory,
 }
@@ -264,7 +268,8 @@ impl Host {
         if !actor.role.may_edit() {
             return Ok(EditOutcome::NotAllowed);
         }
-        if revision != state.revisions.revision(scope)? {
+        // A scope that has gone has changed too.
+        if state.revisions.revision(scope) != Ok(revision) {
             return Ok(EditOutcome::Stale);
         }
         self.seed(state)?;
@@ -326,25 +331,20 @@ impl Host {
         })
     }
 
-    /// Merges an update from a person's [`Peer`], with no revision check.
-    pub fn receive(&self, person: &str, yjs: &[u8]) -> Result<(), HostError> {
+    /// Merges an update from a person's [`Peer`] into a host in memory, with no revision check.
+    pub fn receive(&self, yjs: &[u8]) -> Result<(), HostError> {
+        if !self.journal.keeps_nothing() {
+            return Err(HostError::Journalled);
+        }
         let state = &mut *self.state()?;
         self.seed(state)?;
         let before = state.revisions.document().clone();
         let replica = state.replica()?;
         let merged = replica.receive(yjs).and_then(|()| following(&before, replica));
-        let document = merged.inspect_err(|_| state.broken = true)?.unwrap_or(before);
-        let content = (!self.journal.keeps_nothing())
-            .then(|| document.to_bytes(document.file_type()).ok().map(Into::into));
-        state.revisions.replace(None, document);
+        if let Some(document) = merged.inspect_err(|_| state.broken = true)? {
+            state.revisions.replace(None, document);
+        }
         state.feed.iter_mut().for_each(|feed| feed.push(yjs.to_vec()));
-        let update =
-            Maker::new(Origin::User, person).update(state.revisions.current.revision, yjs.to_vec());
-        self.record([Write::Event {
-            event: Event::Replaced,
-            content: content.flatten(),
-            update: Some(update),
-        }]);
         Ok(())
     }
 

@@ -12,7 +12,15 @@ use super::ownership::Claim;
 use crate::brief::Brief;
 use crate::input::{Field, Table, Value};
 use crate::model::Schema;
+use crate::names::named;
 use crate::protocol::Keystroke;
+
+named! {
+    enum Expected {
+        Passed = "passed",
+        Failed = "failed",
+    }
+}
 
 /// Missions and people who race on a copy of one document. Its actors are numbered in that order.
 pub struct ScenarioPlan {
@@ -23,6 +31,8 @@ pub struct ScenarioPlan {
     pub people: Vec<Person>,
     pub order: Order,
     pub brief: Option<Arc<Brief>>,
+    /// It shows a known race, and so passes only if it fails.
+    pub is_to_fail: bool,
     pub tags: Vec<String>,
     /// Where its Yjs updates are written.
     pub updates: Option<PathBuf>,
@@ -107,6 +117,7 @@ fn read_scenario<'a>(
     let brief =
         table.get("brief").map_or(Some(None), |field| known.briefs.named(field).cloned().map(Some));
     let tags = table.get("tags").and_then(|tags| tags.list(Field::string)).unwrap_or_default();
+    let is_to_fail = table.get("expect").and_then(Field::choice) == Some(Expected::Failed);
     let updates = table.get("updates").and_then(|field| {
         let path = loading.path(field)?;
         loading.paths.writes(Claim::new(&path, "a scenario's updates", Some(field)));
@@ -125,6 +136,7 @@ fn read_scenario<'a>(
         people: people?,
         order: order?,
         brief: brief?,
+        is_to_fail,
         tags,
         updates,
     }))

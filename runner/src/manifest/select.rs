@@ -179,7 +179,7 @@ fn by_filter(plan: &Plan, filter: &str) -> Result<Vec<bool>, Problem> {
         .chain(plan.scenarios.iter().map(|it| &*it.id))
         .collect();
     let help = glob.map_or_else(|error| error.to_string(), |_| names::suggest(filter, ids));
-    Err(Problem::new(format!("the filter `{filter}` matches no mission")).help(help))
+    Err(Problem::new(format!("the filter `{filter}` matches no mission or scenario")).help(help))
 }
 
 fn by_tag(plan: &Plan, tag: &str) -> Result<Vec<bool>, Problem> {
@@ -188,7 +188,8 @@ fn by_tag(plan: &Plan, tag: &str) -> Result<Vec<bool>, Problem> {
     if tags.contains(tag) {
         return Ok(all.iter().map(|it| it.tags().any(|own| own == tag)).collect());
     }
-    Err(Problem::new(format!("no mission has the tag `{tag}`")).help(names::suggest(tag, tags)))
+    Err(Problem::new(format!("no mission or scenario has the tag `{tag}`"))
+        .help(names::suggest(tag, tags)))
 }
 
 /// A mission depends on those that it needs, and on the earlier writers of the copies that it uses. Gives those of

@@ -70,6 +70,7 @@ named! {
     /// What kind of actor made an update.
     pub enum Origin {
         Agent = "agent",
+        /// A person, who types or asks for an undo.
         User = "user",
         /// docmuster itself, for a file that it read or that another program changed.
         System = "system",

@@ -49,12 +49,14 @@ pub struct ScenarioEntry {
     pub explored: Option<Explored>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Explored {
     /// Counting those that were not played because they cannot differ from one that was.
     pub schedules: u64,
     pub failing: u64,
     pub complete: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 impl ScenarioEntry {
@@ -64,6 +66,20 @@ impl ScenarioEntry {
 
     pub fn schedule(&self) -> Vec<&str> {
         self.turns.iter().filter_map(|&(actor, _)| Some(&**self.actors.get(actor)?)).collect()
+    }
+
+    /// Ready to paste into a manifest.
+    pub fn schedule_line(&self) -> String {
+        format!("schedule = {}", toml::Value::from(self.schedule()))
+    }
+
+    /// Whether its schedule fails, and not merely a search that was stopped.
+    pub fn has_failing_schedule(&self) -> bool {
+        self.overall().is_failure()
+            && !self.turns.is_empty()
+            && self.explored.as_ref().is_none_or(|it| {
+                it.complete || it.failing > 0 || self.overall().outcome == Outcome::Failed
+            })
     }
 
     pub fn missions(&self) -> impl Iterator<Item = &Arc<Entry>> {
@@ -82,7 +98,7 @@ impl ScenarioEntry {
             model: self.model.clone(),
             verification: overall.verification.clone(),
             missions: self.missions().cloned().collect(),
-            explored: self.explored,
+            explored: self.explored.clone(),
         }
     }
 }

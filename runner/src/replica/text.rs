@@ -239,8 +239,11 @@ fn narrowed(old: &Inline, new: &Inline, hunk: Hunk) -> Hunk {
         .take_while(|(a, b)| a.0.min(b.0) >= start)
         .map_while(|(a, b)| is_same(a, b))
         .sum();
-    Hunk {
+    let narrow = Hunk {
         old: hunk.old.start + start..hunk.old.end - end,
         new: hunk.new.start + start..hunk.new.end - end,
-    }
+    };
+    // A word that becomes another goes whole, or two who replace it at once would mix their letters.
+    let is_replaced = !narrow.old.is_empty() && !narrow.new.is_empty() && from != to;
+    if is_replaced { hunk } else { narrow }
 }

@@ -31,7 +31,7 @@ impl Report {
         }
     }
 
-    pub(super) fn empty_passes(&self, unseen: &BTreeSet<String>) -> Vec<String> {
+    pub(crate) fn empty_passes(&self, unseen: &BTreeSet<String>) -> Vec<String> {
         let mut failures = Vec::new();
         if self.verifications().next().is_none() {
             return failures;

@@ -65,7 +65,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
         (
             "Did not write",
             &report.outputs.withheld,
-            ": not all missions on the document ran and passed",
+            ": not all missions on the document ran and passed, or it has none",
         ),
     ] {
         match paths.len() {
@@ -149,7 +149,10 @@ fn write_more(more: usize, out: &mut impl Write) -> Result<()> {
 
 fn write_scenario(report: &Report, scenario: &ScenarioEntry, out: &mut impl Write) -> Result<()> {
     let (overall, turns) = (scenario.overall(), counted(scenario.turns.len(), "turn"));
-    let facts = match scenario.explored {
+    let facts = match &scenario.explored {
+        None if overall.outcome == Outcome::Passed && overall.status != Status::Completed => {
+            format!("scenario; {turns}; fails, as expected")
+        }
         None => format!("scenario; {turns}"),
         Some(explored) => wording::explored(explored),
     };
@@ -159,10 +162,10 @@ fn write_scenario(report: &Report, scenario: &ScenarioEntry, out: &mut impl Writ
         outcome_label(overall.outcome),
         Inert(&overall.id)
     )?;
-    let is_undecided = scenario.explored.is_some_and(|it| !it.complete)
-        && overall.outcome == Outcome::Error
-        && scenario.missions().all(|entry| entry.outcome == Outcome::Passed);
-    if is_undecided || overall.outcome == Outcome::Skipped {
+    for warning in scenario.explored.iter().flat_map(|explored| &explored.warnings) {
+        writeln!(out, "  {NOTE}warning:{NOTE:#} {}", Inert(warning))?;
+    }
+    if overall.outcome != Outcome::Passed && !scenario.has_failing_schedule() {
         return overall
             .message
             .iter()
@@ -180,11 +183,7 @@ fn write_scenario(report: &Report, scenario: &ScenarioEntry, out: &mut impl Writ
     }
     writeln!(out)?;
     tables::write_timeline(scenario, out)?;
-    writeln!(
-        out,
-        "\n  {BOLD}schedule = {}{BOLD:#}",
-        Inert(&toml::Value::from(scenario.schedule()).to_string())
-    )
+    writeln!(out, "\n  {BOLD}{}{BOLD:#}", Inert(&scenario.schedule_line()))
 }
 
 /// One mission with all of its steps and edits. Its document's name starts at `folder`.

@@ -1,10 +1,13 @@
 //! A report as a flat list of things to tell, which is what CI systems take.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::{Report, wording};
 use crate::files;
-use crate::protocol::{Entry, Finding, Outcome, Severity, Status, Verdict, VerdictStatus};
+use crate::protocol::{
+    Entry, Finding, Outcome, ScenarioEntry, Severity, Status, Verdict, VerdictStatus,
+};
 
 pub struct Notice<'a> {
     pub severity: Severity,
@@ -35,6 +38,7 @@ impl Notice<'_> {
 
 pub struct Notices<'a> {
     report: &'a Report,
+    scenarios: HashMap<&'a str, &'a ScenarioEntry>,
     top: PathBuf,
 }
 
@@ -55,6 +59,7 @@ impl<'a> Notices<'a> {
         let outside_git = || std::env::current_dir().unwrap_or_default();
         Self {
             report,
+            scenarios: report.scenarios.iter().map(|it| (&*it.overall().id, it)).collect(),
             top: files::work_tree(&report.folder).map_or_else(outside_git, Path::to_owned),
         }
     }
@@ -69,13 +74,21 @@ impl<'a> Notices<'a> {
 
     pub fn of(&self, entry: &'a Entry) -> Vec<Notice<'a>> {
         let mut notices = Vec::new();
+        let scenario = self.scenarios.get(&*entry.id);
+        let whose = match scenario {
+            Some(scenario) if scenario.has_failing_schedule() => {
+                format!("scenario {}, {}", entry.id, scenario.schedule_line())
+            }
+            Some(_) => format!("scenario {}", entry.id),
+            None => format!("mission {}", entry.id),
+        };
         let mut add = |severity, rule, message: String, finding| {
             let file = self.file_of(entry, finding);
             // A check's missions are its files, which the notice names anyway.
             let message = if entry.id == entry.document && file.is_some() {
                 message
             } else {
-                format!("{message} (mission {})", entry.id)
+                format!("{message} ({whose})")
             };
             notices.push(Notice { severity, rule, message, file, finding });
         };
@@ -98,7 +111,14 @@ impl<'a> Notices<'a> {
                 );
             }
         }
-        if entry.outcome != Outcome::Passed && !wording::findings_explain(entry) {
+        for warning in scenario.iter().flat_map(|it| &it.explored).flat_map(|it| &it.warnings) {
+            add(Severity::Warning, "scenario", warning.clone(), None);
+        }
+        if let (Some(_), Some(message)) =
+            (scenario, entry.message.as_ref().filter(|_| entry.outcome != Outcome::Passed))
+        {
+            add(Severity::Error, "scenario", message.clone(), None);
+        } else if entry.outcome != Outcome::Passed && !wording::findings_explain(entry) {
             let (rule, ending) = (wording::cause(entry), wording::ending(entry));
             add(
                 Severity::Error,

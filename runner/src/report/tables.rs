@@ -7,7 +7,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use super::Inert;
 use crate::protocol::ScenarioEntry;
 
-const MOST_WIDTH: usize = 44;
+const MOST_WIDTH: usize = 60;
 
 fn cell(text: &str) -> String {
     let (text, mut width) = (Inert(&text.replace(['\n', '\t'], " ")).to_string(), 0);

@@ -85,14 +85,20 @@ pub fn summary(report: &Report) -> (&'static str, String) {
     (verdict, parts.join("; "))
 }
 
-pub fn explored(Explored { schedules, failing, complete }: Explored) -> String {
-    let schedules = counted(usize::try_from(schedules).unwrap_or(usize::MAX), "schedule");
-    match (failing, complete) {
-        (0, true) => format!("all {schedules} pass"),
-        (0, false) => format!("the search stopped after {schedules}"),
-        (_, true) => format!("{failing} of {schedules} fail; this is a shortest"),
-        (_, false) => {
-            format!("{failing} of the first {schedules} fail; this is the shortest of them")
+pub fn explored(explored: &Explored) -> String {
+    let &Explored { schedules, failing, complete, .. } = explored;
+    match (failing, schedules, complete) {
+        (0, 1, true) => "its one schedule passes".to_owned(),
+        (_, 1, true) => "its one schedule fails".to_owned(),
+        (0, _, true) => format!("all {schedules} schedules pass"),
+        (0, _, false) => {
+            format!("the search stopped after {}", counted(schedules as usize, "schedule"))
+        }
+        (_, _, true) => {
+            format!("it fails in {failing} of {schedules} schedules; this is a shortest")
+        }
+        (_, _, false) => {
+            format!("it fails in {failing} of the {schedules} tried; this is the shortest of them")
         }
     }
 }

@@ -1,148 +1,60 @@
-//! Tries every schedule of a scenario, depth first and on all cores. What lies beyond a state is
-//! worked out once, however many schedules lead to it.
+//! Explores a plan's scenarios, one after another.
 
-use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
+use std::time::SystemTime;
 
-use rayon::prelude::*;
+use tokio::runtime::Handle;
 
-use super::world::Past;
-use super::{Race, Stage};
+use super::{Search, Stage};
+use crate::briefing::{Abort, Asker, Scenes};
 use crate::cancel::Cancel;
-use crate::host::{HostError, OpenError};
-use crate::manifest::Order;
-use crate::protocol::{Entry, Explored, Outcome, ScenarioEntry, Status};
+use crate::manifest::{Bot, Plan, Planner, Selection, Task};
+use crate::protocol::Request;
+use crate::report::Report;
 
-pub const DEFAULT_BOUND: usize = 1_000_000;
-/// Each turn is a level of recursion.
-const MOST_TURNS: usize = 500;
-const STACK: usize = 64 << 20;
-
-pub struct Search<'s> {
-    /// Most states to visit.
+pub struct Exploring<'a> {
+    pub selection: &'a Selection,
+    /// Most states to visit in each scenario.
     pub bound: usize,
-    pub threads: usize,
-    pub cancel: &'s Cancel,
-    /// Hears now and then how many states have been visited.
-    pub progress: &'s (dyn Fn(usize) + Sync),
-    /// Is shown each way to end that was reached, perhaps twice.
-    pub at_end: &'s (dyn Fn(&Race<'_>) + Sync),
+    /// By default all cores or, where planners have to be waited for, the plan's `jobs`.
+    pub threads: Option<usize>,
+    pub cancel: &'a Cancel,
+    /// On which the planners are asked.
+    pub runtime: &'a Handle,
+    /// Hears of a scenario, and of how many of its states have been visited.
+    pub progress: &'a (dyn Fn(&str, usize) + Sync),
 }
 
-/// What the schedules from one state on come to.
-#[derive(Clone, Default)]
-struct Beyond {
-    schedules: u64,
-    failing: u64,
-    /// The shortest way to fail. Among equals, the one in which earlier actors move first.
-    failure: Option<Arc<[usize]>>,
-}
-
-struct Searching<'s> {
-    search: &'s Search<'s>,
-    known: Mutex<HashMap<Past, Beyond, foldhash::fast::RandomState>>,
-    states: AtomicUsize,
-    is_cut_short: AtomicBool,
-}
-
-impl Searching<'_> {
-    fn known(&self) -> MutexGuard<'_, HashMap<Past, Beyond, foldhash::fast::RandomState>> {
-        self.known.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn is_over(&self, turns: usize) -> bool {
-        let is_over = self.states.load(Relaxed) >= self.search.bound
-            || turns >= MOST_TURNS
-            || self.search.cancel.is_cancelled();
-        self.is_cut_short.fetch_or(is_over, Relaxed);
-        is_over
-    }
-
-    fn visit(&self, race: &Race<'_>, turns: usize) -> Result<Beyond, HostError> {
-        let past = race.past();
-        if let Some(known) = self.known().get(&past) {
-            return Ok(known.clone());
+/// Tries every schedule of each selected scenario. It blocks, and writes nothing.
+pub fn explore(plan: &Plan, options: &Exploring<'_>) -> Report {
+    let (&Exploring { selection, bound, cancel, .. }, scenes) = (options, Scenes::new(plan));
+    let asker = Asker::new(cancel.clone(), None);
+    let ask = |task: &Task, bot: &Bot, request: Request<'_>| {
+        options.runtime.block_on(asker.ask(plan, task, bot, request)).answer.map_err(Arc::new)
+    };
+    let explore = |&number: &usize| {
+        let (scenario, began) = (&plan.scenarios[number], SystemTime::now());
+        if cancel.is_cancelled() {
+            return Stage::not_played(plan, scenario, Abort::Cancelled.conclusion());
         }
-        if self.is_over(turns) {
-            return Ok(Beyond::default());
-        }
-        let movers: Vec<usize> = race.movers().collect();
-        let beyond =
-            if movers.is_empty() { self.end(race)? } else { self.branch(race, &movers, turns)? };
-        // Two threads may have been through the same state, which counts once.
-        if self.known().insert(past, beyond.clone()).is_none() {
-            let states = self.states.fetch_add(1, Relaxed) + 1;
-            states.is_multiple_of(64).then(|| (self.search.progress)(states));
-        }
-        Ok(beyond)
+        let mut bots = scenario.missions.iter().filter_map(|mission| mission.task.bot.as_ref());
+        let waits = bots.any(|bot| matches!(bot.planner, Planner::Asked(_)));
+        let cores = std::thread::available_parallelism().map_or(1, Into::into);
+        let threads =
+            options.threads.unwrap_or(if waits { cores.max(plan.jobs.min(64)) } else { cores });
+        let progress = |states| (options.progress)(&scenario.id, states);
+        progress(0);
+        let stage = Stage::new(plan, scenario, &scenes, &ask);
+        let mut entry =
+            stage.explore(&Search { bound, threads, cancel, progress: &progress, at_end: &|_| {} });
+        Arc::make_mut(&mut entry.overall.0).timed(began);
+        entry
+    };
+    let scenarios = selection.scenarios.iter().map(explore).collect();
+    let mut report = Report { scenarios, interrupted: cancel.is_cancelled(), ..Report::new(plan) };
+    // Other missions may have the metadata keys that these lack, so only the other rule applies.
+    if selection.is_whole {
+        report.failures = report.empty_passes(&Default::default());
     }
-
-    fn end(&self, race: &Race<'_>) -> Result<Beyond, HostError> {
-        (self.search.at_end)(race);
-        let fails = matches!(race.judge()?.outcome, Outcome::Failed | Outcome::Error);
-        Ok(Beyond { schedules: 1, failing: fails.into(), failure: fails.then(Arc::default) })
-    }
-
-    fn branch(&self, race: &Race<'_>, movers: &[usize], turns: usize) -> Result<Beyond, HostError> {
-        let branches = movers.par_iter().map(|&actor| self.visit(&race.turn(actor)?, turns + 1));
-        let branches: Vec<Beyond> = branches.collect::<Result<_, _>>()?;
-        let sum =
-            |count: fn(&Beyond) -> u64| branches.iter().map(count).fold(0, u64::saturating_add);
-        let failures = movers
-            .iter()
-            .zip(&branches)
-            .filter_map(|(&actor, it)| Some((actor, it.failure.as_ref()?)));
-        let shortest = failures.min_by_key(|(_, rest)| rest.len());
-        Ok(Beyond {
-            schedules: sum(|it| it.schedules),
-            failing: sum(|it| it.failing),
-            failure: shortest
-                .map(|(actor, rest)| [actor].into_iter().chain(rest.iter().copied()).collect()),
-        })
-    }
-}
-
-impl<'a> Stage<'a> {
-    /// Gives the entry of a shortest failing schedule, or else of the scenario's own.
-    pub fn explore(&'a self, search: &Search<'_>) -> ScenarioEntry {
-        self.search(search).unwrap_or_else(|error| self.failed(&error))
-    }
-
-    fn search(&'a self, search: &Search<'_>) -> Result<ScenarioEntry, OpenError> {
-        let start = self.start()?;
-        let searching = Searching {
-            search,
-            known: Mutex::default(),
-            states: 0.into(),
-            is_cut_short: false.into(),
-        };
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(search.threads).stack_size(STACK).build();
-        let pool = pool.map_err(|_| HostError::Broken)?;
-        let Beyond { schedules, failing, failure } = pool.install(|| searching.visit(&start, 0))?;
-        let found = failure.map(|failure| Order::Written(failure.to_vec()));
-        let (mut entry, _) =
-            self.play_from(&start, found.as_ref().unwrap_or(&self.scenario.order))?;
-        let complete = !searching.is_cut_short.into_inner();
-        if !complete && entry.overall().outcome == Outcome::Passed {
-            let overall = Arc::make_mut(&mut entry.overall.0);
-            let (outcome, status, why) = match search.cancel.is_cancelled() {
-                true => {
-                    (Outcome::Skipped, Status::Cancelled, "the search was interrupted".to_owned())
-                }
-                false => (
-                    Outcome::Error,
-                    Status::NeedsAttention,
-                    format!(
-                        "no schedule has failed so far, but the search stopped at its bound of {} states or {MOST_TURNS} turns; raise `--max-states`, or make the scenario smaller",
-                        search.bound
-                    ),
-                ),
-            };
-            *overall =
-                Entry { outcome, status, completion: None, message: Some(why), ..overall.clone() };
-        }
-        Ok(ScenarioEntry { explored: Some(Explored { schedules, failing, complete }), ..entry })
-    }
+    report
 }

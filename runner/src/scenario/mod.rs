@@ -3,13 +3,16 @@
 //! It drives the same mission machine and host as a batch does. Nothing here is async: a planner
 //! is asked through a function that blocks.
 
-mod bot;
 mod explore;
-mod person;
 mod race;
+mod racer;
+mod search;
 mod stage;
+mod typist;
+mod wording;
 mod world;
 
-pub use explore::{DEFAULT_BOUND, Search};
+pub use explore::{Exploring, explore};
 pub use race::Race;
+pub use search::{DEFAULT_BOUND, Search};
 pub use stage::{Ask, Stage};

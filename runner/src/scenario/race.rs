@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::Stage;
-use super::bot::{Hosting, Racer};
-use super::person::Typist;
+use super::racer::{Hosting, Racer};
+use super::typist::Typist;
 use super::world::{Past, World};
 use crate::brief::{Brief, Scene};
-use crate::briefing::blank_entry;
+use crate::briefing::{Abort, blank_entry};
 use crate::format::Document;
 use crate::host::{Host, HostError, Peer};
 use crate::mission::Conclusion;
@@ -82,7 +82,7 @@ impl<'a> Race<'a> {
                 let typed = typist.deliver();
                 let deliver = |update: Arc<[u8]>| {
                     let fork = world.host.fork()?;
-                    fork.receive(&typist.planned.id, &update).map(|()| fork)
+                    fork.receive(&update).map(|()| fork)
                 };
                 let fork = typed.map(deliver).transpose()?;
                 (Actor::Person(typist), fork)
@@ -125,6 +125,16 @@ impl<'a> Race<'a> {
         })
     }
 
+    /// Each person's number, with each of their edits that has applied.
+    pub(super) fn applied(&self) -> impl Iterator<Item = (usize, usize)> {
+        let typists = self.actors.iter().filter_map(|(_, actor)| {
+            if let Actor::Person(it) = &**actor { Some(it) } else { None }
+        });
+        typists
+            .enumerate()
+            .flat_map(|(person, typist)| typist.applied.iter().map(move |&edit| (person, edit)))
+    }
+
     /// How the scenario went, once every actor has ended.
     pub fn judge(&self) -> Result<Entry, HostError> {
         let (Stage { plan, scenario, .. }, document) = (self.stage, self.document()?);
@@ -139,12 +149,9 @@ impl<'a> Race<'a> {
         }
         let scene =
             Scene { before: Some(self.first.tree()), ..self.stage.scene(scenario.brief.as_ref()) };
-        let verification = match &scenario.brief {
-            Some(brief) => Some(brief.verify_merged(&document, scene)),
-            None => document
-                .may_break_its_schema()
-                .then(|| Brief::default().verify_merged(&document, scene)),
-        };
+        let no_brief = Brief::default();
+        let verification =
+            Some(scenario.brief.as_deref().unwrap_or(&no_brief).verify_merged(&document, scene));
         let verification = verification.filter(|it| !it.requirements.is_empty());
         let ending = match verification.as_ref().map(|it| it.status) {
             Some(VerificationStatus::Failed) => Ending::Stopped(Reason::VerificationFailed),
@@ -162,6 +169,7 @@ impl<'a> Race<'a> {
                 status: Status::Cancelled,
                 completion: None,
                 reason: None,
+                message: Some(Abort::Cancelled.to_string()),
                 ..entry
             },
             false if causes.is_empty() => Entry { message: None, ..entry },

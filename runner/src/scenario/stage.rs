@@ -13,7 +13,7 @@ use crate::manifest::{Bot, MissionPlan, Order, Plan, ScenarioPlan, Task};
 use crate::mission::Conclusion;
 use crate::model::Digest;
 use crate::planner::PlannerError;
-use crate::protocol::{ContextView, Decision, Entry, Request, ScenarioEntry, Whole};
+use crate::protocol::{ContextView, Decision, Entry, Outcome, Request, ScenarioEntry, Whole};
 
 /// Asks a planner, and blocks until it has answered.
 pub type Ask<'a> = &'a (dyn Fn(&Task, &Bot, Request<'_>) -> Answer + Sync);
@@ -96,7 +96,16 @@ impl<'a> Stage<'a> {
     /// Plays the scenario in its own order. Also gives its Yjs updates as JSON, if they are wanted.
     pub fn play(&'a self) -> (ScenarioEntry, Option<serde_json::Value>) {
         let played = self.start().and_then(|start| {
-            let (entry, end) = self.play_from(&start, &self.scenario.order)?;
+            let (mut entry, end) = self.play_from(&start, &self.scenario.order)?;
+            let overall = Arc::make_mut(&mut entry.overall.0);
+            match overall.outcome {
+                Outcome::Failed if self.scenario.is_to_fail => overall.outcome = Outcome::Passed,
+                Outcome::Passed if self.scenario.is_to_fail => {
+                    (overall.outcome, overall.message) =
+                        (Outcome::Failed, Some("`expect` wants it to fail".to_owned()));
+                }
+                _ => {}
+            }
             let updates = self.scenario.updates.as_ref().map(|_| self.updates(&end)).transpose()?;
             Ok((entry, updates))
         });
@@ -130,7 +139,7 @@ impl<'a> Stage<'a> {
             model: (!is_markdown || document.may_break_its_schema())
                 .then(|| serde_json::json!(document.tree())),
             missions: race.missions().cloned().map(Whole).collect(),
-            ..unplayed(self.scenario, Entry { diff, ..judged })
+            ..entry_without_turns(self.scenario, Entry { diff, ..judged })
         };
         Ok((entry, race))
     }
@@ -161,14 +170,14 @@ impl<'a> Stage<'a> {
         scenario: &ScenarioPlan,
         conclusion: Conclusion,
     ) -> ScenarioEntry {
-        unplayed(
+        entry_without_turns(
             scenario,
             blank_entry(&scenario.id, &plan.documents[scenario.document], conclusion),
         )
     }
 }
 
-fn unplayed(scenario: &ScenarioPlan, overall: Entry) -> ScenarioEntry {
+fn entry_without_turns(scenario: &ScenarioPlan, overall: Entry) -> ScenarioEntry {
     ScenarioEntry {
         overall: Whole(overall.into()),
         actors: scenario.actors().map(str::to_owned).collect(),

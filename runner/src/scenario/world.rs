@@ -30,7 +30,8 @@ impl Hash for Past {
     }
 }
 
-/// Never changes, so that the schedules which begin alike can share it.
+/// The schedules that begin alike share it, so nothing in it may change. Reading the host would, the
+/// first time for each scope, which is why a new world reads them all.
 pub struct World {
     pub host: Host,
     /// Each Yjs update in the host's order, with the actor who made it.
@@ -40,7 +41,6 @@ pub struct World {
 
 impl World {
     pub fn new<'a>(host: Host, scopes: impl Iterator<Item = &'a Scope>) -> Self {
-        // A scope's revision is noted when it is read, so no later read may be the first.
         scopes.for_each(|scope| drop(host.read(Some(scope))));
         Self { host, updates: Vec::new(), past: Past::new(usize::MAX) }
     }

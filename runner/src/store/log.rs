@@ -48,7 +48,7 @@ pub enum Event {
     },
     /// Another program gave the file this content, which was merged in.
     Changed,
-    /// The document became this content, by a person's update or the undoing of an earlier run's mission.
+    /// The document became this content, by the undoing of an earlier run's mission.
     Replaced,
 
     /// A draft of this name, with this content, is about to replace the file. It has the edits of
@@ -101,7 +101,7 @@ pub struct Logged {
 pub struct Update {
     pub revision: u64,
     pub origin: Origin,
-    /// A profile, a person, or for the system what it did.
+    /// The profile whose edit it makes or undoes, or for the system where it came from.
     pub actor: String,
     pub mission: Option<usize>,
     pub step: Option<usize>,

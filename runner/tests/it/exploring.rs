@@ -32,14 +32,22 @@ fn random_scenario(rng: &mut Rng) -> Project {
         let mut step = random_step(rng, id);
         if missions.len() < 2 && rng.bool() {
             step["done"] = rng.bool().into();
-            let (brief, scope) =
-                (rng.bool().then_some("done"), (rng.usize(..4) == 0).then_some("A"));
+            let (brief, scope) = (
+                rng.bool().then_some("done"),
+                *rng.choice(&[None, None, Some("A"), Some("B")]).unwrap(),
+            );
+            let until = brief.filter(|_| rng.usize(..3) == 0).map(|_| "verified");
             let expect = ["completed", "step_limit", "invalid_edit"];
-            missions.push(json!({ "id": id, "steps": [step], "max_steps": steps, "brief": brief, "scope": scope, "expect": expect }));
+            missions.push(json!({ "id": id, "steps": [step], "max_steps": steps, "brief": brief, "scope": scope, "expect": expect, "until": until }));
+            if rng.usize(..8) == 0 {
+                *missions.last_mut().unwrap() = json!({ "id": id, "bot": null, "brief": "done" });
+            }
         } else {
             let second =
                 if rng.bool() { json!({ "op": "undo" }) } else { random_step(rng, "more") };
-            let mut person = person(id, &[step, second][..steps]);
+            let redoes = actors == 2 && second["op"] == "undo";
+            let mut person =
+                person(id, &[step, second, json!({ "op": "redo" })][..steps + usize::from(redoes)]);
             person["optional"] = rng.bool().into();
             people.push(person);
         }
@@ -91,7 +99,7 @@ fn the_reduced_search_finds_exactly_what_brute_force_finds() {
         };
         let entry = stage.explore(&search);
 
-        let (explored, reached) = (entry.explored.unwrap(), reached.into_inner().unwrap());
+        let (explored, reached) = (entry.explored.clone().unwrap(), reached.into_inner().unwrap());
         let failing = || all.iter().filter(|(_, fails, _)| *fails);
         assert_eq!(
             reached.iter().collect::<BTreeSet<_>>(),
@@ -152,6 +160,36 @@ fn a_race_is_found_with_a_schedule_that_reproduces_it() {
         manifest(&found["schedule"]).report("run", 1)["scenarios"][0]["missions"],
         found["missions"]
     );
+}
+
+#[test]
+fn a_search_shows_the_worst_outcome_and_what_it_never_tried() {
+    let project = Project::new();
+    let ada = json!({ "id": "ada", "optional": true, "edits": [append("Typed.")["edits"][0], swap("Tpyo", "x")["edits"][0]] });
+    project.manifest(json!({
+        "bots": [shell_bot("bot", r#"grep -q Typed && exit 1; echo '{"action":"needs_attention"}'"#)],
+        "missions": [{ "bot": "bot" }],
+        "scenarios": [{ "id": "s", "missions": ["m"], "people": [ada] }],
+    }));
+    assert_says(
+        &project.run("explore", 3).stdout,
+        &["planner_failed", "edit 2 of `ada` applies in no schedule"],
+    );
+    assert_says(
+        &project.run("explore --format github", 3).stdout,
+        &["(scenario s, schedule = [\"ada\"", "::warning"],
+    );
+}
+
+#[test]
+fn a_search_in_which_nothing_was_checked_fails() {
+    let project = Project::new();
+    project.manifest(json!({
+        "briefs": [{ "id": "b", "requirements": [{ "id": "r", "kind": "not_empty", "when": { "stauts": "x" } }] }],
+        "missions": [],
+        "scenarios": [{ "id": "s", "document": "doc", "brief": "b", "people": [person("ada", &[append("A.")])] }],
+    }));
+    assert_says(&project.run("explore", 1).stdout, &["nothing was checked"]);
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn a_mission_and_its_undoing_cancel_for_the_mission_under_them() {
     let mut person = Peer::join(&host.checkpoint().unwrap(), 2).unwrap();
     edit(&host, 0, append("First."));
     edit(&host, 1, swap("First.", "Second!"));
-    host.receive("ada", &person.edit(decision(&swap("Plan", "Plot")).edits()).unwrap()).unwrap();
+    host.receive(&person.edit(decision(&swap("Plan", "Plot")).edits()).unwrap()).unwrap();
     assert_eq!(undo(&host, 1), "Plot.\n\nFirst.\n");
     assert_eq!(undo(&host, 0), "Plot.\n");
 }
@@ -65,13 +65,13 @@ fn two_missions_that_wrote_the_same_are_undone_in_either_order() {
 fn a_person_undoes_and_redoes_around_a_bot() {
     let host = Host::new(document("Plan.\n"));
     let mut person = Peer::join(&host.checkpoint().unwrap(), 2).unwrap();
-    host.receive("ada", &person.edit(decision(&append("Typed here.")).edits()).unwrap()).unwrap();
+    host.receive(&person.edit(decision(&append("Typed here.")).edits()).unwrap()).unwrap();
     edit(&host, 0, swap("here.", "here. Added"));
     person.receive(&host.checkpoint().unwrap().yjs).unwrap();
-    host.receive("ada", &person.undo().unwrap()).unwrap();
+    host.receive(&person.undo().unwrap()).unwrap();
     assert_eq!(text(&host), "Plan.\n\nAdded\n");
     assert!(matches!(person.undo(), Err(PeerError::NothingTo("undo"))));
-    host.receive("ada", &person.redo().unwrap()).unwrap();
+    host.receive(&person.redo().unwrap()).unwrap();
     assert_eq!(text(&host), "Plan.\n\nTyped here. Added\n");
     assert_eq!(person.document().text(), text(&host));
 }

@@ -49,7 +49,7 @@ fn every_update_is_kept_with_its_origin_and_actor() {
             "agent writer 1",
             "agent writer 2 1",
             "system file",
-            "agent writer"
+            "user writer"
         ]
     );
     assert_eq!(rows::<i64>(&project, "SELECT count(*) FROM log"), [0]);

@@ -75,12 +75,11 @@ fn a_scope_goes_stale_only_by_typing_inside_it() {
 
 #[test]
 fn a_mission_whose_scope_a_person_renames_is_undone() {
-    let scenario = json!({ "people": [person("ada", &[swap("Alpha", "Beta")])], "schedule": ["m", "m", "ada", "ada"] });
-    let missions = json!([{ "id": "m", "scope": "Alpha", "expect": "verification_failed", "steps": [append("Bot.")] }]);
-    assert_eq!(
-        played(&racing("# Alpha\n\nOne.\n", missions, scenario), 0)["markdown"],
-        "# Beta\n\nOne.\n"
-    );
+    let scenario = json!({ "people": [person("ada", &[swap("Alpha", "Beta")])], "schedule": ["m", "m", "m", "ada", "ada"] });
+    let missions = json!([{ "id": "m", "scope": "Alpha", "expect": "verification_failed", "steps": [append("Bot."), append("More.")] }]);
+    let scenario = played(&racing("# Alpha\n\nOne.\n", missions, scenario), 0);
+    assert_eq!(each(&scenario["missions"][0]["steps"], "result"), json!(["confirmed", "stale"]));
+    assert_eq!(scenario["markdown"], "# Beta\n\nOne.\n");
 }
 
 #[test]
@@ -132,6 +131,50 @@ fn valid_edits_that_merge_into_an_invalid_document_are_reported_and_not_repaired
     );
     assert_eq!(scenario["markdown"], "Before.\n\nAfter.\n");
     assert_says(&project.run("run --format junit", 1).stdout, &["name=\"s\"", "document-schema"]);
+}
+
+#[test]
+fn a_merge_that_spoils_a_table_or_the_front_matter_fails_and_can_be_expected_to() {
+    let set = |value: &str| json!({ "op": "set_metadata", "name": "status", "value": value });
+    let column = json!({ "op": "insert_column", "path": [0], "column": 0, "cells": ["Z", "0"] });
+    let row = json!({ "op": "insert_row", "path": [0], "cells": ["5", "6"] });
+    for (text, edits, said) in [
+        ("---\nstatus: draft\n---\n", [set("done"), set("gone")], "front matter"),
+        ("Plan.\n", [set("done"), set("gone")], "front matter"),
+        ("| A | B |\n|---|---|\n| 1 | 2 |\n", [column, row], "different numbers of cells"),
+    ] {
+        let mut scenario = json!({ "people": [person("ada", &edits[..1]), person("bo", &edits[1..])], "schedule": ["ada", "bo"] });
+        assert_says(
+            &racing(text, json!([]), scenario.clone()).run("run", 1).stdout,
+            &["[document-schema]", said],
+        );
+        scenario["expect"] = "failed".into();
+        assert_says(
+            &racing(text, json!([]), scenario.clone()).run("run", 0).stdout,
+            &["as expected"],
+        );
+        scenario["schedule"] = json!([]);
+        assert_says(&racing(text, json!([]), scenario).run("run", 1).stdout, &["wants it to fail"]);
+    }
+}
+
+#[test]
+fn two_who_replace_one_word_keep_their_words_whole() {
+    let people = [person("ada", &[swap("May", "March")]), person("bo", &[swap("May", "July")])];
+    let scenario = played(
+        &racing("In May.\n", json!([]), json!({ "people": people, "schedule": ["ada", "bo"] })),
+        0,
+    );
+    assert_eq!(scenario["markdown"], "In MarchJuly.\n");
+}
+
+#[test]
+fn only_a_delivery_that_changes_something_makes_an_edit_stale() {
+    let delete = [json!({ "op": "delete", "path": [1] })];
+    let scenario = json!({ "people": [person("ada", &delete), person("bo", &delete)], "schedule": ["ada", "bo", "ada", "m", "bo", "m"] });
+    let project =
+        racing("One.\n\nTwo.\n", json!([{ "id": "m", "steps": [append("Bot.")] }]), scenario);
+    assert_eq!(played(&project, 0)["missions"][0]["steps"][0]["result"], "confirmed");
 }
 
 #[test]

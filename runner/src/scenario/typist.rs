@@ -6,8 +6,8 @@ use super::world::World;
 use crate::format::Document;
 use crate::host::{Peer, PeerError};
 use crate::manifest::Person;
-use crate::names::quoted;
-use crate::protocol::{Addition, Edit, HistoryOp, Keystroke, Op};
+
+use crate::protocol::{HistoryOp, Keystroke};
 use crate::replica::ReplicaError;
 
 #[derive(Clone)]
@@ -21,11 +21,21 @@ pub struct Typist<'a> {
     typed: Option<Arc<[u8]>>,
     /// Why the latest edit did not apply.
     refusal: Option<Arc<str>>,
+    /// Which of their edits have applied.
+    pub applied: Vec<usize>,
 }
 
 impl<'a> Typist<'a> {
     pub fn new(planned: &'a Person, peer: Peer) -> Self {
-        Self { planned, peer: peer.into(), seen: 0, turns: 0, typed: None, refusal: None }
+        Self {
+            planned,
+            peer: peer.into(),
+            seen: 0,
+            turns: 0,
+            typed: None,
+            refusal: None,
+            applied: Vec::new(),
+        }
     }
 
     pub fn has_ended(&self) -> bool {
@@ -63,6 +73,7 @@ impl<'a> Typist<'a> {
             Err(PeerError::Refused(refusal)) => (None, Some(refusal.cause.to_string().into())),
             Err(error) => (None, Some(error.to_string().into())),
         };
+        self.applied.extend(self.typed.as_ref().map(|_| self.turns / 2));
         (self.peer, self.seen, self.turns) = (peer.into(), world.updates.len(), self.turns + 1);
         Ok(())
     }
@@ -75,7 +86,7 @@ impl<'a> Typist<'a> {
     /// What the turn that they have just taken did.
     pub fn describe(&self) -> String {
         let what = match &self.planned.edits[self.turns.saturating_sub(1) / 2] {
-            Keystroke::Edit(edit) => described(std::slice::from_ref(edit)),
+            Keystroke::Edit(edit) => super::wording::edit(edit),
             Keystroke::History(op) => op.to_string(),
         };
         match (self.is_typing_next(), &self.refusal) {
@@ -85,19 +96,4 @@ impl<'a> Typist<'a> {
             (true, Some(_)) => "has nothing to deliver".to_owned(),
         }
     }
-}
-
-pub fn described(edits: &[Edit]) -> String {
-    let describe = |edit: &Edit| {
-        let name = serde_json::json!(edit)["op"].as_str().unwrap_or_default().to_owned();
-        match (&edit.op, edit.op.addition()) {
-            (Op::ReplaceText { find, with }, _) => {
-                format!("{} → {}", quoted(&find.find), quoted(with))
-            }
-            (_, Some(Addition::Markdown(text))) => format!("{name} {}", quoted(text.trim())),
-            _ if edit.target.path.is_empty() => name,
-            _ => format!("{name} {:?}", edit.target.path),
-        }
-    };
-    edits.iter().map(describe).collect::<Vec<_>>().join(", ")
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Stage;
 use crate::brief::Scene;
-use crate::briefing::{Abort, entangled, entry, request};
+use crate::briefing::{Abort, concluded, entangled, entry, request};
 use crate::format::Document;
 use crate::host::{EditOutcome, EditRequest, EndRequest, Host, HostError};
 use crate::manifest::{Bot, MissionPlan, Planner};
@@ -22,6 +22,9 @@ pub struct Racer<'a> {
     planned_on: Option<u64>,
     /// Its document or scope in its first turn.
     before: Option<Arc<Document>>,
+    /// How many steps had a result before its latest turn.
+    settled: usize,
+    is_undone: bool,
     pub entry: Option<Arc<Entry>>,
 }
 
@@ -45,7 +48,17 @@ impl Hosting<'_> {
 impl<'a> Racer<'a> {
     pub fn new(number: usize, planned: &'a MissionPlan) -> Self {
         let (mission, next) = Mission::start(&planned.task.terms);
-        Self { number, planned, mission, next, planned_on: None, before: None, entry: None }
+        Self {
+            number,
+            planned,
+            mission,
+            next,
+            planned_on: None,
+            before: None,
+            settled: 0,
+            is_undone: false,
+            entry: None,
+        }
     }
 
     pub fn turn(&mut self, stage: &Stage<'_>, hosting: &mut Hosting<'_>) -> Result<(), HostError> {
@@ -59,17 +72,13 @@ impl<'a> Racer<'a> {
             self.entry = Some(entry(stage.plan, planned, conclusion).into());
             return Ok(());
         };
-        let (conclusion, planner_output) =
-            match (self.advance(stage, bot, hosting, scene), &self.next) {
-                (Ok(()), Next::End(ending)) if self.planned_on.is_none() => {
-                    (self.mission.clone().conclude(*ending), None)
-                }
-                (Ok(()), _) => return Ok(()),
-                (Err(abort), _) => (
-                    self.mission.clone().abort(abort.ending(), abort.to_string()),
-                    abort.planner_output(),
-                ),
-            };
+        self.settled = self.mission.history().len();
+        let ending = match (self.advance(stage, bot, hosting, scene), &self.next) {
+            (Ok(()), Next::End(ending)) if self.planned_on.is_none() => Ok(*ending),
+            (Ok(()), _) => return Ok(()),
+            (Err(abort), _) => Err(abort),
+        };
+        let (conclusion, planner_output) = concluded(self.mission.clone(), ending);
         let keeps_edits = planned.task.terms.keeps_edits(conclusion.ending);
         let diff = hosting.get().diff(self.number, planned.task.scope.as_ref())?;
         let mut entry = Entry { diff, planner_output, ..entry(stage.plan, planned, conclusion) };
@@ -85,7 +94,7 @@ impl<'a> Racer<'a> {
                 Err(error @ HostError::Entangled(_)) => {
                     end(true).map(|()| entangled(&mut entry, &error))?
                 }
-                ended => ended?,
+                ended => ended.map(|()| self.is_undone = !keeps_edits)?,
             }
         }
         self.entry = Some(entry.into());
@@ -124,7 +133,7 @@ impl<'a> Racer<'a> {
                         (self.number, self.mission.step(), revision.unwrap_or_default());
                     let request = EditRequest { mission, step, scope, revision, decision };
                     // A stale edit changes nothing, and so needs no fork.
-                    let host = if read?.revision == revision {
+                    let host = if read.is_ok_and(|read| read.revision == revision) {
                         hosting.to_change()?
                     } else {
                         hosting.get()
@@ -155,28 +164,19 @@ impl<'a> Racer<'a> {
 
     /// What the turn that it has just taken did.
     pub fn describe(&self) -> String {
-        let ended = self
-            .entry
-            .as_ref()
-            .map(|entry| entry.reason.map_or(entry.status.to_string(), |it| it.to_string()));
-        let turn = match (
-            self.planned_on.and(self.mission.latest_decision()),
-            self.mission.history().last(),
-        ) {
-            (Some(Decision::Edit { edits, .. }), _) => {
-                Some(format!("plans {}", super::person::described(edits)))
-            }
-            (Some(decision), _) => Some(format!("plans to {}", decision.action())),
-            (None, _)
-                if self.entry.as_ref().is_some_and(|entry| entry.planner_output.is_some()) =>
-            {
-                None
-            }
-            (None, turn) => turn.map(|turn| format!("{}: {}", turn.decision.action(), turn.result)),
+        let ending = |entry: &Arc<Entry>| {
+            entry.reason.map_or(entry.status.to_string(), |reason| reason.to_string())
         };
-        turn.into_iter()
-            .chain(ended.map(|ending| format!("ends {ending}")))
-            .collect::<Vec<_>>()
-            .join("; ")
+        let turn = match self.planned_on.and(self.mission.latest_decision()) {
+            Some(decision) => Some(format!("plans {}", super::wording::decision(decision))),
+            None => self
+                .mission
+                .history()
+                .get(self.settled)
+                .map(|turn| format!("{}: {}", turn.decision.action(), turn.result)),
+        };
+        let ended = self.entry.as_ref().map(|entry| format!("ends {}", ending(entry)));
+        let parts = [turn, ended, self.is_undone.then(|| "undone".to_owned())];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
     }
 }
