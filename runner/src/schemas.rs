@@ -498,7 +498,10 @@ fn request() -> Value {
     open_object(vec![
         ("step!", whole(1)),
         ("steps_left!", whole(0)),
-        ("mission!", open_object(vec![("id!", text()), ("objective!", text())])),
+        (
+            "mission!",
+            open_object(vec![("id!", text()), ("objective!", text()), ("template", text())]),
+        ),
         ("profile!", open_object([vec![("id!", text())], profile_keys()].concat())),
         ("rules!", list(text())),
         ("vars!", json!({ "type": "object", "additionalProperties": text() })),

@@ -31,7 +31,11 @@ pub fn request<'a>(
     Request {
         step: mission.step(),
         steps_left: terms.max_steps - mission.step(),
-        mission: MissionView { id: &planned.id, objective: &terms.objective },
+        mission: MissionView {
+            id: &planned.id,
+            objective: &terms.objective,
+            template: planned.task.template.as_ref().map(|it| it.source()),
+        },
         profile,
         rules: &plan.rules,
         vars: &plan.vars,

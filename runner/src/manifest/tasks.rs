@@ -131,10 +131,11 @@ fn check_planners(table: &mut Table<'_>, bots: &[Arc<Bot>]) -> Option<()> {
             "only a script bot follows `steps`",
             "give the mission a bot whose planner is \"script\"",
         ),
-        (_, Some(template), _) if !has_template_bot => template.reject(
-            "only a template bot renders a `template`",
-            "give the mission a bot whose planner is \"template\"",
-        ),
+        (_, Some(template), _) if !any(|planner| !matches!(planner, Planner::Script)) => template
+            .reject(
+                "the mission has no bot that can use a `template`",
+                "give the mission a bot whose planner is \"template\"",
+            ),
         (_, None, _) if has_template_bot => {
             table.field().reject("the mission has a template bot, but no `template`", "add one")
         }

@@ -86,6 +86,10 @@ fn mission(request: &Request<'_>) -> String {
     [
         format!("Objective: {}\n\n", request.mission.objective),
         brief,
+        data(
+            "The result should have the shape of this Jinja template, with no Jinja left in it",
+            request.mission.template.map(quote),
+        ),
         data("Variables of this run", (!request.vars.is_empty()).then(|| quote(request.vars))),
         data(
             "Other documents, to read only (\"changes\" is a diff since you last saw one)",

@@ -16,7 +16,10 @@ const NAME: &str = "template";
 const FUEL: u64 = 20_000_000;
 const MOST_OUTPUT: usize = 32 << 20;
 
-pub struct Template(Environment<'static>);
+pub struct Template {
+    environment: Environment<'static>,
+    source: String,
+}
 
 /// What is wrong, and in which line of the template.
 #[derive(Debug, thiserror::Error)]
@@ -64,9 +67,13 @@ impl Template {
         environment.set_fuel(Some(FUEL));
         // Otherwise only a debug build would know where a mistake is.
         environment.set_debug(true);
-        environment
-            .add_template_owned(NAME, crate::files::without_bom(source).replace("\r\n", "\n"))?;
-        Ok(Self(environment))
+        let source = crate::files::without_bom(source).replace("\r\n", "\n");
+        environment.add_template_owned(NAME, source.clone())?;
+        Ok(Self { environment, source })
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
     }
 
     /// One edit, and if that does not meet the brief, nothing more to offer.
@@ -76,7 +83,7 @@ impl Template {
         }
         let mut text = Bounded(Vec::new());
         let rendered = self
-            .0
+            .environment
             .get_template(NAME)
             .and_then(|it| it.render_captured_to(Serde(request), &mut text).map(drop));
         rendered.map_err(|error| Cause::Template(error.into()))?;

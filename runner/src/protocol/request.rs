@@ -32,6 +32,9 @@ pub struct Request<'a> {
 pub struct MissionView<'a> {
     pub id: &'a str,
     pub objective: &'a str,
+    /// For a planner that does not render it, the shape to follow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub template: Option<&'a str>,
 }
 
 #[derive(Serialize)]
