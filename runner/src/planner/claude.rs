@@ -34,18 +34,20 @@ pub fn prepare(process: &mut Command, call: &Call<'_>) -> io::Result<String> {
     process.args(ARGUMENTS).arg("--system-prompt-file").arg(standing);
     process.arg("--json-schema").arg(DECISION_SCHEMA.to_string());
     process.args(call.model.name.iter().map(|name| format!("--model={name}")));
-    process.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
+    process.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1").env("ENABLE_TOOL_SEARCH", "false");
     if let Some(most) = call.model.max_output_tokens {
         process.env("CLAUDE_CODE_MAX_OUTPUT_TOKENS", most.to_string());
     }
-    if let Some(url) = &call.model.base_url {
-        process.env("ANTHROPIC_BASE_URL", url.as_str().trim_end_matches('/'));
-        process.env_remove("ANTHROPIC_CUSTOM_HEADERS");
-    }
-    if call.model.base_url.is_some() || call.key.is_some() {
-        // Bare, it never reads the user's login. It then wants a key, even if the server does not.
-        process.arg("--bare").env("ANTHROPIC_API_KEY", call.key.unwrap_or("none"));
-    }
+    match &call.model.base_url {
+        // It follows redirects, and takes an API key along but not a token. With no token it
+        // would send the user's login, so there is one even if the server wants none.
+        Some(url) => process
+            .env("ANTHROPIC_BASE_URL", url.as_str().trim_end_matches('/'))
+            .env("ANTHROPIC_AUTH_TOKEN", call.key.unwrap_or("none"))
+            .env("CLAUDE_CONFIG_DIR", call.scratch)
+            .env_remove("ANTHROPIC_CUSTOM_HEADERS"),
+        None => process.envs(call.key.map(|key| ("ANTHROPIC_API_KEY", key))),
+    };
     Ok(call.prompt.task())
 }
 
