@@ -34,6 +34,7 @@ impl Prompt {
     }
 }
 
+/// The examples are indented as small models write JSON, which otherwise lose their way in it.
 fn standing(request: &Request<'_>) -> String {
     let mut text = include_str!("instructions.txt")
         .replace("\r\n", "\n")
