@@ -3,6 +3,7 @@
 mod anchors;
 mod checking;
 mod commands;
+mod comments;
 mod corpus;
 mod editing;
 mod examples;
@@ -17,6 +18,7 @@ mod kills;
 mod merging;
 mod missions;
 mod mistakes;
+mod models;
 mod nightly;
 mod operations;
 mod outputs;

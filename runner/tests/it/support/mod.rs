@@ -1,3 +1,5 @@
 pub mod live;
+pub mod mock;
 pub mod project;
+pub mod provider;
 pub mod random;
