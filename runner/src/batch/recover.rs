@@ -81,7 +81,7 @@ impl Interrupted {
         match work {
             Work::Missions { blueprint, settings } => {
                 let plan = blueprint.plan(&manifest, functions)?.into();
-                let mut run = Run::new(plan, settings, journal, in_place, cancel);
+                let mut run = Run::new(plan, *settings, journal, in_place, cancel);
                 run.is_abandoned = is_abandoned;
                 for (_, event) in &milestones {
                     if let store::Event::Called { mission, usage, recorded } = event {

@@ -51,7 +51,7 @@ pub enum Keeping {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Work {
-    Missions { blueprint: Blueprint, settings: Settings },
+    Missions { blueprint: Blueprint, settings: Box<Settings> },
     Undo { record: RecordId, participant: String },
 }
 
@@ -165,7 +165,7 @@ fn begin(
     let Selection { missions, scenarios, .. } = &settings.selection;
     store.begin(&NewRun {
         manifest: &plan.origin,
-        work: &Work::Missions { blueprint: Blueprint::of(plan), settings: settings.clone() },
+        work: &Work::Missions { blueprint: Blueprint::of(plan), settings: settings.clone().into() },
         records: scenarios.iter().map(of_scenario).chain(missions.iter().map(record)).collect(),
         in_place,
         supersedes: settings.selection.is_whole,

@@ -39,7 +39,7 @@ impl Hosting<'_> {
         self.fork.as_ref().unwrap_or(self.shared)
     }
 
-    fn to_change(&mut self) -> Result<&Host, HostError> {
+    fn writable(&mut self) -> Result<&Host, HostError> {
         let fork = self.fork.take().map_or_else(|| self.shared.fork(), Ok)?;
         Ok(self.fork.insert(fork))
     }
@@ -83,7 +83,7 @@ impl<'a> Racer<'a> {
         let diff = hosting.get().diff(self.number, planned.task.scope.as_ref())?;
         let mut entry = Entry { diff, planner_output, ..entry(stage.plan, planned, conclusion) };
         if hosting.get().has_edits(self.number)? {
-            let host = hosting.to_change()?;
+            let host = hosting.writable()?;
             let end = |keeps_edits| {
                 host.end(
                     &bot.profile,
@@ -134,7 +134,7 @@ impl<'a> Racer<'a> {
                     let request = EditRequest { mission, step, scope, revision, decision };
                     // A stale edit changes nothing, and so needs no fork.
                     let host = if read.is_ok_and(|read| read.revision == revision) {
-                        hosting.to_change()?
+                        hosting.writable()?
                     } else {
                         hosting.get()
                     };

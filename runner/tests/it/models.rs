@@ -65,9 +65,11 @@ fn ask(project: &Project, context: Vec<ContextView>) -> (bool, Usage) {
     let bot = plan.missions[0].task.bot.as_ref().unwrap();
     let Planner::Asked(planner) = &bot.planner else { panic!("it is a script") };
     let request = Request {
+        scratch: None,
+        vars: &Default::default(),
         step: 1,
         steps_left: 0,
-        mission: MissionView { id: "m", objective: "Do it." },
+        mission: MissionView { template: None, id: "m", objective: "Do it." },
         profile: &bot.profile,
         rules: &[],
         brief: None,
