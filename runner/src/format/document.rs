@@ -232,7 +232,7 @@ impl Document {
     }
 
     /// A Y.Doc that holds the document, and its whole state. An unedited Yjs file keeps its history.
-    pub fn to_replica(&self, client: u32) -> Result<(Replica, Vec<u8>), ReplicaError> {
+    pub fn to_replica(&self, client: u64) -> Result<(Replica, Vec<u8>), ReplicaError> {
         let (fragment, schema) = (self.reading.fragment(), self.schema.clone());
         let is_as_read =
             matches!(&self.spelling, Spelling::Structured(it) if it.original == *self.tree());

@@ -53,8 +53,9 @@ impl Document {
     /// A Yjs file keeps its history, and gains one change by a writer whose id follows from the
     /// result. So the order of the missions leaves no trace, and two results never share an id.
     fn to_update(&self) -> Result<Vec<u8>, ReplicaError> {
-        let client =
-            Digest::of_tree(self.tree()).short() ^ Digest::of_bytes(self.bytes_as_read()).short();
+        let client = u64::from(
+            Digest::of_tree(self.tree()).short() ^ Digest::of_bytes(self.bytes_as_read()).short(),
+        );
         let (fragment, schema) = (self.reading.fragment(), self.schema().clone());
         let replica = match &self.spelling {
             Spelling::Structured(structured) if self.file_type() == FileType::Yjs => {

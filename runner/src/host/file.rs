@@ -22,6 +22,8 @@ pub struct File {
     /// What it held when it was last read or written. The document has all of this in it.
     pub on_disk: Vec<u8>,
     pub versions: Versions,
+    /// The number of its latest stored update, which is never below the document's revision.
+    pub sequence: u64,
     /// The updates since the stored state.
     pub uncompacted: usize,
     /// The missions whose edits stand, and are not in the file yet.
@@ -68,11 +70,17 @@ impl SaveFailure {
 }
 
 impl File {
-    pub fn new(path: &Path, on_disk: &[u8], versions: Versions, uncompacted: usize) -> Self {
+    pub fn new(
+        path: &Path,
+        on_disk: &[u8],
+        versions: Versions,
+        (sequence, uncompacted): (u64, usize),
+    ) -> Self {
         Self {
             path: path.into(),
             on_disk: on_disk.into(),
             versions,
+            sequence,
             uncompacted,
             unsaved: Vec::new(),
             is_in_doubt: false,

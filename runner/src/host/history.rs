@@ -46,8 +46,8 @@ impl Host {
         let mut writes: Vec<Write> = state.version_by_others().into_iter().collect();
         writes.push(state.file()?.versions.whole());
         if state.file()?.uncompacted > MOST_UNCOMPACTED {
-            let revision = state.revisions.current.revision;
-            writes.push(Write::Snapshot { revision, yjs: state.replica()?.state() });
+            let sequence = state.file()?.sequence;
+            writes.push(Write::Snapshot { sequence, yjs: state.replica()?.state() });
         }
         self.record(writes);
         Ok(())

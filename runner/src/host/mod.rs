@@ -28,7 +28,13 @@ use crate::store::{Event, Journal, StoreError, Update, Write};
 use revisions::Revisions;
 
 /// The host of a copy has a fixed id, which gives its updates the same bytes in every run.
-const COPY_CLIENT: u32 = 1;
+const COPY_CLIENT: u64 = 1;
+/// The ids from here up are beyond those that editors choose, and stand for one host's lifetime.
+const FIRST_INSTANCE: u64 = 1 << 52;
+
+fn instance_id() -> u64 {
+    FIRST_INSTANCE | fastrand::u64(..FIRST_INSTANCE >> 1)
+}
 
 /// A mission's step that edits.
 pub struct EditRequest<'a> {
@@ -131,9 +137,9 @@ impl<'a> Maker<'a> {
         Self { origin, actor, mission: None, step: None }
     }
 
-    fn update(self, revision: u64, yjs: Vec<u8>) -> Update {
+    fn update(self, sequence: u64, yjs: Vec<u8>) -> Update {
         let Self { origin, actor, mission, step } = self;
-        Update { revision, origin, actor: actor.to_owned(), mission, step, yjs }
+        Update { sequence, origin, actor: actor.to_owned(), mission, step, yjs }
     }
 }
 
@@ -173,10 +179,18 @@ impl State {
     /// Makes a change that the tree already has in the Y.Doc.
     fn publish(&mut self, change: &Change, maker: Maker<'_>) -> Result<Option<Update>, HostError> {
         let yjs = self.replica()?.apply(change).inspect_err(|_| self.broken = true)?;
+        Ok(Some(self.made(yjs, maker)))
+    }
+
+    /// Every update that the Y.Doc has taken goes through here, on its way to the journal.
+    fn made(&mut self, yjs: Vec<u8>, maker: Maker<'_>) -> Update {
         FailPoint::Applied.pass();
         self.feed.iter_mut().for_each(|feed| feed.push(yjs.clone()));
-        self.file.iter_mut().for_each(|file| file.uncompacted += 1);
-        Ok(Some(maker.update(self.revisions.current.revision, yjs)))
+        let sequence = self.file.as_mut().map_or(0, |file| {
+            (file.sequence, file.uncompacted) = (file.sequence + 1, file.uncompacted + 1);
+            file.sequence
+        });
+        maker.update(sequence, yjs)
     }
 
     /// Brings the Y.Doc from `before` to the document as it is now.
@@ -344,7 +358,7 @@ impl Host {
         if let Some(document) = merged.inspect_err(|_| state.broken = true)? {
             state.revisions.replace(None, document);
         }
-        state.feed.iter_mut().for_each(|feed| feed.push(yjs.to_vec()));
+        state.made(yjs.to_vec(), Maker::new(Origin::User, ""));
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::file::File;
 use super::versions::Versions;
-use super::{Beginning, COPY_CLIENT, Host, HostError, Maker, State, following};
+use super::{Beginning, COPY_CLIENT, Host, HostError, Maker, State, following, instance_id};
 use crate::edit::Scope;
 use crate::format::{Document, FileType, ReadError, Reading};
 use crate::protocol::{Act, Origin};
@@ -67,7 +67,7 @@ impl Opening<'_> {
             Some((revision, content)) if self.copy != CopyKind::Fork => {
                 State::new(self.parse(content)?, revision)
             }
-            _ => State::new(read()?, history.as_ref().map_or(0, |history| history.revision)),
+            _ => State::new(read()?, history.as_ref().map_or(0, |history| history.sequence)),
         };
         state.is_journalled = was_opened;
         let mut writes = Vec::new();
@@ -171,7 +171,7 @@ impl State {
     ) -> Result<Vec<Write>, HostError> {
         let document = self.revisions.document().clone();
         // An earlier process may have made updates with its id that the journal never got.
-        let client = fastrand::u32(COPY_CLIENT + 1..);
+        let client = instance_id();
         let (mut writes, maker) = (Vec::new(), Maker::new(Origin::System, "file"));
         let mut versions = match history.text {
             Some(text) => Versions::stored(text, &history.patches)?,
@@ -182,7 +182,12 @@ impl State {
             }
         };
         writes.extend((!was_opened).then(|| versions.add(&document, None, None)).flatten());
-        self.file = Some(File::new(path, document.bytes_as_read(), versions, history.yjs.len()));
+        self.file = Some(File::new(
+            path,
+            document.bytes_as_read(),
+            versions,
+            (history.sequence, history.yjs.len()),
+        ));
         let mut update = None;
         if let [first, later @ ..] = &history.yjs[..] {
             let replica =
@@ -209,7 +214,7 @@ impl State {
 fn load(
     first: &[u8],
     later: &[Vec<u8>],
-    client: u32,
+    client: u64,
     like: &Document,
 ) -> Result<Replica, ReplicaError> {
     let mut replica =

@@ -35,7 +35,7 @@ pub enum PeerError {
 
 impl Peer {
     /// No two writers of a document may have the same `client`.
-    pub fn join(checkpoint: &Checkpoint, client: u32) -> Result<Self, ReplicaError> {
+    pub fn join(checkpoint: &Checkpoint, client: u64) -> Result<Self, ReplicaError> {
         let Checkpoint { document, yjs } = checkpoint;
         let replica =
             Replica::load(yjs, client, document.reading().fragment(), document.schema().clone())?;

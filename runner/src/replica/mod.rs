@@ -49,7 +49,7 @@ pub enum ReplicaError {
 
 pub struct Replica {
     doc: Doc,
-    client: u32,
+    client: u64,
     fragment: Arc<str>,
     schema: Arc<Schema>,
     /// The root's children, once they have been looked up, since yrs finds one by walking them all.
@@ -58,10 +58,9 @@ pub struct Replica {
 
 impl Replica {
     /// An empty replica. Two that write to one document must have different ids.
-    pub fn new(client: u32, fragment: &str, schema: Arc<Schema>) -> Self {
+    pub fn new(client: u64, fragment: &str, schema: Arc<Schema>) -> Self {
         let fragment: Arc<str> = fragment.into();
-        let options =
-            Options::with_guid_and_client_id(fragment.clone(), ClientID::new(client.into()));
+        let options = Options::with_guid_and_client_id(fragment.clone(), ClientID::new(client));
         // Yjs counts UTF-16 units, and formatting has to merge as it does there.
         let options =
             Options { offset_kind: OffsetKind::Utf16, cleanup_formatting: false, ..options };
@@ -72,13 +71,12 @@ impl Replica {
     /// nobody has written with.
     pub fn load(
         update: &[u8],
-        client: u32,
+        client: u64,
         fragment: &str,
         schema: Arc<Schema>,
     ) -> Result<Self, ReplicaError> {
         let writers = guard::inspect(update).map_err(ReplicaError::Damaged)?;
-        let free =
-            (0..).map(|step| client.wrapping_add(step)).find(|&id| !writers.contains(&id.into()));
+        let free = (0..).map(|step| client.wrapping_add(step)).find(|&id| !writers.contains(&id));
         let mut replica = Self::new(free.unwrap_or(client), fragment, schema);
         replica.receive(update)?;
         let txn = replica.doc.transact();

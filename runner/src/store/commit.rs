@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rusqlite::{CachedStatement, Connection, TransactionBehavior, params};
 
-use super::{Cause, Event, RecordId, RecordStatus, RunId, Write, now, to_json};
+use super::{Cause, Event, RecordId, RecordStatus, RunId, Update, Write, now, to_json};
 use crate::fail_point::FailPoint;
 use crate::names::Named;
 use crate::protocol::{Outcome, Whole};
@@ -60,6 +60,17 @@ impl Rows {
         let execute = |sql: &str, values: &[&dyn rusqlite::ToSql]| {
             connection.prepare_cached(sql)?.execute(values).map(drop)
         };
+        let insert_update = |update: &Update| {
+            let Update { sequence, origin, actor, mission, step, yjs } = update;
+            let (sequence, step) = (*sequence as i64, step.map(|step| step as i64));
+            history.iter().try_for_each(|history| {
+                execute(
+                    "INSERT INTO updates (document, sequence, made, origin, actor, record, step, yjs)
+                    VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                    params![history, sequence, now(), origin.name(), actor, record(mission), step, yjs],
+                )
+            })
+        };
         match write {
             Write::Event { event, content, update } => {
                 let yjs = update.as_ref().filter(|_| history.is_none()).map(|update| &update.yjs);
@@ -86,23 +97,9 @@ impl Rows {
                         params![self.records.get(mission)],
                     )?;
                 }
-                if let Some((history, update)) = history.zip(update.as_ref()) {
-                    execute(
-                        "INSERT INTO updates (document, revision, made, origin, actor, record, step, yjs)
-                        VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                        params![
-                            history,
-                            update.revision as i64,
-                            now(),
-                            update.origin.name(),
-                            update.actor,
-                            record(&update.mission),
-                            update.step.map(|step| step as i64),
-                            update.yjs,
-                        ],
-                    )?;
-                }
+                update.iter().try_for_each(insert_update)?;
             }
+            Write::Update(update) => insert_update(update)?,
             Write::Entry { mission, entry } => {
                 let id = self.records.get(mission);
                 statements.status.execute(params![
@@ -113,9 +110,9 @@ impl Rows {
                 ])?;
                 statements.entry.execute(params![id, to_json(&Whole(entry.clone()))?])?;
             }
-            Write::Snapshot { revision, yjs } => execute(
-                "INSERT OR REPLACE INTO snapshots (document, revision, yjs) VALUES (?, ?, ?)",
-                params![history, *revision as i64, yjs],
+            Write::Snapshot { sequence, yjs } => execute(
+                "INSERT OR REPLACE INTO snapshots (document, sequence, yjs) VALUES (?, ?, ?)",
+                params![history, *sequence as i64, yjs],
             )?,
             Write::Version { mission, undoes, patch } => {
                 execute(

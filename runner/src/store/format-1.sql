@@ -75,20 +75,20 @@ CREATE INDEX held_documents ON documents (run) WHERE run IS NOT NULL;
 -- Every Yjs update of a document, until it is pruned. `step` is that of the record's mission.
 CREATE TABLE updates (
     document INTEGER NOT NULL,
-    revision INTEGER NOT NULL,
+    sequence INTEGER NOT NULL,
     made INTEGER NOT NULL,
     origin TEXT NOT NULL,
     actor TEXT NOT NULL,
     record INTEGER,
     step INTEGER,
     yjs BLOB NOT NULL,
-    UNIQUE (document, revision)
+    UNIQUE (document, sequence)
 ) STRICT;
 
--- A document's whole Yjs state, so that opening it reads only the updates after `revision`.
+-- A document's whole Yjs state, so that opening it reads only the updates after `sequence`.
 CREATE TABLE snapshots (
     document INTEGER PRIMARY KEY,
-    revision INTEGER NOT NULL,
+    sequence INTEGER NOT NULL,
     yjs BLOB NOT NULL
 ) STRICT;
 

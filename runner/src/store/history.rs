@@ -22,7 +22,7 @@ pub struct InPlace {
 /// What it takes to open a document.
 pub struct History {
     /// Of the last update.
-    pub revision: u64,
+    pub sequence: u64,
     /// The whole state at some time, and each update since. None if the document is new.
     pub yjs: Vec<Vec<u8>>,
     /// The whole text at some time.
@@ -78,10 +78,10 @@ impl Store {
         self.with(|connection| {
             let connection = connection.transaction()?;
             let mut query = connection.prepare_cached(
-                "SELECT revision, yjs FROM snapshots WHERE document = ?1
-                UNION ALL SELECT revision, yjs FROM updates WHERE document = ?1
-                    AND revision > ifnull((SELECT revision FROM snapshots WHERE document = ?1), -1)
-                ORDER BY revision",
+                "SELECT sequence, yjs FROM snapshots WHERE document = ?1
+                UNION ALL SELECT sequence, yjs FROM updates WHERE document = ?1
+                    AND sequence > ifnull((SELECT sequence FROM snapshots WHERE document = ?1), -1)
+                ORDER BY sequence",
             )?;
             let updates: Vec<(i64, Vec<u8>)> =
                 query.query_map([id], |row| row.try_into())?.collect::<Result<_, _>>()?;
@@ -94,7 +94,7 @@ impl Store {
             )?;
             let since = text.as_ref().map_or(0, |(version, _)| *version);
             Ok(History {
-                revision: updates.last().map_or(0, |(revision, _)| *revision as u64),
+                sequence: updates.last().map_or(0, |(sequence, _)| *sequence as u64),
                 yjs: updates.into_iter().map(|(_, yjs)| yjs).collect(),
                 text: text.map(|(_, text)| text),
                 patches: query

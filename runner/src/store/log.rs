@@ -99,7 +99,8 @@ pub struct Logged {
 }
 
 pub struct Update {
-    pub revision: u64,
+    /// Its number among the document's updates.
+    pub sequence: u64,
     pub origin: Origin,
     /// The profile whose edit it makes or undoes, or for the system where it came from.
     pub actor: String,
@@ -119,9 +120,11 @@ pub enum Write {
         mission: usize,
         entry: Arc<Entry>,
     },
-    /// The whole Yjs state at a revision.
+    /// An update of a document in place that resuming need not make again.
+    Update(Update),
+    /// The whole Yjs state after an update.
     Snapshot {
-        revision: u64,
+        sequence: u64,
         yjs: Vec<u8>,
     },
     Version {
@@ -158,7 +161,7 @@ impl Write {
             Self::Event { content, update, .. } => {
                 content.as_ref().map_or(0, Vec::len) + update.as_ref().map_or(0, |it| it.yjs.len())
             }
-            Self::Snapshot { yjs, .. } => yjs.len(),
+            Self::Snapshot { yjs, .. } | Self::Update(Update { yjs, .. }) => yjs.len(),
             Self::Version { patch: text, .. } | Self::Text(text) | Self::Seen { text, .. } => {
                 text.len()
             }

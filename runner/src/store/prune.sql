@@ -9,8 +9,8 @@ CREATE TEMP TABLE oldest_needed AS
 SELECT documents.id AS document, (
     SELECT min(id) FROM versions WHERE document = documents.id AND record IN (SELECT id FROM records)
 ) AS version, (
-    SELECT min(revision) FROM updates WHERE document = documents.id AND record IN (SELECT id FROM records)
-) AS revision
+    SELECT min(sequence) FROM updates WHERE document = documents.id AND record IN (SELECT id FROM records)
+) AS sequence
 FROM documents WHERE run IS NULL;
 
 DELETE FROM versions WHERE id IN (
@@ -24,8 +24,8 @@ DELETE FROM updates WHERE rowid IN (
     SELECT updates.rowid FROM oldest_needed AS needed
     JOIN snapshots USING (document)
     JOIN updates USING (document)
-    WHERE updates.revision <= snapshots.revision
-        AND (updates.revision < needed.revision OR needed.revision IS NULL)
+    WHERE updates.sequence <= snapshots.sequence
+        AND (updates.sequence < needed.sequence OR needed.sequence IS NULL)
 );
 
 DROP TABLE oldest_needed;

@@ -29,7 +29,7 @@ fn assert_replays_to(updates: Vec<Vec<u8>>, markdown: &str) {
     assert!(replica.tree().unwrap() == *document(markdown).tree());
 }
 
-const UPDATES: &str = "SELECT yjs FROM updates ORDER BY revision";
+const UPDATES: &str = "SELECT yjs FROM updates ORDER BY sequence";
 
 #[test]
 fn every_update_is_kept_with_its_origin_and_actor() {
@@ -97,7 +97,7 @@ fn opening_reads_no_more_as_a_document_ages_and_pruning_keeps_its_state() {
     };
     let journal = Store::open(&project.path(".docmuster")).unwrap().begin(&new).unwrap();
     let history = journal.history(0).unwrap().unwrap();
-    assert_eq!((history.revision, history.patches.len()), (49, 0));
+    assert_eq!((history.sequence, history.patches.len()), (49, 0));
     assert!(history.yjs.len() <= 17, "{} updates", history.yjs.len());
     assert_replays_to(history.yjs, &project.read("doc.md"));
 }
