@@ -42,3 +42,4 @@ pub mod report;
 pub mod scenario;
 pub mod schemas;
 pub mod store;
+pub mod wire;
