@@ -104,16 +104,19 @@ named! {
         Junit = "junit",
         Sarif = "sarif",
         Markdown = "markdown",
+        Html = "html",
     }
 }
 
 impl ReportFormat {
-    pub const EXTENSIONS: [(&str, Self); 5] = [
+    pub const EXTENSIONS: [(&str, Self); 7] = [
         ("json", Self::Json),
         ("xml", Self::Junit),
         ("sarif", Self::Sarif),
         ("md", Self::Markdown),
         ("txt", Self::Human),
+        ("html", Self::Html),
+        ("htm", Self::Html),
     ];
 
     pub fn of(path: &Path) -> Option<Self> {

@@ -6,6 +6,7 @@ mod empty_passes;
 mod files;
 mod github;
 mod golden;
+mod html;
 mod human;
 mod json;
 mod junit;
@@ -137,6 +138,7 @@ impl Report {
             ReportFormat::Junit => junit::write(self, out),
             ReportFormat::Sarif => sarif::write(self, out),
             ReportFormat::Markdown => markdown::write(self, out),
+            ReportFormat::Html => html::write(self, out),
         }
     }
 
