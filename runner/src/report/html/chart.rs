@@ -98,9 +98,10 @@ pub fn view(entries: &Entries<'_>, span: Span) -> Value {
         let pitch = (LANE_HEIGHT / rows as f64).min(ROW_HEIGHT);
         // What is drawn last is on top.
         bars.sort_by_key(|bar| bar.entry.outcome);
+        let at_once = if rows > 1 { format!(", up to {rows} at once") } else { String::new() };
         json!({
             "name": name,
-            "facts": format!("{}, up to {rows} at once", counted(bars.len(), noun)).replace(", up to 1 at once", ""),
+            "facts": counted(bars.len(), noun) + &at_once,
             "height": rounded(pitch * rows as f64),
             "bar_height": rounded(pitch * 0.85),
             "has_names": pitch >= 18.0 && bars.len() <= MOST_NAMED,

@@ -22,7 +22,14 @@ document.addEventListener("DOMContentLoaded", () => {
   }));
   const total = lists.reduce((sum, list) => sum + list.entries.length, 0);
   const spelt = (number) => number.toLocaleString("en");
-  const textOf = (entry) => (entry.text ??= entry.element.textContent.toLowerCase());
+
+  // A search for a requirement should find the missions that missed it, not those that met it.
+  function textOf(entry) {
+    entry.text ??= [...entry.element.getElementsByClassName("unsearched")]
+      .reduce((text, part) => text.replace(part.textContent, ""), entry.element.textContent)
+      .toLowerCase();
+    return entry.text;
+  }
 
   function show(list) {
     const shown = new Set(list.matching.slice(0, list.most));
