@@ -1,4 +1,9 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-export default [js.configs.recommended, { languageOptions: { globals: globals.node } }];
+// Paths start at runner/, where `npm run lint` starts ESLint.
+export default [
+  js.configs.recommended,
+  { ignores: ["src/**"], languageOptions: { globals: globals.node } },
+  { files: ["src/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+];

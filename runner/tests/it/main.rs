@@ -12,6 +12,7 @@ mod file_types;
 mod formats;
 mod golden;
 mod hosting;
+mod html;
 mod in_place;
 mod journal;
 mod kills;
