@@ -1,11 +1,16 @@
 //! Owns a document while bots and people work on it: the revision check, roles, undo, the Y.Doc,
 //! its journal, and the file if that is edited in place.
 
+mod authors;
 mod file;
 mod history;
+mod notes;
 mod open;
 mod peer;
+mod proposals;
 mod revisions;
+mod stretch;
+mod threads;
 mod timeline;
 mod versions;
 
@@ -14,9 +19,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use file::SaveFailure;
 pub use history::TakenBack;
+pub use notes::ReviewError;
 pub use open::{CopyKind, OpenError, Opening};
 pub use peer::{Peer, PeerError};
 pub use revisions::Snapshot;
+pub use threads::commented;
 
 use crate::edit::{Refusal, Scope};
 use crate::fail_point::FailPoint;
@@ -178,8 +185,8 @@ impl State {
 
     /// Makes a change that the tree already has in the Y.Doc.
     fn publish(&mut self, change: &Change, maker: Maker<'_>) -> Result<Option<Update>, HostError> {
-        let yjs = self.replica()?.apply(change).inspect_err(|_| self.broken = true)?;
-        Ok(Some(self.made(yjs, maker)))
+        let signature = self.signature(maker.origin, maker.actor);
+        self.publish_noted(change, signature.as_slice(), maker).map(Some)
     }
 
     /// Every update that the Y.Doc has taken goes through here, on its way to the journal.

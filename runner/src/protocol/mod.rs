@@ -6,6 +6,7 @@ mod edit;
 mod outcome;
 mod profile;
 mod request;
+mod review;
 mod scenario;
 mod usage;
 mod verification;
@@ -22,6 +23,7 @@ pub use profile::{Character, Personality, Profile, Role};
 pub use request::{
     BlockView, ContextView, DocumentView, Feedback, MissionView, NeedView, Request, Turn,
 };
+pub use review::{AuthoredSpan, Proposal, Proposed, Thread, ThreadMessage};
 pub use scenario::{Explored, HistoryOp, Keystroke, ReportedScenario, ScenarioEntry};
 pub use usage::Usage;
 pub use verification::{

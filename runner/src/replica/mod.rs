@@ -3,8 +3,10 @@
 //! Node references are raw pointers in yrs, so none is kept beyond its transaction.
 
 mod anchor;
+mod authors;
 mod encoder;
 mod guard;
+mod notes;
 mod read;
 mod text;
 mod values;
@@ -23,7 +25,9 @@ use yrs::{
 use crate::model::{Attrs, Change, Content, Node, Schema};
 use crate::names;
 pub use anchor::Anchor;
+pub use authors::{Author, Written};
 use encoder::SortingEncoder;
+pub use notes::{BlockId, Note, Shelf};
 use write::Writer;
 
 /// The XML fragment that Tiptap binds to by default.
@@ -54,6 +58,8 @@ pub struct Replica {
     schema: Arc<Schema>,
     /// The root's children, once they have been looked up, since yrs finds one by walking them all.
     index: Option<Vec<BranchID>>,
+    /// Whose its latest changes are noted to be.
+    signed: Option<Author>,
 }
 
 impl Replica {
@@ -64,7 +70,14 @@ impl Replica {
         // Yjs counts UTF-16 units, and formatting has to merge as it does there.
         let options =
             Options { offset_kind: OffsetKind::Utf16, cleanup_formatting: false, ..options };
-        Self { doc: Doc::with_options(options), client, fragment, schema, index: None }
+        Self {
+            doc: Doc::with_options(options),
+            client,
+            fragment,
+            schema,
+            index: None,
+            signed: None,
+        }
     }
 
     /// A replica of a whole document from elsewhere. It takes the first id from `client` on that
@@ -81,6 +94,7 @@ impl Replica {
         replica.receive(update)?;
         let txn = replica.doc.transact();
         let mut roots: Vec<&str> = txn.root_refs().map(|(name, _)| name).collect();
+        roots.retain(|name| !name.starts_with(notes::PREFIX));
         roots.sort_unstable();
         if txn.has_missing_updates() {
             return Err(ReplicaError::Incomplete);
@@ -112,6 +126,15 @@ impl Replica {
     /// Makes a change in one transaction and gives its Yjs update. After an error the replica may
     /// hold half of the change, and must be dropped.
     pub fn apply(&mut self, change: &Change) -> Result<Vec<u8>, ReplicaError> {
+        self.apply_noted(change, &[])
+    }
+
+    /// The same, with notes in that transaction.
+    pub fn apply_noted(
+        &mut self,
+        change: &Change,
+        notes: &[Note],
+    ) -> Result<Vec<u8>, ReplicaError> {
         /// Below this, walking the children is as fast as an index.
         const FEW: u32 = 64;
         let mut txn = self.doc.transact_mut();
@@ -119,6 +142,8 @@ impl Replica {
         if self.index.is_none() && root.len(&txn) > FEW {
             self.index = Some(root.children(&txn).map(|child| child.id()).collect());
         }
+        // First, so that the text of two authors never has neighbouring clocks and becomes one run.
+        notes.iter().for_each(|note| note.write(&mut txn));
         let mut writer = Writer { txn: &mut txn, schema: &self.schema };
         for splice in change.splices.iter().rev() {
             writer

@@ -1,0 +1,66 @@
+//! What proposals, threads and authors share: their errors, ids and way into the Y.Doc.
+
+use std::sync::MutexGuard;
+
+use super::{Host, HostError, Maker, State};
+use crate::model::{Change, Digest};
+use crate::replica::Note;
+use crate::store::{Update, Write};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReviewError {
+    #[error("there is no pending proposal `{0}`; it may have been accepted or rejected already")]
+    UnknownProposal(String),
+    #[error(
+        "the proposal `{0}` is outdated, because its text has changed or gone; reject it, and ask for a new one"
+    )]
+    Outdated(String),
+    #[error("there is no comment thread `{0}`")]
+    UnknownThread(String),
+    #[error(transparent)]
+    Host(#[from] HostError),
+}
+
+/// The same for a request that is made again.
+pub fn id_of(prefix: char, actor: &str, key: &str, number: usize) -> String {
+    let digest = Digest::of_bytes(serde_json::json!([actor, key, number]).to_string().as_bytes());
+    format!("{prefix}-{:010x}", digest.half() >> 88)
+}
+
+/// A place in a list after all of these.
+pub fn next_order(orders: impl Iterator<Item = u32>) -> u32 {
+    orders.max().map_or(0, |last| last.saturating_add(1))
+}
+
+impl State {
+    /// Makes a change and notes in one transaction.
+    pub(super) fn publish_noted(
+        &mut self,
+        change: &Change,
+        notes: &[Note],
+        maker: Maker<'_>,
+    ) -> Result<Update, HostError> {
+        let yjs = self.replica()?.apply_noted(change, notes).inspect_err(|_| self.broken = true)?;
+        Ok(self.made(yjs, maker))
+    }
+}
+
+impl Host {
+    /// The state, with a Y.Doc.
+    pub(super) fn seeded(&self) -> Result<MutexGuard<'_, State>, HostError> {
+        let mut state = self.state()?;
+        self.seed(&mut state)?;
+        Ok(state)
+    }
+
+    /// Stores notes, which leave the content and its revision as they are.
+    pub(super) fn note(
+        &self,
+        state: &mut State,
+        notes: &[Note],
+        maker: Maker<'_>,
+    ) -> Result<(), HostError> {
+        self.record([Write::Update(state.publish_noted(&Change::default(), notes, maker)?)]);
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! Comment threads, which live in the Y.Doc and stay on their characters.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::notes::{ReviewError, id_of, next_order};
+use super::{Host, HostError, Maker, State};
+use crate::edit::{self, Cause, Scope};
+use crate::format::Document;
+use crate::model::{MOST_DEPTH, Path, Target};
+use crate::protocol::{Find, Origin, Selection, Thread, ThreadMessage};
+use crate::replica::{Anchor, BlockId, Note, Replica, Shelf};
+
+/// With neither an anchor nor a block, it is on the whole document.
+#[derive(Serialize, Deserialize)]
+struct StoredThread {
+    anchor: Option<Anchor>,
+    block: Option<BlockId>,
+    quote: String,
+    resolved: bool,
+    order: u32,
+}
+
+/// Each has an entry of its own, so that two who reply at once do not overwrite each other.
+#[derive(Serialize, Deserialize)]
+struct StoredMessage {
+    thread: String,
+    order: u32,
+    #[serde(flatten)]
+    message: ThreadMessage,
+}
+
+fn unique_key() -> String {
+    fastrand::u128(..).to_string()
+}
+
+fn message_note(replica: &Replica, thread: &str, maker: &Maker<'_>, text: &str) -> Note {
+    let earlier = replica.notes::<StoredMessage>(Shelf::Messages).into_iter();
+    let order = next_order(earlier.filter(|(_, it)| it.thread == thread).map(|(_, it)| it.order));
+    let message =
+        ThreadMessage { author: maker.actor.into(), origin: maker.origin, text: text.into() };
+    let stored = StoredMessage { thread: thread.into(), order, message };
+    Shelf::Messages.put(&id_of('m', maker.actor, &unique_key(), 0), &stored)
+}
+
+/// What a comment is about, with its path in the whole document. A scope itself means its heading.
+pub fn commented(
+    document: &Document,
+    scope: Option<&Scope>,
+    target: &Target,
+    find: Option<&Find>,
+) -> Result<Selection, Cause> {
+    let Some(scope) = scope else { return edit::select_for_comment(document, target, find) };
+    let body = scope.locate(document.tree())?;
+    let mut selection = edit::select_for_comment(&document.part(body.clone()), target, find)?;
+    let Some(first) = selection.path.first_mut() else {
+        let heading = Target { path: vec![body.start - 1], ..Target::default() };
+        return edit::select_for_comment(document, &heading, None);
+    };
+    *first += body.start;
+    Ok(selection)
+}
+
+impl State {
+    fn thread(&mut self, id: &str) -> Result<StoredThread, ReviewError> {
+        let stored = self.replica()?.note(Shelf::Threads, id);
+        stored.ok_or_else(|| ReviewError::UnknownThread(id.to_owned()))
+    }
+}
+
+impl Host {
+    /// Begins a thread and gives its id, or else why its place cannot be found. A `key` that the
+    /// actor has used gives its first answer.
+    #[expect(clippy::too_many_arguments, reason = "they are the fields of a request")]
+    pub fn comment(
+        &self,
+        actor: &str,
+        origin: Origin,
+        key: Option<&str>,
+        scope: Option<&Scope>,
+        target: &Target,
+        find: Option<&Find>,
+        message: &str,
+    ) -> Result<Result<String, Cause>, HostError> {
+        let place = |document: &Document| commented(document, scope, target, find);
+        self.comment_where(actor, origin, key, message, place)
+    }
+
+    /// The same, for a place that the caller finds in the document as it is now.
+    pub fn comment_where<E>(
+        &self,
+        actor: &str,
+        origin: Origin,
+        key: Option<&str>,
+        message: &str,
+        place: impl FnOnce(&Document) -> Result<Selection, E>,
+    ) -> Result<Result<String, E>, HostError> {
+        let state = &mut *self.seeded()?;
+        let id = id_of('c', actor, &key.map_or_else(unique_key, str::to_owned), 0);
+        if state.thread(&id).is_ok() {
+            return Ok(Ok(id));
+        }
+        let Selection { path, start, end, text, .. } = match place(state.revisions.document()) {
+            Ok(selection) => selection,
+            Err(cause) => return Ok(Err(cause)),
+        };
+        let (replica, maker) = (state.replica()?, Maker::new(origin, actor));
+        let anchor = replica.anchor(&path, start..end);
+        let blocks = anchor.is_none().then(|| replica.block_ids(path.len())).unwrap_or_default();
+        let block = blocks.into_iter().find_map(|(other, id)| (other == path).then_some(id));
+        let earlier = replica.notes::<StoredThread>(Shelf::Threads);
+        let order = next_order(earlier.iter().map(|(_, it)| it.order));
+        let thread = StoredThread { anchor, block, quote: text, resolved: false, order };
+        let notes = [Shelf::Threads.put(&id, &thread), message_note(replica, &id, &maker, message)];
+        self.note(state, &notes, maker)?;
+        Ok(Ok(id))
+    }
+
+    pub fn reply(
+        &self,
+        actor: &str,
+        origin: Origin,
+        thread: &str,
+        message: &str,
+    ) -> Result<(), ReviewError> {
+        let (state, maker) = (&mut *self.seeded()?, Maker::new(origin, actor));
+        state.thread(thread)?;
+        let note = message_note(state.replica()?, thread, &maker, message);
+        Ok(self.note(state, &[note], maker)?)
+    }
+
+    pub fn resolve(
+        &self,
+        actor: &str,
+        origin: Origin,
+        thread: &str,
+        is_resolved: bool,
+    ) -> Result<(), ReviewError> {
+        let state = &mut *self.seeded()?;
+        let stored = StoredThread { resolved: is_resolved, ..state.thread(thread)? };
+        Ok(self.note(state, &[Shelf::Threads.put(thread, &stored)], Maker::new(origin, actor))?)
+    }
+
+    /// Oldest first, the resolved ones too.
+    pub fn threads(&self) -> Result<Vec<Thread>, HostError> {
+        let state = self.state()?;
+        let Some(replica) = &state.replica else { return Ok(Vec::new()) };
+        let mut threads: Vec<(String, StoredThread)> = replica.notes(Shelf::Threads);
+        threads.sort_by_key(|(_, it)| it.order);
+        let mut stored: Vec<(String, StoredMessage)> = replica.notes(Shelf::Messages);
+        stored.sort_by_key(|(_, it)| it.order);
+        let mut messages: HashMap<String, Vec<ThreadMessage>> = HashMap::new();
+        for (_, StoredMessage { thread, message, .. }) in stored {
+            messages.entry(thread).or_default().push(message);
+        }
+        let needs_paths = threads.iter().any(|(_, it)| it.block.is_some());
+        let blocks = needs_paths.then(|| replica.block_ids(MOST_DEPTH)).unwrap_or_default();
+        let paths: HashMap<BlockId, Path> = blocks.into_iter().map(|(at, id)| (id, at)).collect();
+        let shown = |(id, thread): (String, StoredThread)| {
+            let (path, range) = match (&thread.anchor, &thread.block) {
+                (Some(anchor), _) => replica.resolve(anchor).unzip(),
+                (None, Some(block)) => (paths.get(block).cloned(), None),
+                (None, None) => (Some(Path::new()), None),
+            };
+            let (outdated, messages) = (path.is_none(), messages.remove(&id).unwrap_or_default());
+            let StoredThread { quote, resolved, .. } = thread;
+            Thread { id, path, range, quote, outdated, resolved, messages }
+        };
+        Ok(threads.into_iter().map(shown).collect())
+    }
+}
