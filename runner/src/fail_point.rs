@@ -23,6 +23,10 @@ named! {
         Drafted = "drafted",
         Renaming = "renaming",
         Renamed = "renamed",
+        /// A request to a server is in the journal, and has not left.
+        Sending = "sending",
+        /// A server has answered a request, and the journal has not heard of that.
+        Answered = "answered",
         /// The reports are written, and the run is not yet marked as ended.
         Reported = "reported",
     }

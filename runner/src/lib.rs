@@ -37,6 +37,7 @@ pub mod names;
 pub mod participant;
 pub mod planner;
 pub mod protocol;
+pub mod remote;
 pub mod replica;
 pub mod report;
 pub mod scenario;

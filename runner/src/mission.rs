@@ -84,7 +84,11 @@ impl Terms {
     /// Whether the edits of a mission that ends like this stay in the document.
     pub fn keeps_edits(&self, ending: Ending) -> bool {
         self.keep_on_failure
-            || matches!(ending, Ending::Completed(_) | Ending::Stopped(Reason::ManualReview))
+            || matches!(
+                ending,
+                Ending::Completed(_)
+                    | Ending::Stopped(Reason::ManualReview | Reason::UnknownReceipt)
+            )
     }
 }
 

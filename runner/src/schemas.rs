@@ -285,6 +285,10 @@ fn manifest() -> Value {
         ("exclude", one_or_more(text())),
         ("output", text()),
         ("in_place", flag()),
+        ("url", text()),
+        ("name", text()),
+        ("token_env", text()),
+        ("unguarded", flag()),
         ("schema", text()),
         ("fragment", text()),
     ];

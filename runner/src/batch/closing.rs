@@ -50,6 +50,10 @@ pub async fn close(run: Arc<Run>, number: usize, is_suspended: bool) -> Closing 
                 Err(_) => Closing::Pending { problem },
             }
         }
+        Err(error) if run.remote(number).is_some() => {
+            let problem = Some(format!("cannot write the output `{name}`: {error}"));
+            Closing::Done { is_written: false, problem }
+        }
         // Its missions have said so, and made no edit.
         Err(error) if matches!(**error, OpenError::Read(_)) => {
             Closing::Done { is_written: false, problem: None }
@@ -73,6 +77,7 @@ pub async fn close(run: Arc<Run>, number: usize, is_suspended: bool) -> Closing 
 /// The missions whose work is lost if the document is not written.
 fn unsaved(run: &Run, number: usize) -> Vec<usize> {
     match run.opened(number) {
+        _ if run.remote(number).is_some() => Vec::new(),
         Some(Ok(host)) if run.in_place.contains_key(&number) => host.unsaved(),
         _ => (0..run.plan.missions.len())
             .filter(|&index| run.plan.missions[index].document == number)

@@ -13,7 +13,7 @@ use super::racing::play_all;
 use super::run::Run;
 use super::schedule::{Ready, Schedule};
 use super::turns::Sharing;
-use crate::briefing::{entry, unopened};
+use crate::briefing::{Abort, entry};
 
 use crate::mission::Conclusion;
 use crate::protocol::{Ending, Entry, Outcome, ScenarioEntry, Status};
@@ -220,6 +220,13 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
         if run.is_abandoned && has_begun {
             return None;
         }
+        // It waits for one that waits for a server, and is resumed together with that.
+        let planned = &run.plan.missions[index];
+        let mut used = planned.reads(&run.plan).chain([planned.document]);
+        if self.is_suspended && (unmet.is_some() || used.any(|it| self.documents[it].is_suspended))
+        {
+            return Some(Abort::Cancelled.conclusion());
+        }
         let failed = self.failure.as_ref().filter(|_| !has_begun && unmet.is_none());
         run.obstacle(failed.map(|entry| &*entry.id)).await.or_else(|| {
             let message =
@@ -243,13 +250,8 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
         let is_last = self.documents[number].not_ended == 1
             && run.plan.documents[number].destination().is_none();
         let task = self.in_flight.spawn(async move {
-            let (began, mission) = (SystemTime::now(), &run.plan.missions[index]);
-            let mut driven = match run.open(number).await {
-                Ok(host) => drive(&run, index, &host, began).await,
-                Err(error) => Driven::Entry(
-                    entry(&run.plan, mission, unopened(&run.plan.documents[number], &error)).into(),
-                ),
-            };
+            let began = SystemTime::now();
+            let mut driven = drive(&run, index, began).await;
             if let Driven::Entry(entry) = &mut driven {
                 entry.timed(began);
             }

@@ -5,18 +5,20 @@ use std::time::SystemTime;
 
 use tokio::sync::OnceCell;
 
+use super::remote::mission_key;
 use super::run::Run;
 use crate::brief::{Known, Scene};
-use crate::briefing::{Abort, concluded, entangled, entry, request};
+use crate::briefing::{Abort, concluded, entangled, entry, request, unopened};
 use crate::edit::Scope;
-use crate::host::{Beginning, EditRequest, EndRequest, Host, HostError, Snapshot};
+use crate::host::{Beginning, EditRequest, EndRequest, HostError, Snapshot};
 use crate::manifest::{Bot, MissionPlan, Planner};
 use crate::mission::{Conclusion, Mission, Next};
-use crate::participant::{Embedded, Participant};
+use crate::participant::{Assignment, Embedded, Participant, ParticipantError, Remote, Unfinished};
 
 use crate::protocol::{
-    Act, ContextView, Decision, Ending, Entry, KnownFinding, StepResult, Usage, Whole,
+    Act, ContextView, Decision, Ending, Entry, KnownFinding, Outcome, StepResult, Usage, Whole,
 };
+use crate::remote::Work;
 use crate::store::Event;
 
 pub enum Driven {
@@ -25,35 +27,55 @@ pub enum Driven {
     Entry(Box<Entry>),
 }
 
-pub async fn drive(run: &Run, index: usize, host: &Arc<Host>, began: SystemTime) -> Driven {
-    let mission = &run.plan.missions[index];
+pub async fn drive(run: &Run, index: usize, began: SystemTime) -> Driven {
+    let (plan, mission) = (&run.plan, &run.plan.missions[index]);
     let among = |scope: &Scope| scope.among(run.beside[index].get().cloned().unwrap_or_default());
-    let scope = mission.task.scope.as_ref().map(among);
-    let unjournalled = |conclusion| Driven::Entry(entry(&run.plan, mission, conclusion).into());
-    let driven = match &mission.task.bot {
-        Some(bot) => {
-            let may_save = run.may_save_early(mission.document);
-            let participant =
-                Embedded { host: host.clone(), profile: bot.profile.clone(), may_save };
-            Driver {
-                run,
-                index,
-                plan: mission,
-                bot,
-                scope: scope.as_ref(),
-                participant,
-                context: OnceCell::new(),
-            }
-            .drive(began)
-            .await
+    let (scope, number) = (mission.task.scope.as_ref().map(among), mission.document);
+    let unjournalled = |conclusion| Driven::Entry(entry(plan, mission, conclusion).into());
+    let (scope, bot) = (scope.as_ref(), mission.task.bot.as_deref());
+    let driven = async {
+        if let (Some(document), Some(bot)) = (run.remote(number), bot) {
+            let key = mission_key(&run.key, index);
+            let participant = Remote::new(Assignment {
+                document,
+                profile: &bot.profile,
+                journal: &run.journal,
+                number,
+                work: Work { key: &key, scope },
+                activity: &mission.task.terms.objective,
+                is_abandoned: run.is_abandoned,
+            })?;
+            return Box::pin(Driver::new(run, index, bot, scope, participant).drive(began)).await;
         }
-        None if run.is_abandoned => Ok(unjournalled(Abort::Cancelled.conclusion())),
-        None => host.read(scope.as_ref()).map(|read| {
-            let scene = run.scenes.of(&run.plan, mission);
-            unjournalled(Conclusion::of_verifying(&mission.task.terms, &read.document, scene))
-        }),
+        let host = match run.open(number).await {
+            Ok(host) => host,
+            Err(error) => return Ok(unjournalled(unopened(&plan.documents[number], &error))),
+        };
+        match bot {
+            Some(bot) => {
+                let may_save = run.may_save_early(number);
+                let participant = Embedded { host, profile: bot.profile.clone(), may_save };
+                Driver::new(run, index, bot, scope, participant).drive(began).await
+            }
+            None if run.is_abandoned => Ok(unjournalled(Abort::Cancelled.conclusion())),
+            None => {
+                let (read, scene) = (host.read(scope)?, run.scenes.of(plan, mission));
+                Ok(unjournalled(Conclusion::of_verifying(
+                    &mission.task.terms,
+                    &read.document,
+                    scene,
+                )))
+            }
+        }
     };
-    driven.unwrap_or_else(|error| unjournalled(Abort::from(error).conclusion()))
+    driven.await.unwrap_or_else(|error| {
+        let abort = Abort::from(error);
+        let mut entry = entry(plan, mission, abort.conclusion());
+        if let Abort::Postponed(_) = abort {
+            entry.outcome = Outcome::Error;
+        }
+        Driven::Entry(entry.into())
+    })
 }
 
 struct Driver<'a, P> {
@@ -67,8 +89,19 @@ struct Driver<'a, P> {
     context: OnceCell<Vec<ContextView>>,
 }
 
-impl<P: Participant> Driver<'_, P> {
-    async fn drive(&self, began: SystemTime) -> Result<Driven, HostError> {
+impl<'a, P: Participant> Driver<'a, P> {
+    fn new(
+        run: &'a Run,
+        index: usize,
+        bot: &'a Bot,
+        scope: Option<&'a Scope>,
+        participant: P,
+    ) -> Self {
+        let (plan, context) = (&run.plan.missions[index], OnceCell::new());
+        Self { run, index, plan, bot, scope, participant, context }
+    }
+
+    async fn drive(&self, began: SystemTime) -> Result<Driven, ParticipantError> {
         let terms = &self.plan.task.terms;
         let Beginning { document: before, acts } =
             self.participant.begin(self.index, self.scope).await?;
@@ -84,8 +117,17 @@ impl<P: Participant> Driver<'_, P> {
         scene.known = found.as_deref().map_or(scene.known, Known::These);
         let (mut mission, first) = Mission::start(terms);
         let next = acts.into_iter().fold(first, |_, act| mission.recall(act));
+        let (next, planned_on) = match self.participant.unfinished().await {
+            Some(Unfinished::Undo(entry)) => {
+                return self.end(entry, false).await.map(Driven::Journalled);
+            }
+            Some(Unfinished::Edit { decision, planned_on }) => {
+                (mission.decided(decision, planned_on), planned_on)
+            }
+            None => (next, 0),
+        };
         let mut usage = self.run.earlier_usage.get(&self.index).copied().unwrap_or_default();
-        let ending = self.steps(&mut mission, next, scene, &mut usage).await;
+        let ending = self.steps(&mut mission, (next, planned_on), scene, &mut usage).await;
         let (conclusion, planner_output) = concluded(mission, ending);
         let (ending, diff) =
             (conclusion.ending, self.participant.diff(self.index, self.scope).await?);
@@ -106,11 +148,18 @@ impl<P: Participant> Driver<'_, P> {
         self.end(entry.into(), terms.keeps_edits(ending)).await.map(Driven::Journalled)
     }
 
-    async fn end(&self, mut entry: Arc<Entry>, keeps_edits: bool) -> Result<Arc<Entry>, HostError> {
+    async fn end(
+        &self,
+        mut entry: Arc<Entry>,
+        keeps_edits: bool,
+    ) -> Result<Arc<Entry>, ParticipantError> {
         let mission = self.index;
         match self.participant.end(&EndRequest { mission, keeps_edits, entry: Some(&entry) }).await
         {
-            Err(error @ HostError::Entangled(_)) => {
+            Err(
+                error @ (ParticipantError::Host(HostError::Entangled(_))
+                | ParticipantError::NotUndone(_)),
+            ) => {
                 entangled(Arc::make_mut(&mut entry), &error);
                 self.participant
                     .end(&EndRequest { mission, keeps_edits: true, entry: Some(&entry) })
@@ -124,11 +173,10 @@ impl<P: Participant> Driver<'_, P> {
     async fn steps(
         &self,
         mission: &mut Mission<'_>,
-        mut next: Next,
+        (mut next, mut planned_on): (Next, u64),
         scene: Scene<'_>,
         usage: &mut Usage,
     ) -> Result<Ending, Abort> {
-        let mut planned_on = 0;
         loop {
             let (step, verifies) = (mission.step(), next == Next::Verify);
             next = match next {
@@ -172,6 +220,9 @@ impl<P: Participant> Driver<'_, P> {
                 self.run
                     .journal
                     .add(self.plan.document, stepped.into_iter().chain(verified).map(acted));
+            }
+            if let Some(turn) = turn.filter(|turn| turn.is_comment()) {
+                self.participant.deliver_comment(step, &turn.decision).await?;
             }
         }
     }

@@ -9,6 +9,7 @@ mod drive;
 
 mod racing;
 mod recover;
+mod remote;
 
 mod run;
 

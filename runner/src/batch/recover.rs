@@ -79,10 +79,10 @@ impl Interrupted {
         let (_held, is_abandoned) = (hold(&in_place)?, matches!(intent, Intent::Cancel));
         let functions = if let Intent::Resume(functions) = intent { Some(functions) } else { None };
         match work {
-            Work::Missions { blueprint, settings } => {
+            Work::Missions { blueprint, settings, key } => {
                 let plan = blueprint.plan(&manifest, functions)?.into();
                 let mut run = Run::new(plan, *settings, journal, in_place, cancel);
-                run.is_abandoned = is_abandoned;
+                (run.is_abandoned, run.key) = (is_abandoned, key);
                 for (_, event) in &milestones {
                     if let store::Event::Called { mission, usage, recorded } = event {
                         run.asker.recall(*usage, recorded.as_deref().cloned());

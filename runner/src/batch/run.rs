@@ -10,10 +10,11 @@ use crate::cancel::Cancel;
 use crate::edit::Scope;
 use crate::format::FileType;
 use crate::host::{CopyKind, Host, OpenError, Opening};
-use crate::manifest::Plan;
+use crate::manifest::{DocumentSource, Plan};
 use crate::mission::Conclusion;
 use crate::planner::PlannerError;
 use crate::protocol::{Decision, Ending, Entry, Usage};
+use crate::remote::RemoteDocument;
 use crate::store::{Event, InPlace, Journal};
 
 pub struct Run {
@@ -24,6 +25,8 @@ pub struct Run {
     /// Missions that are cut short end for good, and do not wait to be resumed.
     pub is_abandoned: bool,
     pub is_dry: bool,
+    /// Tells this run's requests to servers from those of any other run, anywhere.
+    pub key: String,
     /// The real path of each document that this run edits in place.
     pub in_place: HashMap<usize, PathBuf>,
     /// Briefs look at other files, and must find them as they were when the run began.
@@ -69,6 +72,7 @@ impl Run {
             cancel,
             is_abandoned: false,
             is_dry: false,
+            key: String::new(),
         };
         for (index, entry) in &run.settings.selection.settled {
             run.entries.get(*index).map(|place| place.set(entry.clone()));
@@ -76,12 +80,19 @@ impl Run {
         run
     }
 
+    /// For a document that is worked on at its server, each call gives a new copy.
     pub async fn open(&self, number: usize) -> Opened {
         let base = match self.plan.documents[number].fork_of {
             Some(base) => Some(self.open_from(base, None).await?),
             None => None,
         };
         self.open_from(number, base).await
+    }
+
+    /// None also for a remote document of which this run edits only a copy.
+    pub fn remote(&self, number: usize) -> Option<&Arc<RemoteDocument>> {
+        let has_only_copies = self.is_dry || self.plan.is_updating_baseline();
+        self.plan.documents[number].remote().filter(|_| !has_only_copies)
     }
 
     /// None while it is not open.
@@ -109,6 +120,11 @@ impl Run {
     }
 
     async fn open_from(&self, number: usize, base: Option<Arc<Host>>) -> Opened {
+        if let Some(remote) = self.remote(number) {
+            let copy = remote.copy().await.map_err(|error| OpenError::Read(error.into()))?;
+            return Ok(Host::new(copy).into());
+        }
+        let planned = &self.plan.documents[number];
         let mission = |index: usize| {
             let scope = self.plan.missions.get(index).and_then(|it| it.task.scope.as_ref());
             (scope, self.entries.get(index).is_none_or(|entry| entry.get().is_some()))
@@ -118,16 +134,16 @@ impl Run {
             journal: &self.journal,
             in_place: self.in_place.get(&number).map(PathBuf::as_path),
             copy: match base {
+                // A server's document may have moved on by the time that the run is resumed.
+                Some(_) if matches!(planned.source, DocumentSource::Remote(_)) => CopyKind::Pinned,
                 Some(_) => CopyKind::Fork,
-                None if self.plan.documents[number].output.is_some()
-                    || self.forked.contains(&number) =>
-                {
+                None if planned.output.is_some() || self.forked.contains(&number) => {
                     CopyKind::Pinned
                 }
                 None => CopyKind::Plain,
             },
             file_type: self.file_type(number),
-            reading: &self.plan.documents[number].reading,
+            reading: &planned.reading,
             mission: &mission,
         };
         let read = || match base {
@@ -154,7 +170,7 @@ impl Run {
     }
 
     fn file_type(&self, number: usize) -> FileType {
-        self.plan.documents[number].file().and_then(FileType::of).unwrap_or(FileType::Markdown)
+        self.plan.documents[number].file_type().unwrap_or(FileType::Markdown)
     }
 
     /// A Yjs file gains one change a run, since two that both began from it would not merge.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::dispatch::{Event, Milestones, dispatch};
+use super::remote::{self, RemoteMission};
 use super::run::Run;
 use crate::cancel::Cancel;
 use crate::files::{self, HeldFiles, LockError, RealPaths};
@@ -14,6 +15,7 @@ use crate::format::FileType;
 use crate::host::{OpenError, SaveFailure};
 use crate::input::Problems;
 use crate::manifest::{Blueprint, Plan, Selection};
+use crate::remote::RemoteError;
 use crate::report::{GoldenFile, Report, settle_baseline};
 use crate::store::{InPlace, Journal, NewRecord, NewRun, RecordId, Refused, Store, StoreError};
 
@@ -51,8 +53,16 @@ pub enum Keeping {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Work {
-    Missions { blueprint: Blueprint, settings: Box<Settings> },
-    Undo { record: RecordId, participant: String },
+    Missions {
+        blueprint: Blueprint,
+        settings: Box<Settings>,
+        #[serde(default)]
+        key: String,
+    },
+    Undo {
+        record: RecordId,
+        participant: String,
+    },
 }
 
 /// Why nothing was done.
@@ -62,7 +72,7 @@ pub enum RunError {
     Refused(#[from] Refused),
     #[error(transparent)]
     Lock(#[from] LockError),
-    #[error("`{0}` is edited in place, which needs the journal")]
+    #[error("`{0}` is edited in place or on a server, which needs the journal")]
     NeedsJournal(String),
     #[error("the interrupted run's manifest cannot be read any more: {0}")]
     Plan(#[from] Problems),
@@ -70,6 +80,8 @@ pub enum RunError {
     Open(PathBuf, OpenError),
     #[error("cannot undo the mission in `{}`: {}", files::shown(.0), .1)]
     Undo(PathBuf, SaveFailure),
+    #[error("cannot undo the mission in `{0}`: {1}")]
+    UndoRemotely(String, RemoteError),
 }
 
 impl From<StoreError> for RunError {
@@ -101,16 +113,23 @@ pub async fn run(
         true => Vec::new(),
         false => files_in_place(&plan, &settings.selection),
     };
-    if let (Keeping::Ephemeral, [(number, _), ..]) = (&keeping, &in_place[..]) {
-        return Err(RunError::NeedsJournal(plan.documents[*number].name.clone()));
+    let selected = settings.selection.missions.iter().map(|&index| plan.missions[index].document);
+    if let Keeping::Ephemeral = keeping
+        && !plan.is_updating_baseline()
+        && let Some(document) = selected.map(|it| &plan.documents[it]).find(|it| !it.is_copy())
+    {
+        return Err(RunError::NeedsJournal(document.name.clone()));
     }
+    let key = remote::new_run_key();
     let _held = hold(&in_place)?;
     let journal = match keeping {
-        Keeping::Journal(folder) => begin(&Store::open(&folder)?, &plan, &settings, &in_place)?,
+        Keeping::Journal(folder) => {
+            begin(&Store::open(&folder)?, &plan, &settings, &in_place, &key)?
+        }
         Keeping::Ephemeral | Keeping::DryRun => Journal::default(),
     };
     let mut run = Run::new(plan, settings, journal, in_place, cancel);
-    run.is_dry = is_dry;
+    (run.is_dry, run.key) = (is_dry, key);
     Ok(carry_out(run, Milestones::default(), observe).await)
 }
 
@@ -139,6 +158,7 @@ fn begin(
     plan: &Plan,
     settings: &Settings,
     in_place: &[(usize, InPlace)],
+    key: &str,
 ) -> Result<Journal, Refused> {
     let record = |&number: &usize| {
         let mission = &plan.missions[number];
@@ -148,6 +168,7 @@ fn begin(
             document: (mission.document, &plan.documents[mission.document].name),
             participant: mission.task.bot.as_ref().map(|bot| &*bot.profile.id),
             objective: &mission.task.terms.objective,
+            remote: RemoteMission::of(plan, number, key).map(RemoteMission::into_record),
         }
     };
     let of_scenario = |&number: &usize| {
@@ -160,12 +181,17 @@ fn begin(
             document,
             participant: None,
             objective: "",
+            remote: None,
         }
     };
     let Selection { missions, scenarios, .. } = &settings.selection;
     store.begin(&NewRun {
         manifest: &plan.origin,
-        work: &Work::Missions { blueprint: Blueprint::of(plan), settings: settings.clone().into() },
+        work: &Work::Missions {
+            blueprint: Blueprint::of(plan),
+            settings: settings.clone().into(),
+            key: key.to_owned(),
+        },
         records: scenarios.iter().map(of_scenario).chain(missions.iter().map(record)).collect(),
         in_place,
         supersedes: settings.selection.is_whole,

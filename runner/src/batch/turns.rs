@@ -36,6 +36,8 @@ impl Turns {
 pub fn is_confined(plan: &Plan, mission: &MissionPlan) -> bool {
     let schema = plan.documents[mission.document].reading.schema.as_ref();
     mission.task.scope.is_some()
+        // A server would not keep one mission from blurring another's scope.
+        && plan.documents[mission.document].remote().is_none()
         && !mission.reads(plan).any(|read| read == mission.document)
         && schema.is_none_or(|schema| schema.has_independent_sections())
 }

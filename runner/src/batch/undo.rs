@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::remote::RemoteMission;
 use super::start::{RunError, Work, hold};
 use crate::files;
 use crate::format::{Document, ReadError, Reading};
@@ -11,6 +12,9 @@ use crate::store::{InPlace, Journal, NewRun, Record, RecordId, Store};
 
 /// Spares all other work, or else fails and changes nothing. None for a mission on a copy.
 pub async fn undo(store: &Store, record: &Record) -> Result<Option<TakenBack>, RunError> {
+    if let Some(mission) = store.remote_of::<RemoteMission>(record)? {
+        return mission.undo(store, record).await.map(Some);
+    }
     let Some(file) = store.file_of(record)? else { return Ok(None) };
     if !record.has_edits && record.ended.is_some() {
         return Ok(Some(TakenBack::NothingLeft));

@@ -2,8 +2,10 @@ use crate::format::ReadError;
 use crate::host::{HostError, OpenError};
 use crate::manifest::{DocumentPlan, MissionPlan, Plan};
 use crate::mission::{Conclusion, Mission};
+use crate::participant::ParticipantError;
 use crate::planner::{Cause, PlannerError};
 use crate::protocol::{Ending, Entry, Outcome, Reason};
+use crate::remote::RemoteError;
 use crate::store::StoreError;
 
 /// Why a mission could not go on.
@@ -13,12 +15,27 @@ pub enum Abort {
     Planner(#[from] std::sync::Arc<PlannerError>),
     #[error(transparent)]
     Host(#[from] HostError),
+    #[error(transparent)]
+    Remote(#[from] RemoteError),
+    #[error("it waits for its server: {0}")]
+    Postponed(RemoteError),
     #[error("the journal could not be written")]
     Store(#[from] StoreError),
     #[error("cannot read `{name}` for its `context`: {cause}")]
     Context { name: String, cause: String },
     #[error("the run was interrupted")]
     Cancelled,
+}
+
+impl From<ParticipantError> for Abort {
+    fn from(error: ParticipantError) -> Self {
+        match error {
+            ParticipantError::Host(error) => error.into(),
+            ParticipantError::Store(error) => error.into(),
+            ParticipantError::Remote(error) | ParticipantError::NotUndone(error) => error.into(),
+            ParticipantError::Postponed(error) => Self::Postponed(error),
+        }
+    }
 }
 
 impl Abort {
@@ -28,7 +45,8 @@ impl Abort {
                 Cause::Cancelled => Ending::Cancelled,
                 _ => Ending::Stopped(error.reason()),
             },
-            Self::Store(_) | Self::Cancelled => Ending::Cancelled,
+            Self::Store(_) | Self::Postponed(_) | Self::Cancelled => Ending::Cancelled,
+            Self::Remote(error) => Ending::Stopped(error.reason()),
             Self::Host(HostError::Scope(_)) => Ending::Stopped(Reason::VerificationFailed),
             Self::Host(_) => Ending::Broken,
             Self::Context { .. } => Ending::Stopped(Reason::UnreadableDocument),
@@ -77,7 +95,7 @@ pub fn entry(plan: &Plan, mission: &MissionPlan, conclusion: Conclusion) -> Entr
 }
 
 /// Notes that a mission's edits had to stay, although it did not complete.
-pub fn entangled(entry: &mut Entry, error: &HostError) {
+pub fn entangled(entry: &mut Entry, error: &impl std::fmt::Display) {
     let said = entry.message.take().map(|message| message + "; ").unwrap_or_default();
     (entry.outcome, entry.message) = (Outcome::Error, Some(format!("{said}{error}")));
 }

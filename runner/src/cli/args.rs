@@ -292,6 +292,15 @@ pub struct AskArgs {
     /// The XML fragment of a .yjs document [default: default]
     #[arg(long, value_name = "NAME")]
     pub fragment: Option<String>,
+    /// The server that has the document, which is then a name there and not a file
+    #[arg(long)]
+    pub url: Option<String>,
+    /// The environment variable that holds the server's token
+    #[arg(long, value_name = "NAME", requires = "url")]
+    pub token_env: Option<String>,
+    /// Write to a server that has no revision check and no receipts
+    #[arg(long, requires = "url")]
+    pub unguarded: bool,
     #[command(flatten)]
     pub state: StateArgs,
     #[command(flatten)]

@@ -55,9 +55,14 @@ fn manifest_for(args: &AskArgs) -> Result<Value, Failure> {
     let mission = json!({
         "id": args.id, "document": ASK, "bot": profile.id, "objective": args.objective, "template": args.template, "brief": brief.as_ref().map(|_| ASK),
     });
-    let document = json!({
-        "id": ASK, "path": args.document, "in_place": true, "schema": args.schema, "fragment": args.fragment,
-    });
+    let place = match &args.url {
+        Some(url) => json!({
+            "url": url, "name": args.document, "token_env": args.token_env, "unguarded": args.unguarded,
+        }),
+        None => json!({ "path": args.document, "in_place": true }),
+    };
+    let document =
+        with(json!({ "id": ASK, "schema": args.schema, "fragment": args.fragment }), place);
     Ok(as_table(&json!({
         "version": 1,
         "rules": args.rule,

@@ -57,7 +57,10 @@ impl From<Exit> for ExitCode {
 
 impl From<Problems> for Failure {
     fn from(problems: Problems) -> Self {
-        Self::BadInput(problems)
+        match problems.0.first() {
+            Some(first) if problems.0.iter().all(|it| it.is_outage) => Self::NotDone(first.clone()),
+            _ => Self::BadInput(problems),
+        }
     }
 }
 

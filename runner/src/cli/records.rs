@@ -57,6 +57,7 @@ fn as_json(record: &Record) -> Value {
         "participant": record.participant,
         "objective": record.objective,
         "in_place": record.is_in_place(),
+        "remote": record.is_remote,
         "run": record.run,
         "manifest": shown(&record.manifest),
         "interrupted": record.is_interrupted,
@@ -115,7 +116,11 @@ pub fn inspect(id: &str, format: ListFormat, state: &StateArgs) -> Result<Exit, 
             json!(entry.and_then(|entry| entry.planner_output.clone()));
         return output::print_json(&shown);
     }
-    let kind = if record.is_in_place() { "in place" } else { "a copy" };
+    let kind = match () {
+        () if record.is_in_place() => "in place",
+        () if record.is_remote => "on a server",
+        () => "a copy",
+    };
     let facts = [
         (
             "Record",

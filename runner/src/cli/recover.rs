@@ -5,7 +5,7 @@ use docmuster::files::shown;
 use docmuster::host::TakenBack;
 use docmuster::input::Problem;
 use docmuster::names::counted;
-use docmuster::protocol::{ReportFormat, Status};
+use docmuster::protocol::{Outcome, ReportFormat, Status};
 use docmuster::report::{write_diff, write_run_notes};
 use docmuster::store::{Cause, Record, Refused, RunId, Store};
 
@@ -130,8 +130,15 @@ pub fn cancel(id: Option<&str>, state: &StateArgs) -> Result<Exit, Failure> {
         let _ = write_run_notes(&report, &mut anstream::stderr());
         let count =
             report.missions.iter().filter(|entry| entry.status == Status::Cancelled).count();
+        let mut is_clean = report.problems.is_empty();
+        for entry in &report.missions {
+            if (entry.status, entry.outcome) == (Status::Cancelled, Outcome::Error) {
+                note(&format!("`{}`: {}", entry.id, entry.message.as_deref().unwrap_or_default()));
+                is_clean = false;
+            }
+        }
         let said = say(&format!("Cancelled {} of {manifest}", counted(count, "mission")));
-        Ok(said.map(|exit| if report.problems.is_empty() { exit } else { Exit::NotDone }))
+        Ok(said.map(|exit| if is_clean { exit } else { Exit::NotDone }))
     })
 }
 
@@ -142,14 +149,16 @@ pub fn undo(ids: &[String], state: &StateArgs) -> Result<Exit, Failure> {
         found.extend(records.into_iter().map(|record| (store.clone(), record)));
     }
     found.sort_by_key(|(_, record)| std::cmp::Reverse(record.id));
-    if let Some((_, record)) = found.iter().find(|(_, record)| !record.is_in_place()) {
+    if let Some((_, record)) = found.iter().find(|(_, record)| record.is_on_a_copy()) {
         let problem = Problem::new(format!(
             "{} worked on a copy of `{}`",
             described(record),
             record.document
         ));
         return Err(Failure::BadInput(
-            problem.help("only the missions on an `in_place` document can be undone").into(),
+            problem
+                .help("only the missions on a document with `in_place` or `url` can be undone")
+                .into(),
         ));
     }
     block_on(async |cancel| {

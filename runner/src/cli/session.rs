@@ -88,13 +88,19 @@ impl StateArgs {
                     problem.help("leave out `--ephemeral`, or use `--dry-run`").into(),
                 );
             }
-            RunError::Refused(Refused::Interrupted(_)) => problem.help(self.ways_out()),
-            RunError::Refused(Refused::Running(_)) | RunError::Lock(LockError::Held { .. }) => {
+            RunError::Refused(Refused::Interrupted(_) | Refused::InterruptedRemotely(_)) => {
+                problem.help(self.ways_out())
+            }
+            RunError::Refused(Refused::Running(_) | Refused::RunningRemotely { .. })
+            | RunError::Lock(LockError::Held { .. }) => {
                 problem.help(format!("wait for that run; if it is stopped, {}", self.ways_out()))
             }
             RunError::Lock(_) => problem.help("name a folder of your own in DOCMUSTER_RUNTIME_DIR"),
             RunError::Undo(..) => {
                 problem.help("nothing was changed; `docmuster inspect` shows the mission's edits")
+            }
+            RunError::UndoRemotely(..) => {
+                problem.help("`docmuster inspect` shows the mission's edits")
             }
             RunError::Plan(_) => problem.help(format!("`{}` ends the run", self.command("cancel"))),
             RunError::Open(..) => problem

@@ -18,6 +18,9 @@ pub enum Cause {
     Target(#[from] Miss),
     #[error("{0}")]
     NeverApplies(String),
+    /// In the words of the server that refused it.
+    #[error("{0}")]
+    ByServer(String),
     #[error("there is no type of block named `{name}`; {help}")]
     UnknownType { name: String, help: String },
     #[error(

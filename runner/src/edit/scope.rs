@@ -26,6 +26,10 @@ impl Scope {
         Self { section: self.section.clone(), others }
     }
 
+    pub fn headings(&self) -> &[HeadingMatcher] {
+        &self.section.section
+    }
+
     pub fn is_same(&self, other: &Self) -> bool {
         self.section == other.section
     }

@@ -21,6 +21,9 @@ pub enum ReadError {
     Yjs(#[from] ReplicaError),
     #[error("its type is unknown; a document's name ends in .md, .markdown, .txt, .json or .yjs")]
     UnknownType,
+    /// It was to come from a server.
+    #[error("{0}")]
+    Unavailable(String),
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -79,6 +79,11 @@ impl<'a> Field<'a> {
         &self.reader.inputs
     }
 
+    /// Notes a mistake without showing the value, which may hold a secret.
+    pub fn report_unplaced(self, problem: Problem) {
+        self.reader.problems.borrow_mut().push(problem);
+    }
+
     /// Notes a mistake, at this value unless it has a place of its own.
     pub fn report(self, problem: Problem) {
         let span = match &self.value.data {

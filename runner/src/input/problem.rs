@@ -17,6 +17,8 @@ pub struct Problem {
     pub help: Option<String>,
     /// The file, and the bytes in it to underline.
     pub place: Option<(Arc<SourceFile>, Range<usize>)>,
+    /// It is a server's doing, and the input may well be right.
+    pub is_outage: bool,
 }
 
 /// Every mistake that was found. Never empty.
@@ -26,7 +28,7 @@ pub struct Problems(pub Vec<Problem>);
 
 impl Problem {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: None, place: None }
+        Self { message: message.into(), help: None, place: None, is_outage: false }
     }
 
     #[must_use]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::catalog::{Catalog, for_each_table};
 use super::load::Loading;
-use super::model_keys::{read_model, secrets_of};
+use super::model_keys::read_model;
 use super::{Bot, Planner};
 use crate::files;
 use crate::input::{Data, Field, Problem, Problems, Table};
@@ -91,11 +91,11 @@ fn read_profile_file(
 }
 
 pub fn read_bots(
+    secrets: Secrets,
     list: Option<Field<'_>>,
     profiles: &Profiles,
     loading: &mut Loading<'_>,
 ) -> Catalog<Arc<Bot>> {
-    let secrets = secrets_of(list);
     Catalog::read("bot", list, |id, table| {
         let profile = match table.get("profile") {
             Some(field) => find_profile(field, profiles, loading),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::catalog::Catalog;
 use super::load::Loading;
 use super::ownership::Claim;
-use super::{DocumentPlan, DocumentSource};
+use super::{DocumentPlan, DocumentSource, remote};
 use crate::files::{self, Glob, Ignored, StoredPath};
 use crate::format::{FileType, ReadError, Reading, load_schema};
 use crate::input::{Field, Problem, Table};
@@ -32,12 +32,23 @@ pub fn read<'a>(
     list: Option<Field<'a>>,
     loading: &mut Loading<'a>,
 ) -> (Catalog<Matches>, Vec<DocumentPlan>) {
-    let mut documents = Vec::new();
+    let (mut documents, mut addresses) = (Vec::new(), Vec::new());
     let catalog = Catalog::read("document", list, |id, table| {
         let output = table.get("output").and_then(|field| Some((field, loading.path(field)?)));
         let (reading, mut matches) = (read_reading(table, loading), Matches::default());
         let in_place = read_in_place(table);
-        let (sources, reading) = (sources(id, table, loading)?, reading?);
+        let (sources, reading) = match table.get("url") {
+            Some(url) => {
+                let is_alone = is_only_source(table);
+                let found =
+                    remote::read(id, url, table, reading.filter(|_| is_alone), &mut addresses)?;
+                (vec![(DocumentSource::Remote(found.clone()), None)], found.reading.clone())
+            }
+            None => {
+                remote::reject_keys(table);
+                (sources(id, table, loading)?, reading?)
+            }
+        };
         for (source, suffix) in sources {
             let output = output.as_ref().map(|(field, path)| {
                 let path = suffix.as_ref().map_or_else(|| path.clone(), |suffix| path.join(suffix));
@@ -50,6 +61,7 @@ pub fn read<'a>(
             let name = match &source {
                 DocumentSource::File(path) => files::relative(path, loading.folder),
                 DocumentSource::Text(_) => id.to_owned(),
+                DocumentSource::Remote(remote) => remote.address.name.clone(),
             };
             let document = DocumentPlan {
                 id: suffix
@@ -73,6 +85,17 @@ pub fn read<'a>(
         Some(matches)
     });
     (catalog, documents)
+}
+
+/// Whether a document with a `url` is free of the keys of files.
+fn is_only_source(table: &mut Table<'_>) -> bool {
+    let given =
+        ["path", "glob", "text", "exclude", "in_place"].map(|key| Some((key, table.get(key)?)));
+    let mistake = |(key, field): (&str, Field<'_>)| {
+        let help = "a document with a `url` is edited on its server";
+        field.reject::<()>(format!("the document has both `url` and `{key}`"), help)
+    };
+    given.into_iter().flatten().map(mistake).count() == 0
 }
 
 /// The key, if it is true.
@@ -115,10 +138,10 @@ fn sources<'a>(
         }
         (None, Some(glob), None) => matches(id, glob, exclude, loading),
         (None, None, Some(text)) => Some(vec![(DocumentSource::Text(text.string()?), None)]),
-        (None, None, None) if table.has_slip_for(&["path", "glob", "text"]) => None,
+        (None, None, None) if table.has_slip_for(&["path", "glob", "text", "url"]) => None,
         _ => text.or(glob).unwrap_or(table.field()).reject(
-            "a document needs exactly one of `path`, `glob` and `text`",
-            "`path` is one file, `glob` is many, and `text` is Markdown written here",
+            "a document needs exactly one of `path`, `glob`, `text` and `url`",
+            "`path` is one file, `glob` is many, `text` is Markdown written here, and `url` is a server",
         ),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::model_keys::secrets_of;
 use super::ownership::{Claim, Ownership};
 use super::{
     BaselinePlan, Budget, Overrides, Plan, ReportFile, bots, briefs, documents, missions, scenarios,
@@ -104,7 +105,7 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
     });
 
     let profiles = bots::read_profiles(table.get("profiles"), loading);
-    let bots = bots::read_bots(table.get("bots"), &profiles, loading);
+    let bots = bots::read_bots(secrets_of(table), table.get("bots"), &profiles, loading);
     let (entries, mut documents) = documents::read(table.get("documents"), loading);
     let races = table.get("scenarios");
     let list = if races.is_some() { table.get("missions") } else { table.need("missions") };

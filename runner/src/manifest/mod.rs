@@ -13,6 +13,7 @@ mod model_keys;
 mod overrides;
 mod ownership;
 mod plan;
+mod remote;
 mod scenarios;
 mod select;
 mod shard;

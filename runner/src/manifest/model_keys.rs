@@ -7,11 +7,13 @@ use crate::planner::{Model, Secrets};
 
 const DEFAULT_MAX_INPUT: usize = 512 << 10;
 
-/// The keys of all bots, since a command inherits the environment and could print any of them.
-pub fn secrets_of(bots: Option<Field<'_>>) -> Secrets {
-    let bots = bots.map(|bots| bots.value().to_json()).unwrap_or_default();
-    let bots = bots.as_array().into_iter().flatten();
-    Secrets::from_environment(bots.filter_map(|bot| bot["api_key_env"].as_str()))
+/// The keys of all bots and servers, since a command inherits the environment and could print any of them.
+pub fn secrets_of(manifest: &mut Table<'_>) -> Secrets {
+    let named = [("bots", "api_key_env"), ("documents", "token_env")].map(|(list, key)| {
+        let entries = manifest.get(list).into_iter().flat_map(|list| list.value().items());
+        entries.filter_map(move |entry| entry.get(key)?.text())
+    });
+    Secrets::from_environment(named.into_iter().flatten())
 }
 
 pub fn read_model(table: &mut Table<'_>, secrets: &Secrets) -> Model {
@@ -21,7 +23,7 @@ pub fn read_model(table: &mut Table<'_>, secrets: &Secrets) -> Model {
         max_input: positive("max_input").unwrap_or(DEFAULT_MAX_INPUT),
         name: table.get("model").and_then(Field::filled).map(str::to_owned),
         base_url: table.get("base_url").and_then(read_base_url),
-        api_key_env: table.get("api_key_env").and_then(read_variable),
+        api_key_env: table.get("api_key_env").and_then(|it| read_variable(it, "api_key_env")),
         secrets: secrets.clone(),
         has_no_quota: false.into(),
     }
@@ -41,13 +43,13 @@ fn read_base_url(field: Field<'_>) -> Option<Url> {
     }
 }
 
-fn read_variable(field: Field<'_>) -> Option<String> {
+pub fn read_variable(field: Field<'_>, key: &str) -> Option<String> {
     let name = field.filled()?;
     if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
         return Some(name.to_owned());
     }
     field.reject(
-        "`api_key_env` is not the name of an environment variable",
+        format!("`{key}` is not the name of an environment variable"),
         "give the name, such as \"MY_API_KEY\", with no `$`, and never the key itself",
     )
 }

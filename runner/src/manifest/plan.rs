@@ -13,6 +13,7 @@ use crate::mission::Terms;
 use crate::model::Schema;
 use crate::planner::{Asked, Recording, Script, Template};
 use crate::protocol::{Compare, Profile, Reason, ReportFormat};
+use crate::remote::RemoteDocument;
 
 /// Everything that a run will do. All paths are absolute.
 pub struct Plan {
@@ -71,7 +72,7 @@ pub struct BaselinePlan {
 pub struct DocumentPlan {
     /// Its entry's, and for a match of a glob `ENTRY:PATH`.
     pub id: String,
-    /// What reports call it: its path from the manifest, or the id of an inline text.
+    /// What reports call it: its path from the manifest, the id of an inline text, or its name on a server.
     pub name: String,
     pub source: DocumentSource,
     pub reading: Reading,
@@ -87,6 +88,7 @@ pub struct DocumentPlan {
 pub enum DocumentSource {
     File(PathBuf),
     Text(String),
+    Remote(Arc<RemoteDocument>),
 }
 
 #[derive(Clone)]
@@ -205,6 +207,7 @@ impl Plan {
             DocumentSource::Text(text) => {
                 Document::parse(text.clone(), FileType::Markdown, reading)
             }
+            DocumentSource::Remote(remote) => Ok(remote.copy_blocking()?),
         }
     }
 }
@@ -230,7 +233,28 @@ impl BaselinePlan {
 impl DocumentPlan {
     /// None for a file of no known type.
     pub fn schema(&self) -> Option<&Arc<Schema>> {
-        Some(self.reading.schema_for(self.file().map_or(Some(FileType::Markdown), FileType::of)?))
+        Some(self.reading.schema_for(self.file_type()?))
+    }
+
+    pub fn file_type(&self) -> Option<FileType> {
+        match &self.source {
+            DocumentSource::File(path) => FileType::of(path),
+            DocumentSource::Text(_) => Some(FileType::Markdown),
+            DocumentSource::Remote(remote) => Some(remote.served.file_type),
+        }
+    }
+
+    /// The document on a server that its missions work on. Each of `bots` has a copy instead.
+    pub fn remote(&self) -> Option<&Arc<RemoteDocument>> {
+        match &self.source {
+            DocumentSource::Remote(remote) if self.fork_of.is_none() => Some(remote),
+            _ => None,
+        }
+    }
+
+    /// Whether each run starts again from its source.
+    pub fn is_copy(&self) -> bool {
+        !self.in_place && self.remote().is_none()
     }
 
     /// Where its missions' work ends up.

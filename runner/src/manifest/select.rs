@@ -27,7 +27,7 @@ pub struct Selection {
 /// How each mission fared when it last ran.
 pub struct LastResults {
     has_failed: Vec<bool>,
-    /// Those that completed on a document in place, and have not been undone.
+    /// Those that completed on a document that is no copy, and have not been undone.
     standing: BTreeMap<usize, Arc<Entry>>,
 }
 
@@ -41,7 +41,7 @@ impl LastResults {
         for (index, candidate) in candidates(plan).enumerate() {
             let Some(record) = records.get(candidate.id) else { continue };
             results.has_failed[index] = record.outcome != Some(Outcome::Passed);
-            if record.is_in_place() && record.undone.is_none() && !results.has_failed[index] {
+            if !record.is_on_a_copy() && record.undone.is_none() && !results.has_failed[index] {
                 let entry =
                     store.entry(record.id)?.filter(|entry| entry.status == Status::Completed);
                 results.standing.extend(entry.map(|entry| (index, entry)));
@@ -205,7 +205,7 @@ fn add_dependencies(
         chosen[index] |= in_use[mission.document] && mission.task.may_edit();
         if chosen[index] {
             for document in mission.reads(plan).chain([mission.document]) {
-                in_use[document] = !plan.documents[document].in_place;
+                in_use[document] = plan.documents[document].is_copy();
             }
             for need in
                 mission.needs.iter().filter(|&range| ranges.insert(range)).cloned().flatten()

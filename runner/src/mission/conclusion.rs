@@ -55,7 +55,10 @@ impl Mission<'_> {
     }
 
     /// Ends the mission for a cause outside it.
-    pub fn abort(self, ending: Ending, message: String) -> Conclusion {
+    pub fn abort(mut self, ending: Ending, message: String) -> Conclusion {
+        if ending == Ending::Stopped(Reason::UnknownReceipt) {
+            self.settle(StepResult::Unanswered, None);
+        }
         let mut conclusion = self.conclude(ending);
         if ending == Ending::Stopped(Reason::PlannerFailed) {
             conclusion.steps.push(Step {

@@ -54,18 +54,28 @@ fn is_loopback(url: &Url) -> bool {
 
 pub async fn send(request: RequestBuilder) -> Result<Response, Failure> {
     let mut response = request.send().await?;
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        if body.len() + chunk.len() > MOST_RESPONSE {
-            return Err(Failure(ModelFault::Flooded, String::new()));
-        }
-        body.extend_from_slice(&chunk);
-    }
+    let body = body_of(&mut response, MOST_RESPONSE).await?;
+    let body = body.ok_or(Failure(ModelFault::Flooded, String::new()))?;
     Ok(Response {
         status: response.status(),
         headers: std::mem::take(response.headers_mut()),
         body,
     })
+}
+
+/// None if it has more than `most` bytes.
+pub async fn body_of(
+    response: &mut reqwest::Response,
+    most: usize,
+) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > most {
+            return Ok(None);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Some(body))
 }
 
 /// Whether the trouble is of a kind that passes.

@@ -10,7 +10,7 @@ mod command;
 mod decision_schema;
 mod error;
 mod function;
-mod http;
+pub(crate) mod http;
 mod model;
 mod openai;
 mod process;

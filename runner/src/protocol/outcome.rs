@@ -49,6 +49,8 @@ named! {
         InputTooLarge = "input_too_large",
         BudgetExceeded = "budget_exceeded",
         UnreadableDocument = "unreadable_document",
+        SchemaChanged = "schema_changed",
+        UnknownReceipt = "unknown_receipt",
     }
 }
 
@@ -63,6 +65,8 @@ named! {
         Reported = "reported",
         /// The planner was called and gave no decision.
         Failed = "failed",
+        /// An edit was sent to a server, which did not say what became of it.
+        Unanswered = "unanswered",
     }
 }
 
@@ -151,7 +155,9 @@ impl Ending {
                 Reason::PlannerFailed
                 | Reason::InputTooLarge
                 | Reason::BudgetExceeded
-                | Reason::UnreadableDocument,
+                | Reason::UnreadableDocument
+                | Reason::SchemaChanged
+                | Reason::UnknownReceipt,
             ) => Outcome::Error,
             _ => Outcome::Failed,
         }

@@ -93,3 +93,10 @@ pub enum Feedback {
     InvalidEdit { message: String },
     VerificationFailed { message: String, requirements: Vec<Verdict> },
 }
+
+impl Turn {
+    /// Whether it is a comment whose place was found.
+    pub fn is_comment(&self) -> bool {
+        matches!(self.decision, Decision::Comment { .. }) && self.selection.is_some()
+    }
+}

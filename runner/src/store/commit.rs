@@ -91,9 +91,9 @@ impl Rows {
                         self.records.get(mission)
                     ])?;
                 }
-                if let (Event::Ended { mission, is_undone: false }, Some(_)) = (event, history) {
+                if let Event::Ended { mission, is_undone: false } = event {
                     execute(
-                        "UPDATE records SET has_edits = TRUE WHERE id = ?",
+                        "UPDATE records SET has_edits = TRUE WHERE id = ? AND ifnull(history, address) NOT NULL",
                         params![self.records.get(mission)],
                     )?;
                 }

@@ -38,6 +38,9 @@ CREATE TABLE records (
     document TEXT NOT NULL,
     -- The row in `documents`, if it is edited in place.
     history INTEGER,
+    -- For a document on a server: its URL and name, and JSON with which to undo the mission there.
+    address TEXT,
+    remote TEXT,
     participant TEXT,
     objective TEXT NOT NULL,
     status TEXT NOT NULL,

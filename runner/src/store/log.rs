@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::RecordId;
 use crate::planner::Recorded;
-use crate::protocol::{Act, Entry, Origin, ScenarioEntry, Usage};
+use crate::protocol::{Act, Decision, Entry, Origin, ScenarioEntry, Usage, Whole};
 
 /// What happened to a document in a run. Going through the events again rebuilds the document, down
 /// to its bytes, and its missions. Where one speaks of content, that is stored beside it.
@@ -34,12 +34,25 @@ pub enum Event {
         scenario: usize,
         entry: Box<ScenarioEntry>,
     },
+    /// For a remote document, the content is what the server had.
     Began {
         mission: usize,
     },
     Acted {
         mission: usize,
         act: Box<Act>,
+    },
+    /// An edit is about to go to a server.
+    Sending {
+        mission: usize,
+        step: usize,
+        planned_on: u64,
+        decision: Decision,
+    },
+    /// A mission has ended like this, and a server is about to be asked to undo it.
+    Undoing {
+        mission: usize,
+        entry: Whole<Arc<Entry>>,
     },
     /// A mission that had edited ended.
     Ended {

@@ -10,6 +10,7 @@ mod journal;
 mod log;
 mod profiles;
 mod records;
+mod remote;
 mod runs;
 mod seen;
 mod writer;

@@ -42,13 +42,14 @@ pub struct Record {
     /// Of its run.
     pub started: SystemTime,
     pub ended: Option<SystemTime>,
-    /// It left edits in a file that it edited in place.
+    /// It left edits in a file that it edited in place, or on a server.
     pub has_edits: bool,
     /// Why its work did not reach the file.
     pub problem: Option<String>,
     pub undone: Option<SystemTime>,
     /// Its run has not ended, and no process is working on it.
     pub is_interrupted: bool,
+    pub is_remote: bool,
     history: Option<i64>,
 }
 
@@ -69,6 +70,10 @@ impl Record {
     pub fn is_in_place(&self) -> bool {
         self.history.is_some()
     }
+
+    pub fn is_on_a_copy(&self) -> bool {
+        !self.is_in_place() && !self.is_remote
+    }
 }
 
 fn time(milliseconds: i64) -> SystemTime {
@@ -85,7 +90,7 @@ impl Store {
     ) -> Result<(), StoreError> {
         let query = format!(
             "SELECT records.id, run, manifest, mission, document, participant, objective, status, outcome,
-                started, records.ended, undone, runs.ended IS NULL, history, has_edits, problem
+                started, records.ended, undone, runs.ended IS NULL, history, has_edits, problem, address NOT NULL
             FROM records CROSS JOIN runs ON runs.id = run WHERE {condition} ORDER BY records.id DESC"
         );
         let mut alive = HashMap::new();
@@ -109,6 +114,7 @@ impl Store {
                 history: row.get(13)?,
                 has_edits: row.get(14)?,
                 problem: row.get(15)?,
+                is_remote: row.get(16)?,
             })
         };
         self.with(|connection| {

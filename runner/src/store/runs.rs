@@ -37,6 +37,8 @@ pub struct NewRecord<'a> {
     pub document: (usize, &'a str),
     pub participant: Option<&'a str>,
     pub objective: &'a str,
+    /// For a document on a server: its address, and what [`Store::remote_of`] gives back.
+    pub remote: Option<(String, serde_json::Value)>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -47,6 +49,10 @@ pub enum Refused {
     Running(PathBuf),
     #[error("`{}` belongs to a run that was interrupted", files::shown(.0))]
     Interrupted(PathBuf),
+    #[error("`{participant}` is at work on `{name}` in another run")]
+    RunningRemotely { name: String, participant: String },
+    #[error("`{0}` has a mission of a run that was interrupted")]
+    InterruptedRemotely(String),
 }
 
 /// An interrupted run, which this process now has.
@@ -83,6 +89,9 @@ impl Store {
             let transaction =
                 connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             if let Some(refused) = self.obstacle(&transaction, new.in_place)? {
+                return Ok(Err(refused));
+            }
+            if let Some(refused) = self.remote_obstacle(&transaction, &new.records)? {
                 return Ok(Err(refused));
             }
             let manifest = self.key_of(new.manifest)?;
@@ -129,7 +138,8 @@ impl Store {
     /// Gives their tokens.
     fn supersede(&self, connection: &Connection, manifest: &str) -> Result<Vec<String>, Cause> {
         let query = "SELECT id, tokens FROM runs WHERE ended IS NULL AND manifest = ?
-            AND NOT EXISTS (SELECT 1 FROM documents WHERE run = runs.id)";
+            AND NOT EXISTS (SELECT 1 FROM documents WHERE run = runs.id)
+            AND NOT EXISTS (SELECT 1 FROM records WHERE run = runs.id AND address NOT NULL)";
         let mut query = connection.prepare(query)?;
         let runs: Vec<(RunId, String)> =
             query.query_map([manifest], |row| row.try_into())?.collect::<Result<_, _>>()?;
@@ -230,15 +240,27 @@ fn insert_records(
     histories: &HashMap<usize, i64>,
 ) -> Result<HashMap<usize, i64>, Cause> {
     let mut statement = connection.prepare(
-        "INSERT INTO records (run, number, mission, document, history, participant, objective, status)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO records (run, number, mission, document, history, participant, objective, status, address, remote)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     let insert = |new: &NewRecord<'_>| {
-        let NewRecord { number, mission, document: (document, name), participant, objective } =
-            *new;
+        let NewRecord {
+            number, mission, document: (document, name), participant, objective, ..
+        } = *new;
+        let (address, remote) = new.remote.as_ref().map(|(at, it)| (at, it.to_string())).unzip();
         let (history, status) = (histories.get(&document), RecordStatus::Queued.name());
-        let values =
-            params![run, number as i64, mission, name, history, participant, objective, status];
+        let values = params![
+            run,
+            number as i64,
+            mission,
+            name,
+            history,
+            participant,
+            objective,
+            status,
+            address,
+            remote
+        ];
         Ok((number, statement.insert(values)?))
     };
     records.iter().map(insert).collect()

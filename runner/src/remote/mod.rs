@@ -1,0 +1,32 @@
+//! Documents on a server: finding out what it offers, reading, and sending edits that may be sent
+//! again. Nothing here touches the journal.
+
+mod address;
+mod error;
+mod link;
+mod presence;
+mod retry;
+mod served;
+mod tools;
+
+pub use address::Address;
+pub use error::RemoteError;
+pub use link::{Fetched, Link, Request, Work};
+pub use presence::{Mood, Presence};
+pub use served::{Protocol, RemoteDocument, Served};
+
+/// A server cannot make us hold more than this for one answer.
+const MOST_ANSWER: usize = 256 << 20;
+const ANSWER_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(20);
+
+/// For callers that cannot await, whether or not their thread belongs to a runtime.
+fn wait_for<T: Send>(
+    work: impl Future<Output = Result<T, RemoteError>> + Send,
+) -> Result<T, RemoteError> {
+    let run = || match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+        Ok(runtime) => runtime.block_on(work),
+        Err(error) => Err(RemoteError::Unreachable(error.kind().to_string())),
+    };
+    std::thread::scope(|scope| scope.spawn(run).join())
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
