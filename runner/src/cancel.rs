@@ -3,7 +3,7 @@
 use tokio::sync::watch;
 
 /// A switch that stays on. Clones share it.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Cancel(watch::Sender<bool>);
 
 impl Cancel {

@@ -42,5 +42,6 @@ pub mod replica;
 pub mod report;
 pub mod scenario;
 pub mod schemas;
+pub mod server;
 pub mod store;
 pub mod wire;

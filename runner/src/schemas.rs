@@ -44,7 +44,7 @@ impl SchemaName {
 }
 
 /// Each key with its schema. A name that ends in `!` is required.
-type Keys = Vec<(&'static str, Value)>;
+pub(crate) type Keys = Vec<(&'static str, Value)>;
 
 fn open_object(keys: Keys) -> Value {
     let required: Vec<&str> = keys.iter().filter_map(|(name, _)| name.strip_suffix('!')).collect();
@@ -55,7 +55,7 @@ fn open_object(keys: Keys) -> Value {
     json!({ "type": "object", "properties": properties, "required": required })
 }
 
-fn object(keys: Keys) -> Value {
+pub(crate) fn object(keys: Keys) -> Value {
     let mut schema = open_object(keys);
     schema["additionalProperties"] = false.into();
     schema
@@ -71,19 +71,19 @@ fn tagged<T: Named>(tag: &'static str, keys_of: impl Fn(T) -> Keys) -> Value {
     json!({ "type": "object", "properties": { tag: choice::<T>() }, "required": [tag], "allOf": branches })
 }
 
-fn choice<T: Named>() -> Value {
+pub(crate) fn choice<T: Named>() -> Value {
     json!({ "enum": T::names().collect::<Vec<_>>() })
 }
 
-fn text() -> Value {
+pub(crate) fn text() -> Value {
     json!({ "type": "string" })
 }
 
-fn flag() -> Value {
+pub(crate) fn flag() -> Value {
     json!({ "type": "boolean" })
 }
 
-fn whole(least: u8) -> Value {
+pub(crate) fn whole(least: u8) -> Value {
     json!({ "type": "integer", "minimum": least })
 }
 
@@ -91,7 +91,7 @@ fn version() -> Value {
     json!({ "const": 1 })
 }
 
-fn list(items: Value) -> Value {
+pub(crate) fn list(items: Value) -> Value {
     json!({ "type": "array", "items": items })
 }
 
@@ -99,7 +99,7 @@ fn either(schemas: impl IntoIterator<Item = Value>) -> Value {
     json!({ "anyOf": schemas.into_iter().collect::<Value>() })
 }
 
-fn one_or_more(item: Value) -> Value {
+pub(crate) fn one_or_more(item: Value) -> Value {
     either([item.clone(), list(item)])
 }
 
@@ -107,7 +107,7 @@ fn or_null(schema: Value) -> Value {
     either([schema, json!({ "type": "null" })])
 }
 
-fn heading() -> Value {
+pub(crate) fn heading() -> Value {
     either([text(), object(vec![("pattern!", text())])])
 }
 
@@ -116,7 +116,7 @@ fn node_type() -> Value {
     json!({ "type": "string", "examples": Schema::markdown().node_types().collect::<Vec<_>>() })
 }
 
-fn target_keys() -> Keys {
+pub(crate) fn target_keys() -> Keys {
     let node = object(vec![("type!", node_type()), ("containing", text())]);
     vec![("section", one_or_more(heading())), ("path", list(whole(0))), ("node", node)]
 }
@@ -248,11 +248,15 @@ fn edit_keys(op: OpName) -> Keys {
     [target_keys(), own].concat()
 }
 
+pub(crate) fn edit() -> Value {
+    tagged("op", edit_keys)
+}
+
 fn decision() -> Value {
     let place = || [target_keys(), vec![("find", text()), ("occurrence", whole(1))]].concat();
     tagged("action", |action| match action {
         Action::Edit => {
-            vec![("edits!", list(tagged("op", edit_keys))), ("done", flag()), ("message", text())]
+            vec![("edits!", list(edit())), ("done", flag()), ("message", text())]
         }
         Action::Inspect => [place(), vec![("message", text())]].concat(),
         Action::Comment => [place(), vec![("message!", text())]].concat(),

@@ -14,6 +14,7 @@ mod remote;
 mod run;
 
 mod schedule;
+mod serving;
 mod start;
 mod turns;
 mod undo;
@@ -22,5 +23,6 @@ pub use check::check;
 pub use dispatch::Event;
 
 pub use recover::{Interrupted, Recovered};
+pub use serving::{Served, finish_serving, set_aside};
 pub use start::{Keeping, Options, RunError, Settings, run};
 pub use undo::undo;

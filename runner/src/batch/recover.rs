@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::dispatch::{Event, Milestones};
 use super::run::Run;
+use super::serving::recover_serving;
 use super::start::{RunError, Work, carry_out, hold};
 use super::undo::finish_undo;
 use crate::cancel::Cancel;
@@ -25,6 +26,8 @@ pub enum Recovered {
     Run(Box<Report>),
     /// It was the undoing of a mission in this file.
     Undo(PathBuf),
+    /// It was a server, whose files have been saved but for these problems.
+    Served(Vec<String>),
 }
 
 impl Interrupted {
@@ -37,11 +40,15 @@ impl Interrupted {
         &self.0.manifest
     }
 
+    pub(super) fn was_serving(&self) -> bool {
+        matches!(self.0.work, Work::Serve)
+    }
+
     /// How many missions it has in all.
     pub fn missions(&self) -> usize {
         match &self.0.work {
             Work::Missions { settings, .. } => settings.selection.count(),
-            Work::Undo { .. } => 0,
+            Work::Undo { .. } | Work::Serve => 0,
         }
     }
 
@@ -98,6 +105,7 @@ impl Interrupted {
                     carry_out(run, Milestones::from(milestones), observe).await.into(),
                 ))
             }
+            Work::Serve => recover_serving(journal, &in_place).await.map(Recovered::Served),
             Work::Undo { record, participant } => {
                 let file = &in_place
                     .first()

@@ -63,6 +63,7 @@ pub(super) enum Work {
         record: RecordId,
         participant: String,
     },
+    Serve,
 }
 
 /// Why nothing was done.
@@ -138,14 +139,18 @@ fn files_in_place(plan: &Plan, selection: &Selection) -> Vec<(usize, InPlace)> {
     let numbers: BTreeSet<usize> =
         numbers.filter(|&number| plan.documents[number].in_place).collect();
     let mut real = RealPaths::default();
-    let file = |number: usize| {
-        let (path, reading) =
-            (real.of(plan.documents[number].file()?), &plan.documents[number].reading);
-        let schema = reading.schema.as_ref().map(|schema| schema.spec().clone());
-        let file_type = FileType::of(plan.documents[number].file()?)?;
-        Some((number, InPlace { path, file_type, fragment: reading.fragment().to_owned(), schema }))
-    };
-    numbers.into_iter().filter_map(file).collect()
+    numbers.into_iter().filter_map(|number| file_in_place(plan, number, &mut real)).collect()
+}
+
+pub(super) fn file_in_place(
+    plan: &Plan,
+    number: usize,
+    real: &mut RealPaths,
+) -> Option<(usize, InPlace)> {
+    let (file, reading) = (plan.documents[number].file()?, &plan.documents[number].reading);
+    let schema = reading.schema.as_ref().map(|schema| schema.spec().clone());
+    let (path, file_type) = (real.of(file), FileType::of(file)?);
+    Some((number, InPlace { path, file_type, fragment: reading.fragment().to_owned(), schema }))
 }
 
 pub(super) fn hold(files: &[(usize, InPlace)]) -> Result<HeldFiles, LockError> {

@@ -6,7 +6,7 @@ use super::remote::RemoteMission;
 use super::start::{RunError, Work, hold};
 use crate::files;
 use crate::format::{Document, ReadError, Reading};
-use crate::host::{CopyKind, HostError, Opening, SaveFailure, TakenBack};
+use crate::host::{CopyKind, Host, HostError, Opening, TakenBack};
 use crate::model::Schema;
 use crate::store::{InPlace, Journal, NewRun, Record, RecordId, Store};
 
@@ -52,14 +52,29 @@ async fn take_back(
     (participant, record): (&str, RecordId),
     is_abandoned: bool,
 ) -> Result<TakenBack, RunError> {
-    let failed = |cause: SaveFailure| RunError::Undo(file.path.clone(), cause);
+    let host = open_in_place(journal, 0, file)?;
+    if is_abandoned && !host.has_written() {
+        return Ok(TakenBack::NothingLeft);
+    }
+    host.take_back(participant, record)
+        .await
+        .map_err(|cause| RunError::Undo(file.path.clone(), cause))
+}
+
+/// Opens a document as the journal knows it, with no manifest.
+pub(super) fn open_in_place(
+    journal: &Arc<Journal>,
+    number: usize,
+    file: &InPlace,
+) -> Result<Host, RunError> {
+    let failed = |error| RunError::Open(file.path.clone(), error);
     let schema = file.schema.clone().map(Schema::from_spec).transpose();
     let reading = Reading {
         schema: schema.map_err(|_| failed(HostError::DamagedHistory.into()))?.map(Arc::new),
         fragment: Some(file.fragment.as_str().into()),
     };
     let opening = Opening {
-        number: 0,
+        number,
         journal,
         in_place: Some(&file.path),
         copy: CopyKind::Plain,
@@ -74,9 +89,5 @@ async fn take_back(
             &reading,
         )?)
     };
-    let host = opening.open(read).map_err(|error| RunError::Open(file.path.clone(), error))?;
-    if is_abandoned && !host.has_written() {
-        return Ok(TakenBack::NothingLeft);
-    }
-    host.take_back(participant, record).await.map_err(failed)
+    opening.open(read).map_err(failed)
 }

@@ -49,6 +49,10 @@ pub enum Command {
     Merge(MergeArgs),
     /// Give one bot one mission on a file, which is edited in place
     Ask(Box<AskArgs>),
+    /// Keep documents open for editors, agents and bots, and their files in step
+    Serve(super::serve::ServeArgs),
+    /// Let an agent such as Claude Code edit one document, over MCP on standard input and output
+    Mcp(super::serve::McpArgs),
     /// List the records of missions, oldest first
     List {
         /// Only the newest N, and those of runs that have not ended

@@ -14,6 +14,7 @@ mod progress;
 mod records;
 mod recover;
 mod run;
+mod serve;
 mod session;
 mod show;
 mod system;
@@ -36,6 +37,8 @@ pub fn main() -> ExitCode {
         Command::Explore(args) => explore::explore(&args),
         Command::Merge(args) => merge::merge(&args),
         Command::Ask(args) => ask::ask(&args),
+        Command::Serve(args) => serve::serve(&args),
+        Command::Mcp(args) => serve::mcp(&args),
         Command::List { last, format, state } => records::list(last, format, &state),
         Command::Inspect { id, format, state } => records::inspect(&id, format, &state),
         Command::Resume { id, format, state } => recover::resume(id.as_deref(), format, &state),

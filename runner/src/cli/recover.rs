@@ -103,6 +103,15 @@ fn each_interrupted(
     })
 }
 
+fn after_server(problems: &[String]) -> Exit {
+    problems.iter().for_each(|problem| note(problem));
+    if !problems.is_empty() {
+        return Exit::NotDone;
+    }
+    note("Saved the files of a server that was killed");
+    Exit::Passed
+}
+
 pub fn resume(id: Option<&str>, format: ReportFormat, state: &StateArgs) -> Result<Exit, Failure> {
     each_interrupted(state, id, Verb::Resume, async |mut run, cancel| {
         run.limit_jobs(system::most_jobs());
@@ -112,6 +121,7 @@ pub fn resume(id: Option<&str>, format: ReportFormat, state: &StateArgs) -> Resu
         drop(progress);
         Ok(match resumed? {
             Recovered::Run(report) => state.deliver(*report, format),
+            Recovered::Served(problems) => Ok(after_server(&problems)),
             Recovered::Undo(file) => {
                 note(&format!("Finished undoing a mission in {}", shown(&file)));
                 Ok(Exit::Passed)
@@ -125,6 +135,7 @@ pub fn cancel(id: Option<&str>, state: &StateArgs) -> Result<Exit, Failure> {
         let manifest = shown(run.manifest());
         let report = match run.cancel().await? {
             Recovered::Run(report) => report,
+            Recovered::Served(problems) => return Ok(Ok(after_server(&problems))),
             Recovered::Undo(file) => return Ok(say(&format!("Ended an undo in {}", shown(&file)))),
         };
         let _ = write_run_notes(&report, &mut anstream::stderr());

@@ -36,6 +36,8 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
         state_dir: Some(state_dir.clone()),
         vars: args.vars.all(),
         tape: args.tape.file(),
+        // A part of a report must not stand under the name of the whole.
+        has_own_reports_only: args.shard.is_some(),
         ..args.reporting.overrides(args.update_baseline)
     };
     let plan = manifest::load(&args.manifest, &overrides)?;

@@ -162,6 +162,11 @@ impl Document {
         self.is_part
     }
 
+    /// Whether its text says all of its tree.
+    pub fn is_all_said(&self) -> bool {
+        self.exact.is_none()
+    }
+
     /// Whether its format does not already keep it to its schema.
     pub fn may_break_its_schema(&self) -> bool {
         self.exact.is_some()

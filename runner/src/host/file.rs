@@ -17,6 +17,13 @@ const CALM: Duration = Duration::from_millis(30);
 /// How often to try again with a file that keeps changing.
 const ATTEMPTS: usize = 20;
 
+/// Whose changes a merge keeps.
+#[derive(Clone, Copy)]
+enum Sides {
+    Both,
+    Theirs,
+}
+
 pub struct File {
     path: PathBuf,
     /// What it held when it was last read or written. The document has all of this in it.
@@ -134,11 +141,11 @@ async fn blocking<T: Send + 'static>(
 
 impl Host {
     fn path(&self) -> Result<Option<PathBuf>, HostError> {
-        Ok(self.state()?.file.as_ref().map(|file| file.path.clone()))
+        Ok(self.state_as_it_is()?.file.as_ref().map(|file| file.path.clone()))
     }
 
     fn is_on_disk(&self, content: &[u8]) -> Result<bool, HostError> {
-        Ok(self.state()?.file()?.on_disk == content)
+        Ok(self.state_as_it_is()?.file()?.on_disk == content)
     }
 
     /// The missions that have ended with edits which the file does not have.
@@ -171,6 +178,20 @@ impl Host {
         self.write(&path).await
     }
 
+    /// Takes in what another program did to the file.
+    pub async fn look_at_file(&self) -> Result<(), SaveFailure> {
+        let Some(path) = self.path()? else { return Ok(()) };
+        let _turn = self.file_turn.lock().await;
+        self.take_in(&path).await
+    }
+
+    /// Settles a conflict in the file's favour.
+    pub async fn adopt_file(&self) -> Result<(), SaveFailure> {
+        let Some(path) = self.path()? else { return Ok(()) };
+        let _turn = self.file_turn.lock().await;
+        self.merge(files::read_bytes(&path)?, Sides::Theirs)
+    }
+
     async fn take_in(&self, path: &Path) -> Result<(), SaveFailure> {
         let mut seen = files::read_bytes(path);
         for _ in 0..ATTEMPTS {
@@ -180,13 +201,14 @@ impl Host {
             tokio::time::sleep(CALM).await;
             let earlier = std::mem::replace(&mut seen, files::read_bytes(path));
             if earlier.ok().as_ref() == seen.as_ref().ok() {
-                return self.merge(seen.map_err(|error| SaveFailure::Spoilt(error.into()))?);
+                return self
+                    .merge(seen.map_err(|error| SaveFailure::Spoilt(error.into()))?, Sides::Both);
             }
         }
         Err(SaveFailure::Restless)
     }
 
-    fn merge(&self, content: Vec<u8>) -> Result<(), SaveFailure> {
+    fn merge(&self, content: Vec<u8>, sides: Sides) -> Result<(), SaveFailure> {
         let state = &mut *self.state()?;
         if state.file()?.is_in_doubt {
             return Err(SaveFailure::InDoubt);
@@ -196,7 +218,10 @@ impl Host {
             Document::from_bytes(content.to_vec(), ours.file_type(), ours.reading())
                 .map_err(SaveFailure::Spoilt)
         };
-        let base = parse(&state.file()?.on_disk)?;
+        let base = match sides {
+            Sides::Both => parse(&state.file()?.on_disk)?,
+            Sides::Theirs => Document::clone(&ours),
+        };
         state.revisions.merge(base, parse(&content)?).map_err(SaveFailure::Conflict)?;
         let update = state.publish_since(ours.tree(), Maker::new(Origin::System, "file"))?;
         state.file()?.on_disk.clone_from(&content);

@@ -4,6 +4,7 @@
 mod authors;
 mod file;
 mod history;
+mod live;
 mod notes;
 mod open;
 mod peer;
@@ -19,6 +20,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use file::SaveFailure;
 pub use history::TakenBack;
+pub use live::{LiveEdit, TakeError};
 pub use notes::ReviewError;
 pub use open::{CopyKind, OpenError, Opening};
 pub use peer::{Peer, PeerError};
@@ -30,18 +32,12 @@ use crate::fail_point::FailPoint;
 use crate::format::{Conflict, Document};
 use crate::model::{Attrs, Change, Miss, Node};
 use crate::protocol::{Act, Decision, Entry, Origin, Profile, StepResult, Turn};
-use crate::replica::{Replica, ReplicaError};
+use crate::replica::{FIRST_INSTANCE, Replica, ReplicaError, instance_id};
 use crate::store::{Event, Journal, StoreError, Update, Write};
 use revisions::Revisions;
 
 /// The host of a copy has a fixed id, which gives its updates the same bytes in every run.
 const COPY_CLIENT: u64 = 1;
-/// The ids from here up are beyond those that editors choose, and stand for one host's lifetime.
-const FIRST_INSTANCE: u64 = 1 << 52;
-
-fn instance_id() -> u64 {
-    FIRST_INSTANCE | fastrand::u64(..FIRST_INSTANCE >> 1)
-}
 
 /// A mission's step that edits.
 pub struct EditRequest<'a> {
@@ -123,7 +119,8 @@ struct State {
     file: Option<file::File>,
     /// The missions that an interruption cut short.
     recalled: HashMap<usize, Beginning>,
-    /// For a fork, the Yjs updates that have not been taken.
+    live: Option<live::Live>,
+    /// For a fork or a live host, the Yjs updates that have not been taken.
     feed: Option<Vec<Vec<u8>>>,
     /// The journal has the content that the document began with.
     is_journalled: bool,
@@ -161,6 +158,7 @@ impl State {
             replica: None,
             file: None,
             recalled: HashMap::new(),
+            live: None,
             feed: None,
             is_journalled: false,
             broken: false,
@@ -192,7 +190,10 @@ impl State {
     /// Every update that the Y.Doc has taken goes through here, on its way to the journal.
     fn made(&mut self, yjs: Vec<u8>, maker: Maker<'_>) -> Update {
         FailPoint::Applied.pass();
-        self.feed.iter_mut().for_each(|feed| feed.push(yjs.clone()));
+        self.feed
+            .iter_mut()
+            .chain(self.live.as_mut().map(|live| &mut live.updates))
+            .for_each(|list| list.push(yjs.clone()));
         let sequence = self.file.as_mut().map_or(0, |file| {
             (file.sequence, file.uncompacted) = (file.sequence + 1, file.uncompacted + 1);
             file.sequence
@@ -240,9 +241,9 @@ impl Host {
         Ok(Self::with(state, 0, Arc::default()))
     }
 
-    /// The Yjs updates that a fork has made or received since it was last asked.
+    /// The Yjs updates that a fork or a live host has made or received since it was last asked.
     pub fn take_updates(&self) -> Result<Vec<Vec<u8>>, HostError> {
-        Ok(self.state()?.feed.as_mut().map(std::mem::take).unwrap_or_default())
+        Ok(self.state_as_it_is()?.feed.as_mut().map(std::mem::take).unwrap_or_default())
     }
 
     /// Whether a mission has edited, and not ended.
@@ -255,6 +256,12 @@ impl Host {
     }
 
     fn state(&self) -> Result<MutexGuard<'_, State>, HostError> {
+        let mut state = self.state_as_it_is()?;
+        state.refresh().map(|()| state)
+    }
+
+    /// Its tree may lack what people have typed.
+    fn state_as_it_is(&self) -> Result<MutexGuard<'_, State>, HostError> {
         let state = self.state.lock().map_err(|_: PoisonError<_>| HostError::Broken)?;
         if state.broken { Err(HostError::Broken) } else { Ok(state) }
     }
@@ -266,6 +273,15 @@ impl Host {
 
     pub fn read(&self, scope: Option<&Scope>) -> Result<Snapshot, HostError> {
         Ok(self.state()?.revisions.read(scope)?)
+    }
+
+    /// Also gives the whole document, as it was at that moment.
+    pub fn read_with_whole(
+        &self,
+        scope: Option<&Scope>,
+    ) -> Result<(Snapshot, Arc<Document>), HostError> {
+        let revisions = &mut self.state()?.revisions;
+        Ok((revisions.read(scope)?, revisions.document().clone()))
     }
 
     pub fn begin(&self, mission: usize, scope: Option<&Scope>) -> Result<Beginning, HostError> {

@@ -199,7 +199,10 @@ impl Revisions {
     }
 }
 
-fn within(document: &Arc<Document>, scope: Option<&Scope>) -> Result<Arc<Document>, Miss> {
+pub(super) fn within(
+    document: &Arc<Document>,
+    scope: Option<&Scope>,
+) -> Result<Arc<Document>, Miss> {
     Ok(match scope {
         Some(scope) => Arc::new(document.part(scope.locate(document.tree())?)),
         None => document.clone(),

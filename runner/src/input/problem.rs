@@ -44,6 +44,15 @@ impl Problem {
     }
 }
 
+impl Problems {
+    /// Each with its help, on one line.
+    pub fn explained(&self) -> String {
+        let parts =
+            self.0.iter().flat_map(|problem| [Some(&*problem.message), problem.help.as_deref()]);
+        parts.flatten().collect::<Vec<_>>().join("; ")
+    }
+}
+
 impl From<Problem> for Problems {
     fn from(problem: Problem) -> Self {
         Self(vec![problem])

@@ -74,6 +74,13 @@ impl<T> Catalog<T> {
         }
     }
 
+    /// In the manifest's order.
+    pub fn into_entries(mut self) -> impl Iterator<Item = (String, T)> {
+        self.ids
+            .into_iter()
+            .filter_map(move |id| self.entries.remove(&id)?.map(|entry| (id, entry)))
+    }
+
     pub fn get(&self, id: &str) -> Option<&T> {
         self.entries.get(id)?.as_ref()
     }

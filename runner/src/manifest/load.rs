@@ -108,7 +108,12 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
     let bots = bots::read_bots(secrets_of(table), table.get("bots"), &profiles, loading);
     let (entries, mut documents) = documents::read(table.get("documents"), loading);
     let races = table.get("scenarios");
-    let list = if races.is_some() { table.get("missions") } else { table.need("missions") };
+    let needs_missions = !loading.overrides.needs_no_missions;
+    let list = if races.is_some() || !needs_missions {
+        table.get("missions")
+    } else {
+        table.need("missions")
+    };
     let briefs = briefs::read(table.get("briefs"), list, races, &entries, loading);
     let known =
         missions::Known { bots: &bots, documents: &entries, plans: &documents, briefs: &briefs };
@@ -117,7 +122,9 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
     let scenarios = scenarios::read(races, &raced, &known, loading);
     documents.extend(forks);
     let is_empty = |list: &Field<'_>| list.is_list() && list.value().items().is_empty();
-    if let Some(list) = list.or(races).filter(|_| list.iter().chain(&races).all(is_empty)) {
+    if let Some(list) =
+        list.or(races).filter(|_| needs_missions && list.iter().chain(&races).all(is_empty))
+    {
         list.reject::<()>("the manifest has no missions", "add one under `[[missions]]`");
     }
     Some(Plan {
@@ -125,6 +132,8 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
         rules,
         vars,
         budget,
+        bots: bots.into_entries().map(|(_, bot)| bot).collect(),
+        briefs: briefs.into_entries().collect(),
         documents,
         missions,
         scenarios,

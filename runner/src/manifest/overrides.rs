@@ -45,6 +45,8 @@ pub struct Overrides {
     pub has_own_reports_only: bool,
     /// The plan is only checked, or its run only ended, so it needs no `functions`.
     pub asks_no_planner: bool,
+    /// Its documents are served, which is of use without any.
+    pub needs_no_missions: bool,
 }
 
 impl Overrides {

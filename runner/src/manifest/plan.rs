@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::ScenarioPlan;
-use crate::brief::Baseline;
+use crate::brief::{Baseline, Brief};
 use crate::edit::Scope;
 use crate::files::{self, Fence};
 use crate::format::{Document, FileType, ReadError, Reading};
@@ -30,6 +30,9 @@ pub struct Plan {
     pub vars: BTreeMap<String, String>,
     pub budget: Budget,
     pub tape: Option<Tape>,
+    pub bots: Vec<Arc<Bot>>,
+    /// With their ids.
+    pub briefs: Vec<(String, Arc<Brief>)>,
     /// A glob has been replaced by its matches.
     pub documents: Vec<DocumentPlan>,
     /// In manifest order, which is what a run means. Those of a scenario are not among them.
@@ -157,6 +160,8 @@ impl Plan {
             vars: BTreeMap::new(),
             budget: Budget::default(),
             tape: None,
+            bots: Vec::new(),
+            briefs: Vec::new(),
             documents: Vec::new(),
             missions: Vec::new(),
             scenarios: Vec::new(),
@@ -293,7 +298,7 @@ impl MissionPlan {
 }
 
 impl Task {
-    pub(super) fn verifying(id: &str, terms: Terms) -> Self {
+    pub fn verifying(id: &str, terms: Terms) -> Self {
         Self {
             id: id.to_owned(),
             bot: None,

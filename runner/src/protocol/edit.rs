@@ -127,7 +127,7 @@ impl Serialize for NodeJson {
 }
 
 impl Find {
-    pub(super) fn read(table: &mut Table<'_>) -> Option<Self> {
+    pub fn read(table: &mut Table<'_>) -> Option<Self> {
         let occurrence = table.get("occurrence").and_then(|field| field.number(1, usize::MAX));
         Some(Self { find: table.need("find")?.filled()?.replace("\r\n", "\n"), occurrence })
     }
@@ -164,7 +164,7 @@ fn check_names(field: Field<'_>, schema: &Schema) {
 }
 
 impl Edit {
-    pub(super) fn read(field: Field<'_>, schema: Option<&Schema>) -> Option<Self> {
+    pub fn read(field: Field<'_>, schema: Option<&Schema>) -> Option<Self> {
         field.table(|table| {
             table.allow_nulls();
             let name = table.tag("op")?;

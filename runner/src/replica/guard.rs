@@ -1,10 +1,14 @@
 //! Walks a foreign update before yrs does, which trusts its counts and recurses as deep as it nests.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use yrs::encoding::read::{Cursor, Read};
 
 use crate::model::MOST_DEPTH;
+
+const DELETED: u8 = 1;
+const TEXT: u8 = 4;
 
 type Id = (u64, u32);
 type Checked<T> = Result<T, Box<dyn std::error::Error>>;
@@ -17,28 +21,82 @@ struct Item {
     link: Option<(Id, usize)>,
 }
 
+/// What an update holds of one client's clock, and what it needs of it.
+#[derive(Default)]
+pub struct Reach {
+    /// After its last item.
+    pub end: u32,
+    /// From here to the end, nothing is left out.
+    pub unbroken_from: u32,
+    /// After the last value that any item hangs on, or that is deleted.
+    pub needed: u32,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    pub reaches: BTreeMap<u64, Reach>,
+    /// None is empty.
+    pub deletions: Vec<(u64, Range<u32>)>,
+    /// It adds nothing but characters.
+    pub is_typing: bool,
+}
+
+impl Survey {
+    fn needs(&mut self, (client, clock): Id) {
+        let reach = self.reaches.entry(client).or_default();
+        reach.needed = reach.needed.max(clock.saturating_add(1));
+    }
+
+    fn holds(&mut self, (client, clock): Id, end: u32) -> Checked<()> {
+        let reach = self.reaches.entry(client).or_default();
+        if clock < reach.end {
+            return Err("two of its items have one id".into());
+        }
+        (reach.unbroken_from, reach.end) =
+            (if clock == reach.end { reach.unbroken_from } else { clock }, end);
+        Ok(())
+    }
+}
+
 /// Gives the clients that have written to the document, or what is wrong with the update.
 pub fn inspect(update: &[u8]) -> Result<BTreeSet<u64>, String> {
-    let check = || -> Checked<BTreeSet<u64>> {
-        let mut input = Cursor::new(update);
-        let mut items = read_items(&mut input)?;
+    Ok(survey(update)?
+        .reaches
+        .into_iter()
+        .filter(|(_, reach)| reach.end > 0)
+        .map(|(client, _)| client)
+        .collect())
+}
+
+pub fn survey(update: &[u8]) -> Result<Survey, String> {
+    whole(update, |input| {
+        let mut survey = Survey { is_typing: true, ..Survey::default() };
+        let mut items = read_items(input, &mut survey)?;
         for _ in 0..input.read_var::<u32>()? {
-            read_client(&mut input)?;
+            let client = read_client(input)?;
             for _ in 0..input.read_var::<u32>()? {
-                input
-                    .read_var::<u32>()?
-                    .checked_add(input.read_var()?)
-                    .ok_or("a deletion is out of range")?;
+                let start: u32 = input.read_var()?;
+                let end =
+                    start.checked_add(input.read_var()?).ok_or("a deletion is out of range")?;
+                if end > start {
+                    survey.needs((client, end - 1));
+                    survey.deletions.push((client, start..end));
+                }
             }
         }
-        if input.has_content() {
-            return Err("other bytes follow it".into());
-        }
         items.sort_unstable_by_key(|item| item.id);
-        check_depth(&items)?;
-        Ok(items.iter().map(|item| item.id.0).collect())
-    };
-    check().map_err(|error| error.to_string())
+        check_depth(&items).map(|()| survey)
+    })
+}
+
+pub fn read_state_vector(bytes: &[u8]) -> Result<Vec<Id>, String> {
+    whole(bytes, |input| (0..input.read_var::<u32>()?).map(|_| read_id(input)).collect())
+}
+
+fn whole<T>(bytes: &[u8], read: impl FnOnce(&mut Cursor<'_>) -> Checked<T>) -> Result<T, String> {
+    let mut input = Cursor::new(bytes);
+    let read = read(&mut input).map_err(|error| error.to_string())?;
+    if input.has_content() { Err("other bytes follow it".to_owned()) } else { Ok(read) }
 }
 
 fn read_client(input: &mut Cursor<'_>) -> Checked<u64> {
@@ -55,7 +113,7 @@ fn read_text<'a>(input: &'a mut Cursor<'_>) -> Checked<&'a str> {
     Ok(str::from_utf8(input.read_buf()?)?)
 }
 
-fn read_items(input: &mut Cursor<'_>) -> Checked<Vec<Item>> {
+fn read_items(input: &mut Cursor<'_>, survey: &mut Survey) -> Checked<Vec<Item>> {
     const GONE: u8 = 0;
     const SKIPPED: u8 = 10;
     let mut items = Vec::new();
@@ -63,29 +121,40 @@ fn read_items(input: &mut Cursor<'_>) -> Checked<Vec<Item>> {
         let count: u32 = input.read_var()?;
         let mut id = read_id(input)?;
         for _ in 0..count {
-            let (link, length) = match input.read_u8()? {
+            let info = input.read_u8()?;
+            let (link, length) = match info {
                 GONE | SKIPPED => (None, input.read_var()?),
-                info => (read_link(input, info)?, read_content(input, info & 0x1f)?),
+                _ => (read_link(input, info, survey)?, read_content(input, info & 0x1f)?),
             };
-            items.push(Item { id, length, link });
-            id.1 =
+            let end =
                 id.1.checked_add(length)
                     .filter(|_| length > 0)
                     .ok_or("an item has no sound length")?;
+            if info != SKIPPED {
+                survey.holds(id, end)?;
+                survey.is_typing &= matches!(info & 0x3f, TEXT | DELETED);
+            }
+            items.push(Item { id, length, link });
+            id.1 = end;
         }
     }
     Ok(items)
 }
 
-fn read_link(input: &mut Cursor<'_>, info: u8) -> Checked<Option<(Id, usize)>> {
-    let [left, right] = [0x80, 0x40].map(|flag| (info & flag != 0).then(|| read_id(input)));
+fn read_link(
+    input: &mut Cursor<'_>,
+    info: u8,
+    survey: &mut Survey,
+) -> Checked<Option<(Id, usize)>> {
+    let mut read_needed = |input: &mut Cursor<'_>| read_id(input).inspect(|&id| survey.needs(id));
+    let [left, right] = [0x80, 0x40].map(|flag| (info & flag != 0).then(|| read_needed(input)));
     if let Some(sibling) = left.transpose()?.or(right.transpose()?) {
         return Ok(Some((sibling, 0)));
     }
     let parent = if input.read_var::<u32>()? == 1 {
         read_text(input).map(|_| None)?
     } else {
-        Some((read_id(input)?, 1))
+        Some((read_needed(input)?, 1))
     };
     if info & 0x20 != 0 {
         read_text(input)?;
@@ -95,9 +164,8 @@ fn read_link(input: &mut Cursor<'_>, info: u8) -> Checked<Option<(Id, usize)>> {
 
 /// Gives its length in clock values.
 fn read_content(input: &mut Cursor<'_>, kind: u8) -> Checked<u32> {
-    const DELETED: u8 = 1;
     const BINARY: u8 = 3;
-    const TEXT: u8 = 4;
+
     const EMBED: u8 = 5;
     const FORMAT: u8 = 6;
     const TYPE: u8 = 7;

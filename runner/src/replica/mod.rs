@@ -5,6 +5,7 @@
 mod anchor;
 mod authors;
 mod encoder;
+mod foreign;
 mod guard;
 mod notes;
 mod read;
@@ -27,6 +28,7 @@ use crate::names;
 pub use anchor::Anchor;
 pub use authors::{Author, Written};
 use encoder::SortingEncoder;
+pub use foreign::{FIRST_INSTANCE, ForeignError, instance_id, merged_updates};
 pub use notes::{BlockId, Note, Shelf};
 use write::Writer;
 

@@ -9,6 +9,9 @@ use crate::fail_point::FailPoint;
 use crate::names::Named;
 use crate::protocol::{Outcome, Whole};
 
+/// A mission that no plan has is numbered by its record, from here on.
+pub const FIRST_UNPLANNED: usize = 1 << 48;
+
 /// The rows that a run's numbers stand for.
 pub struct Rows {
     pub run: RunId,
@@ -56,7 +59,11 @@ impl Rows {
         write: &Write,
     ) -> Result<(), Cause> {
         let history = self.histories.get(&document);
-        let record = |mission: &Option<usize>| self.records.get(mission.as_ref()?);
+        let unplanned =
+            |mission: &Option<usize>| Some((*mission)?.checked_sub(FIRST_UNPLANNED)? as RecordId);
+        let record = |mission: &Option<usize>| {
+            unplanned(mission).or_else(|| self.records.get(mission.as_ref()?).copied())
+        };
         let execute = |sql: &str, values: &[&dyn rusqlite::ToSql]| {
             connection.prepare_cached(sql)?.execute(values).map(drop)
         };
@@ -119,6 +126,29 @@ impl Rows {
                     "INSERT INTO versions (document, record, undoes, patch) VALUES (?, ?, ?, ?)",
                     params![history, record(mission), undoes, patch],
                 )?;
+                if let Some(record) = unplanned(mission) {
+                    execute("UPDATE records SET has_edits = TRUE WHERE id = ?", params![record])?;
+                }
+            }
+            Write::Receipt { participant, request, revision } => execute(
+                "INSERT OR REPLACE INTO receipts (document, participant, request, revision, run) VALUES (?, ?, ?, ?, ?)",
+                params![history, participant, request, *revision as i64, self.run],
+            )?,
+            Write::Rebase(content) => {
+                let (document, opened) =
+                    (document as i64, to_json(&Event::Opened { revision: 0 })?);
+                execute(
+                    "DELETE FROM log WHERE run = ? AND document = ?",
+                    params![self.run, document],
+                )?;
+                statements.log.execute(params![
+                    self.run,
+                    document,
+                    true,
+                    opened,
+                    content,
+                    None::<&[u8]>
+                ])?;
             }
             Write::Undone(record) => {
                 execute("UPDATE records SET undone = ? WHERE id = ?", params![now(), record])?

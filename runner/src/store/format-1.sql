@@ -53,6 +53,7 @@ CREATE TABLE records (
     problem TEXT
 ) STRICT;
 CREATE INDEX records_by_run ON records (run);
+CREATE INDEX records_by_participant ON records (history, participant) WHERE history IS NOT NULL;
 
 -- The report's entry of a record that has ended, and what the report leaves out, as JSON.
 CREATE TABLE entries (
@@ -131,4 +132,38 @@ CREATE TABLE profiles (
     id TEXT PRIMARY KEY,
     -- JSON.
     profile TEXT NOT NULL
+) STRICT;
+
+-- The edits that a server confirmed under an id of the sender's choosing.
+CREATE TABLE receipts (
+    document INTEGER NOT NULL,
+    participant TEXT NOT NULL,
+    request TEXT NOT NULL,
+    revision INTEGER NOT NULL,
+    run INTEGER NOT NULL,
+    PRIMARY KEY (document, participant, request)
+) STRICT, WITHOUT ROWID;
+
+-- A server's tokens and workspace, as JSON.
+CREATE TABLE settings (
+    key TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+) STRICT;
+
+-- The missions that were started over HTTP. `server` is the path of what is served.
+CREATE TABLE tasks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    server TEXT NOT NULL,
+    -- JSON, as is the result.
+    request TEXT NOT NULL,
+    result TEXT,
+    ended INTEGER
+) STRICT;
+
+CREATE TABLE task_events (
+    task INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    -- JSON.
+    event TEXT NOT NULL,
+    PRIMARY KEY (task, number)
 ) STRICT;

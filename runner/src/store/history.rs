@@ -110,7 +110,7 @@ impl Store {
         record: RecordId,
     ) -> Result<Vec<Version>, StoreError> {
         self.with(|connection| {
-            let made = "SELECT id FROM versions WHERE document = ? AND record = ?";
+            let made = "SELECT id FROM versions WHERE document = ? AND record = ? ORDER BY id";
             let Some(mut first): Option<i64> = connection.query_row(made, [id, record], |row| row.get(0)).optional()? else {
                 return Ok(Vec::new());
             };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::commit::Rows;
+use super::commit::{FIRST_UNPLANNED, Rows};
 use super::writer::Writer;
 use super::{
     Cause, History, Logged, RecordId, Store, StoreError, Version, Write, database, from_json,
@@ -92,6 +92,55 @@ impl Journal {
             };
             rows.iter().map(read).collect()
         })
+    }
+
+    /// Whether a document had been opened before the run was interrupted.
+    pub fn has_earlier(&self, document: usize) -> bool {
+        self.0.as_ref().is_some_and(|kept| kept.earlier.contains_key(&document))
+    }
+
+    /// What writes call the mission of a record that [`Journal::enroll`] gave.
+    pub fn number_of(record: RecordId) -> usize {
+        FIRST_UNPLANNED + record as usize
+    }
+
+    /// The record that a participant's edits under a key count to, which is new after an undo.
+    pub fn enroll(
+        &self,
+        (document, name): (usize, &str),
+        participant: &str,
+        key: &str,
+    ) -> Result<Option<RecordId>, StoreError> {
+        let Some(((store, history), kept)) = self.in_place(document).zip(self.0.as_ref()) else {
+            return Ok(None);
+        };
+        match store.find_record(history, participant, Some(key))? {
+            Some((record, false)) => Ok(Some(record)),
+            _ => store.add_record(kept.rows.run, (history, name), participant, key).map(Some),
+        }
+    }
+
+    /// A participant's newest record under a key, or without one its newest with edits that stand.
+    pub fn find_record(
+        &self,
+        document: usize,
+        participant: &str,
+        key: Option<&str>,
+    ) -> Result<Option<RecordId>, StoreError> {
+        let found =
+            self.in_place(document).map(|(store, id)| store.find_record(id, participant, key));
+        Ok(found.transpose()?.flatten().map(|(record, _)| record))
+    }
+
+    /// The revision that a request was confirmed as.
+    pub fn receipt(
+        &self,
+        document: usize,
+        participant: &str,
+        request: &str,
+    ) -> Result<Option<u64>, StoreError> {
+        self.in_place(document)
+            .map_or(Ok(None), |(store, id)| store.receipt(id, participant, request))
     }
 
     pub fn last_seen(&self, key: &str) -> Result<Option<String>, StoreError> {

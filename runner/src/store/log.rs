@@ -145,6 +145,14 @@ pub enum Write {
         undoes: Option<RecordId>,
         patch: String,
     },
+    /// A server confirmed a participant's request as this revision.
+    Receipt {
+        participant: String,
+        request: String,
+        revision: u64,
+    },
+    /// The document's events so far are replaced by its being opened with this content.
+    Rebase(Vec<u8>),
     /// The whole text after the latest version.
     Text(String),
     /// A participant has seen a document of its context like this.
@@ -174,11 +182,12 @@ impl Write {
             Self::Event { content, update, .. } => {
                 content.as_ref().map_or(0, Vec::len) + update.as_ref().map_or(0, |it| it.yjs.len())
             }
+            Self::Rebase(content) => content.len(),
             Self::Snapshot { yjs, .. } | Self::Update(Update { yjs, .. }) => yjs.len(),
             Self::Version { patch: text, .. } | Self::Text(text) | Self::Seen { text, .. } => {
                 text.len()
             }
-            Self::Entry { .. } | Self::Undone(_) | Self::Unsaved { .. } => 0,
+            Self::Entry { .. } | Self::Receipt { .. } | Self::Undone(_) | Self::Unsaved { .. } => 0,
         }
     }
 }

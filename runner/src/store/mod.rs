@@ -13,6 +13,7 @@ mod records;
 mod remote;
 mod runs;
 mod seen;
+mod serving;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -27,6 +28,8 @@ pub use journal::Journal;
 pub use log::{Event, Logged, Update, Write};
 pub use records::{Pruned, Record, RecordId, RecordStatus};
 pub use runs::{Claimed, NewRecord, NewRun, Refused, RunId};
+
+pub use serving::{StoredTask, TaskId};
 
 use crate::files::{self, StoredPath};
 

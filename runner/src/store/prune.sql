@@ -3,6 +3,12 @@
 DELETE FROM records WHERE run NOT IN (SELECT id FROM runs);
 DELETE FROM entries WHERE record NOT IN (SELECT id FROM records);
 
+DELETE FROM receipts WHERE run NOT IN (SELECT id FROM runs);
+DELETE FROM tasks WHERE ended IS NOT NULL AND NOT EXISTS (
+    SELECT 1 FROM runs WHERE manifest = server AND tasks.ended BETWEEN started AND ifnull(runs.ended, tasks.ended)
+);
+DELETE FROM task_events WHERE task NOT IN (SELECT id FROM tasks);
+
 DELETE FROM seen_texts WHERE digest NOT IN (SELECT digest FROM seen);
 
 CREATE TEMP TABLE oldest_needed AS

@@ -102,7 +102,7 @@ impl<'a> Entries<'a> {
 
     fn scenario(&self, scenario: &ScenarioEntry) -> Value {
         let mut view = self.mission(scenario.overall());
-        view["ending"] = match scenario.explored {
+        view["ending"] = match &scenario.explored {
             Some(explored) => format!("scenario; {}", wording::explored(explored)),
             None => format!("scenario; {}", counted(scenario.turns.len(), "turn")),
         }

@@ -1,0 +1,109 @@
+//! A server holds its files as a run does, so a kill leaves nothing that `resume` cannot finish.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::start::{RunError, Work, file_in_place};
+use super::undo::open_in_place;
+use super::{Interrupted, Recovered};
+use crate::files::{self, HeldFiles, RealPaths};
+use crate::host::{Host, SaveFailure};
+use crate::manifest::Plan;
+use crate::store::{InPlace, Journal, NewRun, Store};
+
+/// The files of a plan that are edited in place, held for as long as this lives.
+pub struct Served {
+    pub journal: Arc<Journal>,
+    pub files: Vec<(usize, InPlace)>,
+    _held: HeldFiles,
+}
+
+impl Served {
+    /// First saves what a server that was killed had confirmed, and gives the problems with that.
+    /// `holder` is what others who want a file are told.
+    pub async fn take(
+        store: &Store,
+        plan: &Plan,
+        holder: &str,
+    ) -> Result<(Self, Vec<String>), RunError> {
+        let mut problems = Vec::new();
+        for run in store.unfinished_runs()? {
+            if let Some(killed) = Interrupted::claim(store, run)?.filter(Interrupted::was_serving)
+                && let Recovered::Served(theirs) = killed.cancel().await?
+            {
+                problems.extend(theirs);
+            }
+        }
+        let (numbers, mut real) = (0..plan.documents.len(), RealPaths::default());
+        let numbers = numbers.filter(|&number| plan.documents[number].in_place);
+        let files: Vec<(usize, InPlace)> =
+            numbers.filter_map(|number| file_in_place(plan, number, &mut real)).collect();
+        let paths: Vec<&Path> = files.iter().map(|(_, file)| &*file.path).collect();
+        let _held = HeldFiles::take(&paths, holder)?;
+        let new = NewRun {
+            manifest: &plan.origin,
+            work: &Work::Serve,
+            records: Vec::new(),
+            in_place: &files,
+            supersedes: false,
+        };
+        let journal = store.begin(&new)?.into();
+        Ok((Self { journal, files, _held }, problems))
+    }
+}
+
+/// Keeps the version that could not be saved, and says so.
+pub fn set_aside(
+    journal: &Journal,
+    number: usize,
+    path: &Path,
+    host: &Host,
+    failure: &SaveFailure,
+) -> Result<String, String> {
+    let problem = format!("cannot save `{}`: {failure}", files::shown(path));
+    match host
+        .settled_content()
+        .ok()
+        .and_then(|content| journal.set_aside(number, path, &content).ok())
+    {
+        Some(kept) => Ok(format!(
+            "{problem}. It was left alone, and the other version is `{}`",
+            files::shown(&kept)
+        )),
+        None => Err(problem),
+    }
+}
+
+/// Saves each file that the server had opened, ends its run, and gives the problems. The run stays
+/// unfinished if an edit would otherwise be nowhere but in the journal.
+pub async fn finish_serving(
+    journal: &Journal,
+    opened: impl Iterator<Item = (usize, &Path, Arc<Host>)>,
+    all: &[(usize, InPlace)],
+) -> Result<Vec<String>, RunError> {
+    let (mut problems, mut is_finished) = (Vec::new(), true);
+    for (number, path, host) in opened {
+        if let Err(failure) = host.save().await.and_then(|()| Ok(host.compact()?)) {
+            let kept = set_aside(journal, number, path, &host, &failure);
+            is_finished &= kept.is_ok();
+            problems.push(kept.unwrap_or_else(|problem| problem));
+        }
+    }
+    journal.durable().await?;
+    if is_finished {
+        journal.sweep_beside(all.iter().map(|(_, file)| &*file.path));
+    }
+    journal.close(is_finished).await?;
+    Ok(problems)
+}
+
+pub(super) async fn recover_serving(
+    journal: Journal,
+    files: &[(usize, InPlace)],
+) -> Result<Vec<String>, RunError> {
+    let (journal, mut opened) = (Arc::new(journal), Vec::new());
+    for (number, file) in files.iter().filter(|(number, _)| journal.has_earlier(*number)) {
+        opened.push((*number, &*file.path, Arc::new(open_in_place(&journal, *number, file)?)));
+    }
+    finish_serving(&journal, opened.into_iter(), files).await
+}

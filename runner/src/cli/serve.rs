@@ -1,0 +1,258 @@
+//! `serve` and `mcp`.
+
+use std::io::Write;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+use docmuster::cancel::Cancel;
+use docmuster::files::{self, Glob, Ignored};
+use docmuster::input::Problem;
+use docmuster::manifest::{self, Overrides, Plan};
+use docmuster::protocol::Profile;
+use docmuster::server::{Gate, Server, Tools, serve_stdio};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::args::{DEFAULT_MANIFEST, ProfileKeys, ReadingArgs, StateArgs};
+use super::exit::{Exit, Failure};
+use super::flags::{as_table, without_places};
+use super::session::{self, note};
+use super::{output, profile, system};
+
+const TOKEN: &str = "DOCMUSTER_TOKEN";
+/// What the records of files that were named one by one give as their manifest.
+const SERVE: &str = "serve";
+
+#[derive(Args)]
+pub struct ServeArgs {
+    /// A manifest, or files and folders to edit in place
+    #[arg(default_value = DEFAULT_MANIFEST, value_name = "MANIFEST or PATH")]
+    paths: Vec<PathBuf>,
+    /// The address to listen on. Beyond loopback, put a proxy with TLS in front
+    #[arg(long, default_value_t = Ipv4Addr::LOCALHOST.into())]
+    host: IpAddr,
+    /// 0 for any that is free
+    #[arg(long, default_value_t = 4680)]
+    port: u16,
+    /// Another name by which the server is reached. Repeatable
+    #[arg(long, value_name = "NAME")]
+    allow_host: Vec<String>,
+    /// A web page that may connect, such as http://localhost:5173. Repeatable
+    #[arg(long, value_name = "ORIGIN")]
+    allow_origin: Vec<String>,
+    #[command(flatten)]
+    files: FileArgs,
+}
+
+#[derive(Args)]
+pub struct McpArgs {
+    /// A file to edit in place, or with --url the name of a served document
+    document: PathBuf,
+    /// A docmuster server that has the document
+    #[arg(long, conflicts_with_all = ["brief", "schema", "fragment"])]
+    url: Option<String>,
+    /// The variable that holds the server's token
+    #[arg(long, value_name = "NAME", default_value = TOKEN)]
+    token_env: String,
+    #[command(flatten)]
+    files: FileArgs,
+    /// A saved profile, whose keys the flags below override [default: a writer called agent]
+    #[arg(long, help_heading = "Profile", value_name = "ID")]
+    profile: Option<String>,
+    #[command(flatten, next_help_heading = "Profile")]
+    profile_keys: ProfileKeys,
+}
+
+#[derive(Args)]
+struct FileArgs {
+    /// What the `verify` tool checks, as JSON, TOML or YAML
+    #[arg(long, value_name = "FILE")]
+    brief: Option<PathBuf>,
+    #[command(flatten)]
+    reading: ReadingArgs,
+    #[command(flatten)]
+    state: StateArgs,
+}
+
+fn bad(message: String, help: &str) -> Failure {
+    Failure::BadInput(Problem::new(message).help(help).into())
+}
+
+/// The names of the documents that paths stand for.
+fn names_of(paths: &[PathBuf]) -> Result<Vec<String>, Failure> {
+    let (here, mut names) = (std::env::current_dir().unwrap_or_default(), Vec::new());
+    for given in paths {
+        let path = files::resolve(&here, given);
+        let found = match path.is_dir() {
+            true => Glob::folder(&path)
+                .and_then(|glob| glob.find(Ignored::Skip))
+                .map_err(|error| Failure::not_done(error.to_string()))?,
+            false => vec![path],
+        };
+        if found.is_empty() {
+            return Err(bad(
+                format!("there is no Markdown file in `{}`", given.display()),
+                "name another folder, or a file",
+            ));
+        }
+        names.extend(found.iter().map(|path| files::relative(path, &here)));
+    }
+    // A file that a link leads to as well is served under the first of its names.
+    let (mut real, mut seen) = (files::RealPaths::default(), std::collections::HashSet::new());
+    names.retain(|name| seen.insert(real.of(&files::resolve(&here, name.as_ref()))));
+    Ok(names)
+}
+
+impl FileArgs {
+    fn plan(&self, paths: &[PathBuf]) -> Result<Plan, Failure> {
+        let overrides = Overrides {
+            state_dir: Some(self.state.folder()?),
+            needs_no_missions: true,
+            ..Overrides::default()
+        };
+        let ReadingArgs { schema, fragment } = &self.reading;
+        if let [manifest] = paths
+            && manifest.extension().is_some_and(|it| it == "toml")
+        {
+            if self.brief.is_some() || schema.is_some() || fragment.is_some() {
+                return Err(bad(
+                    "`--brief`, `--schema` and `--fragment` are for files".to_owned(),
+                    "put them in the manifest",
+                ));
+            }
+            return Ok(manifest::load(manifest, &overrides)?);
+        }
+        let lossy = |path: &PathBuf| path.to_string_lossy().into_owned();
+        let document = |name| {
+            as_table(
+                &json!({ "id": name, "path": name, "in_place": true, "schema": schema.as_ref().map(lossy), "fragment": fragment }),
+            )
+        };
+        let documents: Value = names_of(paths)?.iter().map(document).collect();
+        let briefs =
+            self.brief.as_ref().map(|file| [json!({ "id": "brief", "file": lossy(file) })]);
+        let text = toml::to_string(&as_table(
+            &json!({ "version": 1, "documents": documents, "briefs": briefs }),
+        ))
+        .unwrap_or_default();
+        Ok(manifest::load_text(Path::new(SERVE), text, &overrides)
+            .map_err(|it| without_places(it, |file| file.name == SERVE))?)
+    }
+
+    async fn open(&self, plan: Plan, holder: &str, stop: Cancel) -> Result<Arc<Server>, Failure> {
+        Server::open(plan, &self.state.folder()?, holder, Box::new(note), stop)
+            .await
+            .map_err(|error| self.state.failure(error))
+    }
+
+    /// Runs a server beside `front`, which stops it by ending.
+    async fn run(
+        &self,
+        server: &Arc<Server>,
+        stop: &Cancel,
+        front: impl Future<Output = Result<(), Failure>>,
+    ) -> Result<Exit, Failure> {
+        let front = async {
+            let ended = front.await;
+            stop.cancel();
+            ended
+        };
+        let (ended, problems) = tokio::join!(front, server.run());
+        let problems = problems.map_err(|error| self.state.failure(error))?;
+        problems.iter().for_each(|problem| note(problem));
+        ended.map(|()| if problems.is_empty() { Exit::Passed } else { Exit::NotDone })
+    }
+}
+
+pub fn serve(args: &ServeArgs) -> Result<Exit, Failure> {
+    let (plan, token) = (
+        args.files.plan(&args.paths)?,
+        std::env::var(TOKEN).ok().filter(|token| !token.is_empty()),
+    );
+    // Each editor takes a file descriptor.
+    system::most_jobs();
+    session::block_on(async |stop| {
+        let listener = tokio::net::TcpListener::bind((args.host, args.port)).await;
+        let (address, listener) =
+            listener.and_then(|it| Ok((it.local_addr()?, it))).map_err(|error| {
+                Failure::NotDone(
+                    Problem::new(format!("cannot listen on port {}: {error}", args.port))
+                        .help("choose another with `--port`, or 0 for any"),
+                )
+            })?;
+        let shown = if args.host.is_unspecified() {
+            SocketAddr::new(Ipv4Addr::LOCALHOST.into(), address.port())
+        } else {
+            address
+        };
+        let holder = format!(
+            "a docmuster server; to work on it there, give the document `url = \"http://{shown}/\"`"
+        );
+        let server = args.files.open(plan, &holder, stop.clone()).await?;
+        let own_name = shown.to_string().rsplit_once(':').map(|(name, _)| name.to_owned());
+        let hosts = args.allow_host.iter().cloned().chain(own_name).collect();
+        let front = async {
+            let gate = Gate::new(server.clone(), token, hosts, args.allow_origin.clone())
+                .map_err(|error| Failure::not_done(error.to_string()))?;
+            const KEPT: &percent_encoding::AsciiSet =
+                &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+            output::print(|out| {
+                writeln!(
+                    out,
+                    "http://{shown}/?token={}",
+                    utf8_percent_encode(&gate.owner_token, KEPT)
+                )
+            })?;
+            let _ = tokio::spawn(Arc::new(gate).listen(listener)).await;
+            Ok(())
+        };
+        // It only ever ends by a signal, or because it cannot go on.
+        args.files
+            .run(&server, &stop, front)
+            .await
+            .map(|exit| if exit == Exit::Passed { Exit::Interrupted } else { exit })
+    })?
+}
+
+pub fn mcp(args: &McpArgs) -> Result<Exit, Failure> {
+    let saved = args.profile.as_ref().map(|id| profile::find(id, &args.files.state)).transpose()?;
+    let profile = args.profile_keys.on(saved.unwrap_or_else(|| Profile::new("agent")))?;
+    let (runtime, stop) = session::start()?;
+    let exit = runtime.block_on(async {
+        if let Some(url) = &args.url {
+            let token = std::env::var(&args.token_env).map_err(|_| {
+                bad(
+                    format!("there is no token in `{}`", args.token_env),
+                    "set it to what `docmuster serve` printed after `token=`",
+                )
+            })?;
+            let tools =
+                Tools::there(url, token, args.document.to_string_lossy().into_owned(), profile)
+                    .await;
+            serve_stdio(tools.map_err(|error| Failure::not_done(error.to_string()))?, &stop).await;
+            return Ok(Exit::Passed);
+        }
+        if args.document.is_dir() || args.document.extension().is_some_and(|it| it == "toml") {
+            return Err(bad(
+                "`mcp` is on one document".to_owned(),
+                "for several, use `serve` and its path /mcp",
+            ));
+        }
+        let plan = args.files.plan(std::slice::from_ref(&args.document))?;
+        let (name, holder) = (
+            plan.documents[0].id.clone(),
+            format!("`docmuster mcp`, process {}", std::process::id()),
+        );
+        let server = args.files.open(plan, &holder, stop.clone()).await?;
+        let front = async {
+            serve_stdio(Tools::here(server.clone(), name, profile), &stop).await;
+            Ok(())
+        };
+        args.files.run(&server, &stop, front).await
+    });
+    // A read of standard input cannot be cancelled.
+    runtime.shutdown_background();
+    exit
+}

@@ -1,0 +1,226 @@
+//! A host that stays open while people type. Every edit stands at once, and is undone from the
+//! stored history. The tree follows the Y.Doc only when it is read, so a keystroke costs the same in
+//! a document of any size.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::revisions::within;
+use super::versions::Without;
+use super::{EditOutcome, Host, HostError, Maker, State, following};
+use crate::edit::Scope;
+use crate::format::{Document, unified_diff};
+use crate::protocol::{Edit, Origin, Profile};
+use crate::replica::{ForeignError, instance_id};
+use crate::store::{Journal, RecordId, Version, Write};
+
+/// With this many bytes of updates since the stored state, that is stored again.
+const MOST_UNCOMPACTED: usize = 64 << 10;
+
+pub(super) struct Live {
+    /// The Y.Doc has updates that the tree lacks.
+    is_behind: bool,
+    /// The revision that the file has.
+    saved: Option<u64>,
+    /// A whole state and each update since, to start again from after a harmful one.
+    pub updates: Vec<Vec<u8>>,
+    /// The editors' clients whose authors have been noted.
+    writers: HashSet<u64>,
+}
+
+pub struct LiveEdit<'a> {
+    /// The mission that it counts to, for undoing.
+    pub record: RecordId,
+    pub scope: Option<&'a Scope>,
+    pub revision: u64,
+    pub edits: &'a [Edit],
+    /// If it is confirmed, its receipt is stored under this id together with the update.
+    pub request: Option<&'a str>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TakeError {
+    #[error(transparent)]
+    Foreign(#[from] ForeignError),
+    #[error(transparent)]
+    Host(#[from] HostError),
+}
+
+impl State {
+    fn live(&mut self) -> Result<&mut Live, HostError> {
+        self.live.as_mut().ok_or(HostError::Broken)
+    }
+
+    /// Brings the tree up to the Y.Doc.
+    pub(super) fn refresh(&mut self) -> Result<(), HostError> {
+        if self.live.as_mut().is_some_and(|live| std::mem::take(&mut live.is_behind)) {
+            let before = self.revisions.document().clone();
+            if let Some(document) = following(&before, self.replica()?)? {
+                self.revisions.replace(None, document);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Host {
+    /// Gives the document's identity. From now on, [`Host::take_updates`] has every update.
+    pub fn go_live(&self) -> Result<String, HostError> {
+        let state = &mut *self.state()?;
+        if state.replica.is_none() {
+            state.replica = Some(state.revisions.document().to_replica(instance_id())?.0);
+        }
+        let (identity, update) = state.replica()?.identity();
+        let update = update.map(|yjs| state.made(yjs, Maker::new(Origin::System, "server")));
+        self.record(update.map(Write::Update));
+        let (saved, updates) =
+            (Some(state.revisions.current.revision), vec![state.replica()?.state()]);
+        state.live = Some(Live { is_behind: false, saved, updates, writers: HashSet::new() });
+        state.feed = Some(Vec::new());
+        Ok(identity)
+    }
+
+    /// What an editor with this state vector lacks.
+    pub fn missing_from(&self, state_vector: &[u8]) -> Result<Vec<u8>, TakeError> {
+        Ok(self.state_as_it_is()?.replica()?.missing_from(state_vector)?)
+    }
+
+    pub fn state_vector(&self) -> Result<Vec<u8>, HostError> {
+        Ok(self.state_as_it_is()?.replica()?.state_vector())
+    }
+
+    /// Merges an editor's update, with no revision check. One that fails leaves no trace.
+    pub fn take(&self, person: &str, update: &[u8]) -> Result<(), TakeError> {
+        let state = &mut *self.state_as_it_is()?;
+        let taken = match state.replica()?.take(update) {
+            Ok(None) => return Ok(()),
+            Ok(Some(taken)) => taken,
+            Err(error @ ForeignError::Harmful(_)) => {
+                let rebuilt = state
+                    .replica
+                    .as_ref()
+                    .zip(state.live.as_ref())
+                    .map(|(it, live)| it.rebuilt(&live.updates));
+                state.replica = rebuilt.and_then(Result::ok);
+                return Err(error.into());
+            }
+            Err(error) => return Err(error.into()),
+        };
+        state.live()?.is_behind = true;
+        let mut writes =
+            vec![Write::Update(state.made(taken.yjs, Maker::new(Origin::User, person)))];
+        for client in taken.writers {
+            if state.live()?.writers.insert(client) {
+                writes.extend(state.note_author(client, person)?.map(Write::Update));
+            }
+        }
+        self.record(writes);
+        Ok(())
+    }
+
+    /// Whether an update has anything that the document lacks.
+    pub fn is_news(&self, update: &[u8]) -> Result<bool, HostError> {
+        Ok(self.state_as_it_is()?.replica()?.is_news(update))
+    }
+
+    /// Applies all of the edits or none, and only to the revision that they were planned on.
+    pub fn edit_now(&self, actor: &Profile, edit: &LiveEdit<'_>) -> Result<EditOutcome, HostError> {
+        let (state, mission) = (&mut *self.state()?, Journal::number_of(edit.record));
+        if !actor.role.may_edit() || state.file.is_none() {
+            return Ok(EditOutcome::NotAllowed);
+        }
+        if state.revisions.revision(edit.scope) != Ok(edit.revision) {
+            return Ok(EditOutcome::Stale);
+        }
+        self.record(state.version_by_others());
+        let change = match state.revisions.edit(mission, edit.scope, edit.edits) {
+            Ok(change) => change,
+            Err(refusal) => return Ok(EditOutcome::Invalid(refusal)),
+        };
+        state.revisions.keep(mission);
+        let update = state.publish(
+            &change,
+            Maker { mission: Some(mission), ..Maker::new(Origin::Agent, &actor.id) },
+        )?;
+        let (revision, document) =
+            (state.revisions.current.revision, state.revisions.document().clone());
+        let version = state.file()?.versions.add(&document, Some(mission), None);
+        let receipt = edit.request.map(|id| Write::Receipt {
+            participant: actor.id.clone(),
+            request: id.to_owned(),
+            revision,
+        });
+        self.record(update.map(Write::Update).into_iter().chain(version).chain(receipt));
+        Ok(EditOutcome::Confirmed { revision })
+    }
+
+    /// Gives what a mission has changed, within a scope, or none if it has been undone already.
+    /// With `is_for_real`, it is taken back. No other edit may be made meanwhile; typing may.
+    pub async fn undo_now(
+        &self,
+        actor: &Profile,
+        record: RecordId,
+        scope: Option<&Scope>,
+        is_for_real: bool,
+    ) -> Result<Option<String>, HostError> {
+        let _turn = self.file_turn.lock().await;
+        self.journal.durable().await?;
+        let mut versions = self.journal.versions_from(self.number, record)?;
+        if versions.is_empty() {
+            return Ok(Some(String::new()));
+        }
+        let state = &mut *self.state()?;
+        if let Some(Write::Version { patch, .. }) = state.version_by_others() {
+            self.record([Write::Version { mission: None, undoes: None, patch: patch.clone() }]);
+            versions.push(Version { record: None, undoes: None, patch });
+        }
+        let now = state.revisions.document().clone();
+        let Without::Document(without) = state.file()?.versions.without(record, &versions, &now)?
+        else {
+            return Ok(None);
+        };
+        let without: Arc<Document> = without.into();
+        let (old, new) = within(&without, scope)
+            .ok()
+            .zip(within(&now, scope).ok())
+            .unwrap_or((without.clone(), now.clone()));
+        if is_for_real && without.text() != now.text() {
+            let version = state.file()?.versions.add(&without, None, Some(record));
+            state.revisions.replace(None, without);
+            let update = state.publish_since(now.tree(), Maker::new(Origin::Agent, &actor.id))?;
+            self.record(
+                update.map(Write::Update).into_iter().chain(version).chain([Write::Undone(record)]),
+            );
+        }
+        Ok(Some(unified_diff(&old.text(), &new.text())))
+    }
+
+    /// Whether the file may lack something.
+    pub fn has_unsaved(&self) -> bool {
+        self.state_as_it_is().is_ok_and(|state| {
+            state.live.as_ref().is_some_and(|live| {
+                live.is_behind || live.saved != Some(state.revisions.current.revision)
+            })
+        })
+    }
+
+    /// Merges the file and the document, and saves the result. Then the journal forgets how it got there.
+    pub async fn sync_file(&self) -> Result<(), super::SaveFailure> {
+        let revision = self.state()?.revisions.current.revision;
+        self.save().await?;
+        let _turn = self.file_turn.lock().await;
+        let state = &mut *self.state_as_it_is()?;
+        let live = state.live()?;
+        live.saved = Some(revision);
+        let is_due = live.updates[1..].iter().map(|update| update.len() + 32).sum::<usize>()
+            > MOST_UNCOMPACTED;
+        let mut writes = vec![Write::Rebase(state.file()?.on_disk.clone())];
+        if is_due {
+            let (yjs, file) = (state.replica()?.state(), state.file()?);
+            writes.push(Write::Snapshot { sequence: file.sequence, yjs: yjs.clone() });
+            (file.uncompacted, state.live()?.updates) = (0, vec![yjs]);
+        }
+        self.record(writes);
+        Ok(())
+    }
+}

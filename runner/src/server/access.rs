@@ -1,0 +1,234 @@
+//! Who may come in, as whom, and how fast.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::{CallError, Server, locked};
+use crate::model::Digest;
+use crate::names::named;
+use crate::protocol::{Profile, Role};
+use crate::store::{Store, StoreError};
+
+const OWNER_TOKEN: &str = "owner token";
+/// For each token over HTTP, and for each socket.
+pub const MOST_PER_SECOND: u32 = 2000;
+
+named! {
+    /// What a token lets its holder do.
+    pub enum Rank {
+        /// Reads and comments.
+        Reviewer = "reviewer",
+        /// Also edits, proposes, and decides on proposals.
+        Writer = "writer",
+        /// Also starts tasks, changes settings and makes tokens.
+        Owner = "owner",
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Caller {
+    pub name: String,
+    #[serde(rename = "role")]
+    pub rank: Rank,
+    /// Turned when the token is withdrawn, which ends its connections.
+    #[serde(skip)]
+    pub(super) withdrawn: crate::cancel::Cancel,
+}
+
+impl Caller {
+    pub fn new(name: &str, rank: Rank) -> Self {
+        Self { name: name.to_owned(), rank, withdrawn: Default::default() }
+    }
+
+    pub(super) fn needs(&self, rank: Rank) -> Result<(), CallError> {
+        let holder = if rank == Rank::Owner { "the owner" } else { "a writer" };
+        let refused = || {
+            CallError::Forbidden(format!(
+                "that takes the token of {holder}, and this is a {}'s",
+                self.rank
+            ))
+        };
+        if self.rank >= rank { Ok(()) } else { Err(refused()) }
+    }
+
+    /// The participant that it acts as. A profile that it claims gains no right by that, and only the
+    /// owner's can have the id of anyone else's.
+    pub(super) fn acting_as(&self, claimed: Option<Profile>) -> Profile {
+        let mut profile = match claimed {
+            None => Profile::new(&self.name),
+            Some(claimed) if self.rank == Rank::Owner => claimed,
+            Some(claimed) => Profile { id: format!("{}/{}", self.name, claimed.id), ..claimed },
+        };
+        if self.rank == Rank::Reviewer {
+            profile.role = Role::Reviewer;
+        }
+        profile
+    }
+}
+
+/// Lets through so many a second.
+pub(super) struct Pace {
+    since: Instant,
+    count: u32,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { since: Instant::now(), count: 0 }
+    }
+}
+
+impl Pace {
+    /// How long one more has to wait, if at all.
+    pub fn wait(&mut self) -> Option<Duration> {
+        let left = Duration::from_secs(1).checked_sub(self.since.elapsed());
+        if left.is_none() {
+            *self = Self::default();
+        }
+        self.count = self.count.saturating_add(1);
+        left.filter(|_| self.count > MOST_PER_SECOND)
+    }
+}
+
+/// The server's door.
+pub struct Gate {
+    pub(super) server: Arc<Server>,
+    pub owner_token: String,
+    /// Besides the loopback names.
+    pub(super) hosts: Vec<String>,
+    /// Besides the server's own.
+    pub(super) origins: Vec<String>,
+    /// By the digest of the token, which is all that is stored, and takes the same time to compare
+    /// however much of a guess is right.
+    callers: Mutex<BTreeMap<String, Caller>>,
+    paces: Mutex<HashMap<String, Pace>>,
+}
+
+fn digest(token: &str) -> String {
+    Digest::of_bytes(token.as_bytes()).to_string()
+}
+
+fn new_token() -> Result<String, CallError> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| CallError::Failed(format!("cannot make a token: {error}")))?;
+    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
+}
+
+fn kept_token(store: &Store) -> Result<String, CallError> {
+    if let Some(serde_json::Value::String(kept)) = store.setting(OWNER_TOKEN)? {
+        return Ok(kept);
+    }
+    let token = new_token()?;
+    store.set(OWNER_TOKEN, &token.clone().into())?;
+    Ok(token)
+}
+
+/// `host[:port]` without its port.
+fn host_name(authority: &str) -> &str {
+    authority
+        .rsplit_once(':')
+        .filter(|(_, port)| port.bytes().all(|byte| byte.is_ascii_digit()))
+        .map_or(authority, |(name, _)| name)
+}
+
+impl Gate {
+    /// Without `owner_token`, one is made and kept in the state directory.
+    pub fn new(
+        server: Arc<Server>,
+        owner_token: Option<String>,
+        hosts: Vec<String>,
+        origins: Vec<String>,
+    ) -> Result<Self, CallError> {
+        let owner_token = owner_token.map_or_else(|| kept_token(&server.store), Ok)?;
+        let stored = server.store.setting(&format!("tokens {}", server.key))?;
+        let mut callers: BTreeMap<String, Caller> =
+            stored.and_then(|it| serde_json::from_value(it).ok()).unwrap_or_default();
+        callers.insert(digest(&owner_token), Caller::new("owner", Rank::Owner));
+        Ok(Self {
+            server,
+            owner_token,
+            hosts,
+            origins,
+            callers: callers.into(),
+            paces: Mutex::default(),
+        })
+    }
+
+    /// Keeps out web pages from elsewhere, and names that were made to point here.
+    pub(super) fn check_source(
+        &self,
+        host: Option<&str>,
+        origin: Option<&str>,
+    ) -> Result<(), CallError> {
+        let host = host.unwrap_or_default();
+        let names = ["localhost", "127.0.0.1", "[::1]"]
+            .into_iter()
+            .chain(self.hosts.iter().map(String::as_str));
+        if !names.into_iter().any(|name| name.eq_ignore_ascii_case(host_name(host))) {
+            return Err(CallError::Forbidden(
+                "the `Host` is not this server's; `--allow-host` adds a name".to_owned(),
+            ));
+        }
+        let is_own = |origin: &str| {
+            origin.split_once("://").is_some_and(|(_, rest)| rest.eq_ignore_ascii_case(host))
+        };
+        match origin {
+            Some(origin)
+                if !is_own(origin)
+                    && !self.origins.iter().any(|it| it.trim_end_matches('/') == origin) =>
+            {
+                Err(CallError::Forbidden(
+                    "the `Origin` is not this server's; `--allow-origin` adds one".to_owned(),
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn admit(&self, token: Option<&str>) -> Result<Caller, CallError> {
+        let caller = locked(&self.callers)
+            .get(&digest(token.ok_or(CallError::NoToken)?))
+            .cloned()
+            .ok_or(CallError::NoToken)?;
+        match locked(&self.paces).entry(caller.name.clone()).or_default().wait() {
+            Some(_) => Err(CallError::TooFast),
+            None => Ok(caller),
+        }
+    }
+
+    pub(super) fn guests(&self) -> Vec<Caller> {
+        locked(&self.callers)
+            .values()
+            .filter(|caller| caller.rank != Rank::Owner)
+            .cloned()
+            .collect()
+    }
+
+    /// Gives a name a new token or, without a rank, none. Its old one stops working at once.
+    pub(super) fn issue(
+        &self,
+        name: &str,
+        rank: Option<Rank>,
+    ) -> Result<Option<String>, CallError> {
+        if rank == Some(Rank::Owner) || name == "owner" || name.contains('/') {
+            return Err(CallError::BadRequest("a token is for a `writer` or a `reviewer`, whose name is not `owner` and has no slash".to_owned()));
+        }
+        let (mut callers, token) = (locked(&self.callers), rank.map(|_| new_token()).transpose()?);
+        callers
+            .extract_if(.., |_, caller| caller.name == name)
+            .for_each(|(_, old)| old.withdrawn.cancel());
+        callers.extend(token.as_deref().map(digest).zip(rank.map(|rank| Caller::new(name, rank))));
+        self.keep(&callers)?;
+        Ok(token)
+    }
+
+    fn keep(&self, callers: &BTreeMap<String, Caller>) -> Result<(), StoreError> {
+        let guests: BTreeMap<_, _> =
+            callers.iter().filter(|(_, caller)| caller.rank != Rank::Owner).collect();
+        self.server.store.set(&format!("tokens {}", self.server.key), &serde_json::json!(guests))
+    }
+}

@@ -1,0 +1,122 @@
+//! Keeps each open document and its file in step.
+
+use std::collections::HashMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use tokio::time::Instant;
+
+use super::Server;
+use super::room::Room;
+use super::socket::KEEP_ALIVE;
+use crate::batch::set_aside;
+use crate::host::SaveFailure;
+use crate::wire::Message;
+
+const LOOK: Duration = Duration::from_millis(200);
+/// A document that is being typed in is saved at every so many looks.
+const LOOKS_PER_SAVE: u64 = 4;
+const MOST_AT_ONCE: usize = 8;
+/// A clock this coarse can give two writes one time, so a file this young is read whatever it shows.
+const GRAIN: Duration = Duration::from_millis(20);
+
+/// Changes whenever the file does. Whether its content has is another matter, which the host settles.
+#[derive(Clone, Copy, PartialEq)]
+struct Stamp(u64, u64, i64, i64);
+
+#[derive(Default)]
+struct Watch {
+    stamp: Option<Stamp>,
+    /// The look at which it was last saved.
+    saved: u64,
+    /// What has been said of it, so as not to say it at every look.
+    problem: Option<String>,
+}
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    let found = path.metadata().ok()?;
+    let is_young = found.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age < GRAIN));
+    (!is_young).then(|| Stamp(found.ino(), found.size(), found.ctime(), found.ctime_nsec()))
+}
+
+impl Server {
+    /// Looking at a few files costs little, and unlike a watch it works on every file system and
+    /// through every way in which an editor saves.
+    pub(super) async fn follow_files(self: &Arc<Self>) {
+        let (mut watches, mut kept_alive) = (HashMap::<usize, Watch>::new(), Instant::now());
+        let mut looks = tokio::time::interval(LOOK);
+        looks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        for look in LOOKS_PER_SAVE.. {
+            tokio::select! {
+                _ = looks.tick() => {}
+                () = self.stop.cancelled() => return,
+            }
+            let mut due = Vec::new();
+            for (room, path) in
+                self.open_rooms().filter_map(|room| Some((room, room.path.as_ref()?)))
+            {
+                let (watch, now) = (watches.entry(room.number).or_default(), stamp(path));
+                let is_saving = look >= watch.saved + LOOKS_PER_SAVE
+                    && (room.host.has_unsaved() || watch.problem.is_some());
+                let has_changed = std::mem::replace(&mut watch.stamp, now) != now || now.is_none();
+                if is_saving || has_changed && watch.problem.is_none() {
+                    watch.saved = if is_saving { look } else { watch.saved };
+                    let (server, room) = (self.clone(), room.clone());
+                    due.push(
+                        async move { (room.number, server.sync_file(&room, is_saving).await) },
+                    );
+                }
+            }
+            let mut synced = futures_util::stream::iter(due).buffer_unordered(MOST_AT_ONCE);
+            while let Some((number, problem)) = synced.next().await {
+                let said = &mut watches.entry(number).or_default().problem;
+                problem
+                    .iter()
+                    .filter(|&it| Some(it) != said.as_ref())
+                    .for_each(|problem| (self.notice)(problem));
+                *said = problem;
+            }
+            if kept_alive.elapsed() > KEEP_ALIVE {
+                kept_alive = Instant::now();
+                self.open_rooms().for_each(|room| self.keep_alive(room));
+            }
+        }
+    }
+
+    /// Gives the problem, if there is one.
+    async fn sync_file(&self, room: &Arc<Room>, is_saving: bool) -> Option<String> {
+        let (host, path) = (&room.host, room.path.as_ref()?);
+        let synced = if is_saving { host.sync_file().await } else { host.look_at_file().await };
+        let problem = match synced {
+            Ok(()) => None,
+            Err(failure @ SaveFailure::Conflict(_)) => {
+                match set_aside(&self.served.journal, room.number, path, host, &failure) {
+                    // Otherwise the two would stay apart for as long as the server runs.
+                    Ok(said) => Some(
+                        host.adopt_file()
+                            .await
+                            .map_or_else(|error| format!("{said}; {error}"), |()| said.clone()),
+                    ),
+                    Err(problem) => Some(problem),
+                }
+            }
+            Err(failure) => Some(format!(
+                "`{}` and its file are out of step: {failure}; edits are safe in the journal",
+                room.name
+            )),
+        };
+        self.pump.stir(room);
+        problem
+    }
+
+    fn keep_alive(&self, room: &Arc<Room>) {
+        let company = &mut *room.company();
+        company.bots.renew(&mut company.roster);
+        let news =
+            company.roster.take_news().unwrap_or_else(|| crate::wire::write_awareness([].iter()));
+        company.broadcast(Message::Awareness(&news));
+    }
+}

@@ -1,0 +1,166 @@
+//! Keeps documents open for editors, agents and bots: the same host and store as in a batch, with
+//! sockets in front.
+
+mod access;
+mod awareness;
+mod catalog;
+mod error;
+mod files;
+mod http;
+mod mcp;
+mod outbox;
+mod presence;
+mod pump;
+mod review;
+mod room;
+mod socket;
+mod sync;
+mod task;
+mod task_routes;
+mod tools;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+pub use access::{Caller, Gate, Rank};
+pub use error::CallError;
+pub use mcp::{Tools, serve_stdio};
+
+use crate::batch::{RunError, Served, finish_serving};
+
+use crate::cancel::Cancel;
+use crate::host::{CopyKind, Host, OpenError, Opening};
+use crate::manifest::Plan;
+use crate::store::Store;
+use room::Room;
+
+/// Hears of what goes wrong with nobody waiting for an answer, such as a file that cannot be saved.
+pub type Notice = Box<dyn Fn(&str) + Send + Sync>;
+
+pub struct Server {
+    plan: Plan,
+    store: Store,
+    /// What its tasks and settings are stored under.
+    key: String,
+    served: Served,
+    /// By name: the document's number, and its room once anyone has asked for it.
+    rooms: BTreeMap<String, (usize, OnceLock<Arc<Room>>)>,
+    /// Held while a room is opened.
+    opening: Mutex<()>,
+    pump: pump::Pump,
+    tasks: task::Tasks,
+    notice: Notice,
+    /// Ends connections, tasks and the work in the background.
+    stop: Cancel,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Server {
+    /// Takes the plan's files, once all that a killed server had confirmed is saved in them.
+    /// `holder` is what a run that wants one of them is told.
+    pub async fn open(
+        plan: Plan,
+        state_dir: &Path,
+        holder: &str,
+        notice: Notice,
+        stop: Cancel,
+    ) -> Result<Arc<Self>, RunError> {
+        let store = Store::open(state_dir)?;
+        let (served, problems) = Served::take(&store, &plan, holder).await?;
+        problems.iter().for_each(|problem| notice(problem));
+        let own = plan
+            .documents
+            .iter()
+            .enumerate()
+            .filter(|(_, document)| document.fork_of.is_none() && document.remote().is_none());
+        let rooms = own
+            .map(|(number, document)| (document.id.clone(), (number, OnceLock::new())))
+            .collect();
+        let (key, tasks) = (store.server_key(&plan.origin)?, task::Tasks::default());
+        let pump = pump::Pump::default();
+        let server = Arc::new(Self {
+            plan,
+            store,
+            key,
+            served,
+            rooms,
+            opening: Mutex::default(),
+            pump,
+            tasks,
+            notice,
+            stop,
+        });
+        server.end_interrupted_tasks().await?;
+        tokio::spawn(server.clone().pump());
+        Ok(server)
+    }
+
+    /// Keeps the files in step until the server is stopped, then saves them and lets go of them.
+    /// Gives what could not be saved.
+    pub async fn run(self: &Arc<Self>) -> Result<Vec<String>, RunError> {
+        self.follow_files().await;
+        self.tasks.wait().await;
+        let paths: HashMap<usize, &Path> =
+            self.served.files.iter().map(|(number, file)| (*number, &*file.path)).collect();
+        let opened: Vec<_> = self
+            .open_rooms()
+            .filter_map(|room| Some((room.number, *paths.get(&room.number)?, room.host.clone())))
+            .collect();
+        finish_serving(&self.served.journal, opened.into_iter(), &self.served.files).await
+    }
+
+    fn open_rooms(&self) -> impl Iterator<Item = &Arc<Room>> {
+        self.rooms.values().filter_map(|(_, room)| room.get())
+    }
+
+    /// A name is only ever looked up among those served, and never used as a path.
+    fn room(&self, name: &str) -> Result<Arc<Room>, CallError> {
+        let unknown = || {
+            CallError::NotFound(format!(
+                "there is no document `{name}`; {}",
+                crate::names::suggest(name, self.rooms.keys().map(String::as_str))
+            ))
+        };
+        let (number, room) = self.rooms.get(name).ok_or_else(unknown)?;
+        if let Some(room) = room.get() {
+            return Ok(room.clone());
+        }
+        let _only_one = locked(&self.opening);
+        if room.get().is_none() {
+            let opened = self
+                .open_room(name, *number)
+                .map_err(|error| CallError::Failed(format!("cannot open `{name}`: {error}")))?;
+            let _ = room.set(opened.into());
+        }
+        room.get().cloned().ok_or_else(unknown)
+    }
+
+    fn open_room(&self, name: &str, number: usize) -> Result<Room, OpenError> {
+        let read = || Ok(self.plan.read(number)?);
+        let file = self
+            .served
+            .files
+            .binary_search_by_key(&number, |(number, _)| *number)
+            .ok()
+            .map(|at| &self.served.files[at].1);
+        let host = match file {
+            None => Host::new(read()?),
+            Some(file) => Opening {
+                number,
+                journal: &self.served.journal,
+                in_place: Some(&file.path),
+                copy: CopyKind::Plain,
+                file_type: file.file_type,
+                reading: &self.plan.documents[number].reading,
+                mission: &|_| (None, true),
+            }
+            .open(read)?,
+        };
+        let identity = host.go_live()?;
+        Ok(Room::new(name, number, host, identity, file.map(|file| file.path.clone())))
+    }
+}

@@ -1,0 +1,52 @@
+//! What waits to be sent on one socket. It is bounded, so a slow reader loses its connection.
+
+use std::sync::Mutex;
+
+use bytes::Bytes;
+use tokio::sync::Notify;
+
+use super::locked;
+
+/// Beyond one frame, which may be a whole document.
+const MOST_WAITING: usize = 4 << 20;
+
+#[derive(Default)]
+pub struct Outbox {
+    waiting: Mutex<Waiting>,
+    filled: Notify,
+    overflowed: Notify,
+}
+
+#[derive(Default)]
+struct Waiting {
+    frames: Vec<Bytes>,
+    weight: usize,
+    has_overflowed: bool,
+}
+
+impl Outbox {
+    pub fn send(&self, frame: impl Into<Bytes>) {
+        let (waiting, frame): (&mut Waiting, Bytes) = (&mut locked(&self.waiting), frame.into());
+        if waiting.has_overflowed || waiting.weight > MOST_WAITING {
+            *waiting = Waiting { has_overflowed: true, ..Waiting::default() };
+            return self.overflowed.notify_one();
+        }
+        waiting.weight += frame.len() + size_of::<Bytes>();
+        waiting.frames.push(frame);
+        self.filled.notify_one();
+    }
+
+    pub fn take(&self) -> Vec<Bytes> {
+        let mut waiting = locked(&self.waiting);
+        waiting.weight = 0;
+        std::mem::take(&mut waiting.frames)
+    }
+
+    pub async fn filled(&self) {
+        self.filled.notified().await;
+    }
+
+    pub async fn overflowed(&self) {
+        self.overflowed.notified().await;
+    }
+}

@@ -1,0 +1,125 @@
+//! What bots show of themselves, through awareness. It is only ever what they have reported.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use super::awareness::Roster;
+use crate::names::named;
+use crate::protocol::{Profile, Selection};
+use crate::wire::Awareness;
+
+/// A bot that has said nothing for this long is taken to have left.
+const SILENCE: Duration = Duration::from_secs(180);
+const MOST_BOTS: usize = 256;
+
+named! {
+    pub enum WorkState {
+        Curious = "curious",
+        Focused = "focused",
+        Thinking = "thinking",
+        Editing = "editing",
+        Happy = "happy",
+        Concerned = "concerned",
+        Surprised = "surprised",
+        Gone = "gone",
+    }
+}
+
+named! {
+    pub enum Mode {
+        Document = "document",
+        Caret = "caret",
+        Selection = "selection",
+    }
+}
+
+#[derive(Clone)]
+pub struct Presence {
+    pub state: WorkState,
+    pub activity: Option<String>,
+    pub position: Option<Position>,
+}
+
+#[derive(Clone)]
+pub struct Position {
+    pub mode: Mode,
+    /// Of the whole document. The position means nothing at any other.
+    pub revision: u64,
+    pub selection: Selection,
+}
+
+struct Bot {
+    profile: Profile,
+    presence: Presence,
+    client: u64,
+    clock: u64,
+    heard: Instant,
+}
+
+#[derive(Default)]
+pub struct Bots(HashMap<String, Bot>);
+
+impl Presence {
+    pub fn of(state: WorkState) -> Self {
+        Self { state, activity: None, position: None }
+    }
+}
+
+impl Bot {
+    fn announce(&mut self, roster: &mut Roster) {
+        let Self { profile, presence: Presence { state, activity, position }, .. } = &*self;
+        let place = position.as_ref().map(|Position { mode, revision, selection }| {
+            let start = if *mode == Mode::Caret { selection.end } else { selection.start };
+            json!({ "revision": revision, "path": selection.path, "start": start, "end": selection.end })
+        });
+        let mode = position.as_ref().map_or(Mode::Document, |position| position.mode);
+        let shown = json!({
+            "user": { "name": profile.name, "color": profile.color },
+            "bot": { "profile": profile, "state": state, "activity": activity, "mode": mode, "position": place },
+        });
+        let state = if *state == WorkState::Gone { Value::Null } else { shown }.to_string();
+        self.clock += 1;
+        roster.hear(None, Awareness { client: self.client, clock: self.clock, state });
+    }
+}
+
+impl Bots {
+    pub fn report(&mut self, profile: &Profile, presence: Presence, roster: &mut Roster) {
+        let (client, clock) = match self.0.remove(&profile.id) {
+            Some(known) => (known.client, known.clock),
+            None if self.0.len() < MOST_BOTS => (fastrand::u32(..).into(), 0),
+            None => return,
+        };
+        let mut bot =
+            Bot { profile: profile.clone(), presence, client, clock, heard: Instant::now() };
+        bot.announce(roster);
+        if bot.presence.state != WorkState::Gone {
+            self.0.insert(profile.id.clone(), bot);
+        }
+    }
+
+    pub fn have_a_position(&self) -> bool {
+        self.0.values().any(|bot| bot.presence.position.is_some())
+    }
+
+    pub fn drop_positions_before(&mut self, revision: u64, roster: &mut Roster) {
+        for bot in self.0.values_mut() {
+            if bot.presence.position.take_if(|position| position.revision != revision).is_some() {
+                bot.announce(roster);
+            }
+        }
+    }
+
+    /// Editors forget a state that is not said again.
+    pub fn renew(&mut self, roster: &mut Roster) {
+        self.0.retain(|_, bot| {
+            if bot.heard.elapsed() > SILENCE {
+                bot.presence.state = WorkState::Gone;
+            }
+            bot.announce(roster);
+            bot.presence.state != WorkState::Gone
+        });
+    }
+}

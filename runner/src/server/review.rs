@@ -1,0 +1,109 @@
+//! The tools for comments and proposals.
+
+use serde_json::{Value, json};
+
+use super::tools::{Call, needed, optional, read_place};
+use super::{CallError, Rank};
+use crate::host::{EditOutcome, Host, ReviewError};
+use crate::input::Field;
+use crate::protocol::{Origin, StepResult};
+
+impl From<ReviewError> for CallError {
+    fn from(error: ReviewError) -> Self {
+        match error {
+            ReviewError::Host(error) => error.into(),
+            ReviewError::Outdated(_) => Self::Outdated(error.to_string()),
+            ReviewError::UnknownProposal(_) | ReviewError::UnknownThread(_) => {
+                Self::NotFound(error.to_string())
+            }
+        }
+    }
+}
+
+impl Call<'_> {
+    /// A copy would lose what it is told.
+    fn keeping_host(&self) -> Result<&Host, CallError> {
+        let is_copy = || {
+            CallError::Forbidden(
+                "the document is a read-only copy; give it `in_place = true`".to_owned(),
+            )
+        };
+        self.room.path.as_ref().map(|_| &*self.room.host).ok_or_else(is_copy)
+    }
+
+    pub fn comment(&self) -> Result<Value, CallError> {
+        let (request, message, place) = self.read(|table| {
+            let (request, message, place) =
+                (optional(table, "request_id"), needed(table, "message"), read_place(table));
+            Some((request, message?, place?))
+        })?;
+        let (key, scope, find) = (request.as_deref(), self.scope.as_ref(), place.find.as_ref());
+        Ok(
+            match self.keeping_host()?.comment(
+                &self.actor.id,
+                Origin::Agent,
+                key,
+                scope,
+                &place.target,
+                find,
+                &message,
+            )? {
+                Ok(thread) => json!({ "result": StepResult::Reported, "id": thread }),
+                Err(cause) => {
+                    json!({ "result": StepResult::Invalid, "message": cause.to_string() })
+                }
+            },
+        )
+    }
+
+    pub fn reply(&self) -> Result<Value, CallError> {
+        let (thread, message) =
+            self.read(|table| needed(table, "thread").zip(needed(table, "message")))?;
+        self.keeping_host()?.reply(&self.actor.id, Origin::Agent, &thread, &message)?;
+        Ok(json!({}))
+    }
+
+    pub fn resolve(&self) -> Result<Value, CallError> {
+        let (thread, is_resolved) =
+            self.read(|table| needed(table, "thread").zip(Some(table.flag("resolved", true))))?;
+        self.keeping_host()?.resolve(&self.actor.id, Origin::Agent, &thread, is_resolved)?;
+        Ok(json!({}))
+    }
+
+    pub fn propose(&self) -> Result<Value, CallError> {
+        let (revision, edits, request, message) = self.read_edits("message")?;
+        let key = request.unwrap_or_else(super::tools::new_key);
+        let (outcome, proposals) = match (edits, self.keeping_host()) {
+            (Err(malformed), _) => return self.outcome(Err(malformed)),
+            (_, Err(_)) => (EditOutcome::NotAllowed, Vec::new()),
+            (Ok(edits), Ok(host)) => host.propose_edits(
+                &self.actor,
+                &key,
+                self.scope.as_ref(),
+                revision,
+                &edits,
+                message.as_deref(),
+            )?,
+        };
+        let mut answer = self.outcome(Ok(outcome))?;
+        answer["proposals"] = proposals.into();
+        Ok(answer)
+    }
+
+    pub fn decide(&self) -> Result<Value, CallError> {
+        self.caller.needs(Rank::Writer)?;
+        if !self.actor.role.may_edit() {
+            return Err(CallError::Forbidden("a reviewer cannot accept or reject".to_owned()));
+        }
+        let (id, accepts) = self.read(|table| {
+            needed(table, "proposal").zip(table.need("accept").and_then(Field::flag))
+        })?;
+        let host = self.keeping_host()?;
+        if accepts {
+            host.accept(&self.actor.id, &id)?;
+        } else {
+            host.reject(&self.actor.id, &id)?;
+        }
+        Ok(json!({ "revision": host.read(None)?.revision }))
+    }
+}

@@ -1,0 +1,94 @@
+//! One served document, and those who are in it.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use bytes::Bytes;
+
+use super::awareness::Roster;
+use super::locked;
+use super::outbox::Outbox;
+use super::presence::Bots;
+use crate::host::Host;
+use crate::wire::Message;
+
+pub struct Room {
+    pub name: String,
+    pub number: usize,
+    pub host: Arc<Host>,
+    pub identity: String,
+    /// The real path of its file. A copy has none, and is read-only.
+    pub path: Option<PathBuf>,
+    /// Held by a tool that writes, until its work is durable, so that a receipt is never missed.
+    pub turn: tokio::sync::Mutex<()>,
+    /// The pump has been told of it.
+    pub is_stirred: AtomicBool,
+    company: Mutex<Company>,
+}
+
+#[derive(Default)]
+pub struct Company {
+    pub members: Vec<Member>,
+    pub roster: Roster,
+    pub bots: Bots,
+    /// The Markdown that each participant last read.
+    pub seen: HashMap<String, String>,
+}
+
+/// One editor's session on the document.
+pub struct Member {
+    pub id: u64,
+    pub outbox: Arc<Outbox>,
+    /// What its frames begin with, if it speaks Hocuspocus.
+    pub address: Option<Arc<str>>,
+    /// It is sent others' updates, now that its history is known to be ours.
+    pub is_synced: bool,
+    /// For each of its updates that the pump has not taken, whether it was accepted.
+    pub answers: Vec<bool>,
+}
+
+impl Room {
+    pub fn new(
+        name: &str,
+        number: usize,
+        host: Host,
+        identity: String,
+        path: Option<PathBuf>,
+    ) -> Self {
+        let (name, host) = (name.to_owned(), host.into());
+        Self {
+            name,
+            number,
+            host,
+            identity,
+            path,
+            turn: Default::default(),
+            is_stirred: false.into(),
+            company: Mutex::default(),
+        }
+    }
+
+    pub fn company(&self) -> MutexGuard<'_, Company> {
+        locked(&self.company)
+    }
+}
+
+impl Company {
+    pub fn member(&mut self, id: u64) -> Option<&mut Member> {
+        self.members.iter_mut().find(|member| member.id == id)
+    }
+
+    /// Members with one address share one frame.
+    pub fn broadcast(&self, message: Message<'_>) {
+        let mut last: Option<(&Option<Arc<str>>, Bytes)> = None;
+        for member in self.members.iter().filter(|member| member.is_synced) {
+            last.take_if(|(address, _)| **address != member.address);
+            let (_, frame) = last.get_or_insert_with(|| {
+                (&member.address, message.frame(member.address.as_deref()).into())
+            });
+            member.outbox.send(frame.clone());
+        }
+    }
+}
