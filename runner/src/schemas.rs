@@ -318,6 +318,7 @@ fn manifest() -> Value {
         ("expect", one_or_more(ending)),
         ("on_failure", json!({ "enum": ["undo", "keep"] })),
         ("allow_repeat", flag()),
+        ("review", flag()),
         ("needs", list(text())),
         ("tags", list(text())),
     ];
@@ -423,7 +424,10 @@ fn report() -> Value {
         ("diff!", text()),
         ("message!", or_null(text())),
         ("comments!", list(comment())),
-        ("proposals!", list(json!({}))),
+        (
+            "proposals!",
+            list(object(vec![("path!", list(whole(0))), ("before!", text()), ("after!", text())])),
+        ),
         ("compare", choice::<Compare>()),
         ("verification!", or_null(verification.clone())),
     ]);

@@ -112,6 +112,7 @@ pub async fn dispatch(
         let progress = &mut documents[plan.missions[index].document];
         (progress.not_ended, progress.is_selected) = (progress.not_ended + 1, true);
         plan.missions[index].reads(plan).for_each(|read| documents[read].not_ended += 1);
+        plan.missions[index].proposes_to(plan).inspect(|&it| documents[it].is_selected = true);
     }
     let mut report = Report { is_dry_run: run.is_dry, ..Report::new(plan) };
     play_all(run, std::mem::take(&mut past.played), &mut report, &mut observe).await;

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use tokio::sync::OnceCell;
 
 use super::remote::mission_key;
+use super::review::acting_profile;
 use super::run::Run;
 use crate::brief::{Known, Scene};
 use crate::briefing::{Abort, concluded, entangled, entry, request, unopened};
@@ -54,7 +55,8 @@ pub async fn drive(run: &Run, index: usize, began: SystemTime) -> Driven {
         match bot {
             Some(bot) => {
                 let may_save = run.may_save_early(number);
-                let participant = Embedded { host, profile: bot.profile.clone(), may_save };
+                let participant =
+                    Embedded { host, profile: acting_profile(&mission.task, bot), may_save };
                 Driver::new(run, index, bot, scope, participant).drive(began).await
             }
             None if run.is_abandoned => Ok(unjournalled(Abort::Cancelled.conclusion())),
@@ -128,6 +130,7 @@ impl<'a, P: Participant> Driver<'a, P> {
         };
         let mut usage = self.run.earlier_usage.get(&self.index).copied().unwrap_or_default();
         let ending = self.steps(&mut mission, (next, planned_on), scene, &mut usage).await;
+        let reviewed = self.plan.task.review.then(|| mission.history().to_vec());
         let (conclusion, planner_output) = concluded(mission, ending);
         let (ending, diff) =
             (conclusion.ending, self.participant.diff(self.index, self.scope).await?);
@@ -144,6 +147,9 @@ impl<'a, P: Participant> Driver<'a, P> {
         }
         if ending == Ending::Cancelled && !self.run.is_abandoned {
             return Ok(Driven::Entry(entry.into()));
+        }
+        if let Some(history) = reviewed.filter(|_| terms.keeps_edits(ending)) {
+            Box::pin(self.run.hand_in(self.index, &history, &mut entry)).await?;
         }
         self.end(entry.into(), terms.keeps_edits(ending)).await.map(Driven::Journalled)
     }
@@ -189,7 +195,9 @@ impl<'a, P: Participant> Driver<'a, P> {
                     mission.decided(decision, planned_on)
                 }
                 Next::Inspect => {
-                    mission.inspect(&self.participant.read(self.scope).await?.document)
+                    let next = mission.inspect(&self.participant.read(self.scope).await?.document);
+                    Box::pin(self.run.post_comment(self.index, mission.history())).await?;
+                    next
                 }
                 Next::Edit(decision) => {
                     let (scope, revision) = (self.scope, planned_on);
@@ -254,15 +262,9 @@ impl<'a, P: Participant> Driver<'a, P> {
             }
             let needs = self.plan.needs.iter().cloned().flatten();
             let needs = needs.filter_map(|need| Some(&**run.entries[need].get()?));
-            let request = request(
-                &run.plan,
-                self.plan,
-                &self.bot.profile,
-                mission,
-                &document,
-                context,
-                needs,
-            );
+            let profile = acting_profile(&self.plan.task, self.bot);
+            let request =
+                request(&run.plan, self.plan, &profile, mission, &document, context, needs);
             let call = run.asker.ask(&run.plan, &self.plan.task, self.bot, request).await;
             *usage += call.usage;
             let decision = run.settle(self.plan.document, Some(self.index), call)?;

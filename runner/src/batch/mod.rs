@@ -1,15 +1,18 @@
 //! Runs a plan's missions concurrently, with the results of running them in order, and finishes or
 //! takes back the work of earlier runs.
 
+mod alone;
 mod check;
 mod closing;
 mod context;
 mod dispatch;
 mod drive;
 
+mod pending;
 mod racing;
 mod recover;
 mod remote;
+mod review;
 
 mod run;
 
@@ -22,6 +25,7 @@ mod undo;
 pub use check::check;
 pub use dispatch::Event;
 
+pub use pending::{Answer, AnswerError, Pending, answer, pending};
 pub use recover::{Interrupted, Recovered};
 pub use serving::{Served, finish_serving, set_aside};
 pub use start::{Keeping, Options, RunError, Settings, run};

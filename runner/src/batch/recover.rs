@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::dispatch::{Event, Milestones};
+use super::pending::{Attempt, finish_answer};
 use super::run::Run;
 use super::serving::recover_serving;
 use super::start::{RunError, Work, carry_out, hold};
@@ -11,7 +12,7 @@ use crate::cancel::Cancel;
 use crate::host::HostError;
 use crate::manifest::Functions;
 use crate::report::Report;
-use crate::store::{self, Claimed, RunId, Store, StoreError};
+use crate::store::{self, Claimed, InPlace, RunId, Store, StoreError};
 
 /// A run that no process was working on, and that this one now has.
 pub struct Interrupted(Claimed<Work>);
@@ -28,6 +29,8 @@ pub enum Recovered {
     Undo(PathBuf),
     /// It was a server, whose files have been saved but for these problems.
     Served(Vec<String>),
+    /// It was the answer to a proposal in this file.
+    Answer(PathBuf),
 }
 
 impl Interrupted {
@@ -48,7 +51,7 @@ impl Interrupted {
     pub fn missions(&self) -> usize {
         match &self.0.work {
             Work::Missions { settings, .. } => settings.selection.count(),
-            Work::Undo { .. } | Work::Serve => 0,
+            Work::Undo { .. } | Work::Serve | Work::Answer(_) => 0,
         }
     }
 
@@ -107,13 +110,21 @@ impl Interrupted {
             }
             Work::Serve => recover_serving(journal, &in_place).await.map(Recovered::Served),
             Work::Undo { record, participant } => {
-                let file = &in_place
-                    .first()
-                    .ok_or(RunError::Open(manifest, HostError::DamagedHistory.into()))?
-                    .1;
+                let file = only_file(&in_place, manifest)?;
                 finish_undo(journal, file, (&participant, record), is_abandoned).await?;
                 Ok(Recovered::Undo(file.path.clone()))
             }
+            Work::Answer(answer) => {
+                let file = only_file(&in_place, manifest)?;
+                let attempt = if is_abandoned { Attempt::Abandoned } else { Attempt::Resumed };
+                finish_answer(journal, file, &answer, attempt).await?;
+                Ok(Recovered::Answer(file.path.clone()))
+            }
         }
     }
+}
+
+fn only_file(in_place: &[(usize, InPlace)], manifest: PathBuf) -> Result<&InPlace, RunError> {
+    let file = in_place.first().map(|(_, file)| file);
+    file.ok_or(RunError::Open(manifest, HostError::DamagedHistory.into()))
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::Settings;
+use super::review::as_if_read;
 use crate::briefing::{Abort, Asker, Call, Scenes};
 use crate::cancel::Cancel;
 use crate::edit::Scope;
@@ -38,6 +39,8 @@ pub struct Run {
     /// Each is opened by the first that needs it.
     hosts: Vec<tokio::sync::Mutex<Option<Opened>>>,
     forked: HashSet<usize>,
+    /// The forks whose edits become proposals.
+    reviewed: HashSet<usize>,
     /// For each scoped mission, the scopes that are at work beside it.
     pub beside: Vec<OnceLock<Arc<[Scope]>>>,
     /// For each mission of the plan, once it has ended.
@@ -68,6 +71,12 @@ impl Run {
             earlier_usage: HashMap::new(),
             hosts: plan.documents.iter().map(|_| Default::default()).collect(),
             forked: plan.documents.iter().filter_map(|it| it.fork_of).collect(),
+            reviewed: plan
+                .missions
+                .iter()
+                .filter(|it| it.task.review)
+                .map(|it| it.document)
+                .collect(),
             journal: journal.into(),
             cancel,
             is_abandoned: false,
@@ -136,6 +145,7 @@ impl Run {
             copy: match base {
                 // A server's document may have moved on by the time that the run is resumed.
                 Some(_) if matches!(planned.source, DocumentSource::Remote(_)) => CopyKind::Pinned,
+                Some(_) if self.reviewed.contains(&number) => CopyKind::Pinned,
                 Some(_) => CopyKind::Fork,
                 None if planned.output.is_some() || self.forked.contains(&number) => {
                     CopyKind::Pinned
@@ -147,6 +157,7 @@ impl Run {
             mission: &mission,
         };
         let read = || match base {
+            Some(base) if self.reviewed.contains(&number) => as_if_read(&base.read(None)?.document),
             Some(base) => Ok(Arc::unwrap_or_clone(base.read(None)?.document)),
             None => Ok(self.plan.read(number)?),
         };

@@ -48,7 +48,8 @@ impl Schedule {
         let (edited, mut firsts) = (plan.edited(), vec![None; plan.documents.len()]);
         let mut by_document = vec![Vec::new(); plan.documents.len()];
         for (index, mission) in plan.missions.iter().enumerate() {
-            for read in mission.reads(plan).filter(|&read| edited[read]).chain([mission.document]) {
+            let reads = mission.reads(plan).filter(|&read| edited[read]);
+            for read in reads.chain(mission.proposes_to(plan)).chain([mission.document]) {
                 let users: &mut Vec<usize> = &mut by_document[read];
                 users.extend((users.last() != Some(&index)).then_some(index));
             }
@@ -99,7 +100,8 @@ impl Schedule {
                 if run.len() == 1 { (first, first) } else { self.add_scope_gates(run, selected()) };
             for earlier in turns.take(
                 end,
-                selected().filter(is_own).any(|index| plan.missions[index].task.may_edit()),
+                selected().filter(is_own).any(|index| plan.missions[index].task.may_edit())
+                    || plan.missions[first].proposes_to(plan) == Some(document),
             ) {
                 self.link(earlier, start, false);
             }

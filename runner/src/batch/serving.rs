@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::alone::open_in_place;
 use super::start::{RunError, Work, file_in_place};
-use super::undo::open_in_place;
 use super::{Interrupted, Recovered};
 use crate::files::{self, HeldFiles, RealPaths};
 use crate::host::{Host, SaveFailure};

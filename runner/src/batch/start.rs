@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::dispatch::{Event, Milestones, dispatch};
+use super::pending::{Answer, AnswerError};
 use super::remote::{self, RemoteMission};
 use super::run::Run;
 use crate::cancel::Cancel;
@@ -64,6 +65,7 @@ pub(super) enum Work {
         participant: String,
     },
     Serve,
+    Answer(Answer),
 }
 
 /// Why nothing was done.
@@ -83,6 +85,8 @@ pub enum RunError {
     Undo(PathBuf, SaveFailure),
     #[error("cannot undo the mission in `{0}`: {1}")]
     UndoRemotely(String, RemoteError),
+    #[error("`{}`: {}", files::shown(.0), .1)]
+    Answer(PathBuf, AnswerError),
 }
 
 impl From<StoreError> for RunError {
@@ -135,7 +139,11 @@ pub async fn run(
 }
 
 fn files_in_place(plan: &Plan, selection: &Selection) -> Vec<(usize, InPlace)> {
-    let numbers = selection.missions.iter().map(|&index| plan.missions[index].document);
+    let numbers = selection
+        .missions
+        .iter()
+        .map(|&index| &plan.missions[index])
+        .map(|it| it.proposes_to(plan).unwrap_or(it.document));
     let numbers: BTreeSet<usize> =
         numbers.filter(|&number| plan.documents[number].in_place).collect();
     let mut real = RealPaths::default();

@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
+use super::alone::open_in_place;
 use super::remote::RemoteMission;
 use super::start::{RunError, Work, hold};
-use crate::files;
-use crate::format::{Document, ReadError, Reading};
-use crate::host::{CopyKind, Host, HostError, Opening, TakenBack};
-use crate::model::Schema;
+use crate::host::TakenBack;
 use crate::store::{InPlace, Journal, NewRun, Record, RecordId, Store};
 
 /// Spares all other work, or else fails and changes nothing. None for a mission on a copy.
@@ -59,35 +57,4 @@ async fn take_back(
     host.take_back(participant, record)
         .await
         .map_err(|cause| RunError::Undo(file.path.clone(), cause))
-}
-
-/// Opens a document as the journal knows it, with no manifest.
-pub(super) fn open_in_place(
-    journal: &Arc<Journal>,
-    number: usize,
-    file: &InPlace,
-) -> Result<Host, RunError> {
-    let failed = |error| RunError::Open(file.path.clone(), error);
-    let schema = file.schema.clone().map(Schema::from_spec).transpose();
-    let reading = Reading {
-        schema: schema.map_err(|_| failed(HostError::DamagedHistory.into()))?.map(Arc::new),
-        fragment: Some(file.fragment.as_str().into()),
-    };
-    let opening = Opening {
-        number,
-        journal,
-        in_place: Some(&file.path),
-        copy: CopyKind::Plain,
-        file_type: file.file_type,
-        reading: &reading,
-        mission: &|_| (None, true),
-    };
-    let read = || {
-        Ok(Document::from_bytes(
-            files::read_bytes(&file.path).map_err(ReadError::from)?,
-            file.file_type,
-            &reading,
-        )?)
-    };
-    opening.open(read).map_err(failed)
 }

@@ -117,6 +117,15 @@ pub enum Command {
         #[command(flatten)]
         state: StateArgs,
     },
+    /// List, accept and reject the edits that bots have proposed
+    Review {
+        #[command(subcommand)]
+        command: ReviewCommand,
+        #[arg(long, global = true, value_enum, default_value_t)]
+        format: ListFormat,
+        #[command(flatten)]
+        state: StateArgs,
+    },
     /// Write a small project that passes at once
     Init {
         /// Where to write it. No file is overwritten
@@ -368,6 +377,9 @@ pub struct MissionKeys {
     /// Let the bot make the same edit twice in a row
     #[arg(long)]
     allow_repeat: bool,
+    /// Leave the file as it is, and make the edits proposals for `docmuster review`
+    #[arg(long)]
+    review: bool,
 }
 
 #[derive(Args, Serialize)]
@@ -400,6 +412,28 @@ pub enum ProfileCommand {
     List,
     /// Show one saved profile
     Show { id: String },
+}
+
+#[derive(Subcommand)]
+pub enum ReviewCommand {
+    /// Show the pending proposals and the open comment threads
+    List {
+        /// Only those of this file
+        document: Option<PathBuf>,
+        /// Have the threads in JSON too
+        #[arg(long)]
+        comments: bool,
+    },
+    /// Make the edits of proposals, and save their files
+    Accept {
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+    },
+    /// Drop proposals
+    Reject {
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+    },
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

@@ -13,6 +13,7 @@ mod profile;
 mod progress;
 mod records;
 mod recover;
+mod review;
 mod run;
 mod serve;
 mod session;
@@ -46,6 +47,7 @@ pub fn main() -> ExitCode {
         Command::Undo { ids, state } => recover::undo(&ids, &state),
         Command::Prune { older_than, keep, state } => records::prune(older_than, keep, &state),
         Command::Profile { command, format, state } => profile::profile(&command, format, &state),
+        Command::Review { command, format, state } => review::review(&command, format, &state),
         Command::Init { dir } => init::init(&dir),
         Command::Show { document, format, reading } => show::show(&document, format, &reading),
     };

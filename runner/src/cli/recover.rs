@@ -126,6 +126,10 @@ pub fn resume(id: Option<&str>, format: ReportFormat, state: &StateArgs) -> Resu
                 note(&format!("Finished undoing a mission in {}", shown(&file)));
                 Ok(Exit::Passed)
             }
+            Recovered::Answer(file) => {
+                note(&format!("Finished answering a proposal in {}", shown(&file)));
+                Ok(Exit::Passed)
+            }
         })
     })
 }
@@ -137,6 +141,9 @@ pub fn cancel(id: Option<&str>, state: &StateArgs) -> Result<Exit, Failure> {
             Recovered::Run(report) => report,
             Recovered::Served(problems) => return Ok(Ok(after_server(&problems))),
             Recovered::Undo(file) => return Ok(say(&format!("Ended an undo in {}", shown(&file)))),
+            Recovered::Answer(file) => {
+                return Ok(say(&format!("Ended the answer to a proposal in {}", shown(&file))));
+            }
         };
         let _ = write_run_notes(&report, &mut anstream::stderr());
         let count =

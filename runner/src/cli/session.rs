@@ -96,6 +96,7 @@ impl StateArgs {
                 problem.help(format!("wait for that run; if it is stopped, {}", self.ways_out()))
             }
             RunError::Lock(_) => problem.help("name a folder of your own in DOCMUSTER_RUNTIME_DIR"),
+            RunError::Answer(..) => problem,
             RunError::Undo(..) => {
                 problem.help("nothing was changed; `docmuster inspect` shows the mission's edits")
             }

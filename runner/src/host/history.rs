@@ -44,7 +44,7 @@ impl Host {
     pub fn compact(&self) -> Result<(), HostError> {
         let state = &mut *self.state()?;
         let mut writes: Vec<Write> = state.version_by_others().into_iter().collect();
-        writes.push(state.file()?.versions.whole());
+        writes.extend([state.file()?.versions.whole(), state.awaits_review()?]);
         if state.file()?.uncompacted > MOST_UNCOMPACTED {
             let sequence = state.file()?.sequence;
             writes.push(Write::Snapshot { sequence, yjs: state.replica()?.state() });

@@ -2,9 +2,12 @@
 
 use std::sync::MutexGuard;
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
 use super::{Host, HostError, Maker, State};
 use crate::model::{Change, Digest};
-use crate::replica::Note;
+use crate::replica::{Note, Shelf};
 use crate::store::{Update, Write};
 
 #[derive(Debug, thiserror::Error)]
@@ -43,6 +46,28 @@ impl State {
         let yjs = self.replica()?.apply_noted(change, notes).inspect_err(|_| self.broken = true)?;
         Ok(self.made(yjs, maker))
     }
+
+    /// Lets the documents with something to review be found without opening the others.
+    pub(super) fn awaits_review(&mut self) -> Result<Write, HostError> {
+        #[derive(Deserialize)]
+        struct Status {
+            resolved: bool,
+        }
+        let replica = self.replica()?;
+        let has_proposals = !replica.notes::<IgnoredAny>(Shelf::Proposals).is_empty();
+        let is_open = |(_, thread): &(String, Status)| !thread.resolved;
+        Ok(Write::AwaitsReview(has_proposals || replica.notes(Shelf::Threads).iter().any(is_open)))
+    }
+
+    /// What has to be stored for notes, which leave the content and its revision as they are.
+    pub(super) fn note(
+        &mut self,
+        notes: &[Note],
+        maker: Maker<'_>,
+    ) -> Result<[Write; 2], HostError> {
+        let update = self.publish_noted(&Change::default(), notes, maker)?;
+        Ok([Write::Update(update), self.awaits_review()?])
+    }
 }
 
 impl Host {
@@ -53,14 +78,13 @@ impl Host {
         Ok(state)
     }
 
-    /// Stores notes, which leave the content and its revision as they are.
     pub(super) fn note(
         &self,
         state: &mut State,
         notes: &[Note],
         maker: Maker<'_>,
     ) -> Result<(), HostError> {
-        self.record([Write::Update(state.publish_noted(&Change::default(), notes, maker)?)]);
+        self.record(state.note(notes, maker)?);
         Ok(())
     }
 }

@@ -160,6 +160,16 @@ impl Opening<'_> {
     }
 }
 
+impl Host {
+    /// A stored document with its file's changes taken in, to look at. Nothing is stored or saved.
+    pub fn glance(path: &Path, history: History, file: Document) -> Result<Self, HostError> {
+        let mut state = State::new(file, history.sequence);
+        state.take_up(path, history, false)?;
+        state.file = None;
+        Ok(Self::with(state, 0, Arc::default()))
+    }
+}
+
 impl State {
     /// Continues a file's history. Unless the run has opened it before, what the file says now is
     /// an edit by another program.

@@ -10,7 +10,7 @@ use super::{EditOutcome, Host, HostError, Maker, State};
 use crate::edit::{self, Scope};
 use crate::format::{Document, Patch, PlacedPatch, Swap, unified_diff};
 use crate::model::Change;
-use crate::protocol::{Edit, Origin, Profile, Proposal};
+use crate::protocol::{Edit, Entry, Origin, Profile, Proposal};
 use crate::replica::Shelf;
 use crate::store::{Event, Write};
 
@@ -60,6 +60,47 @@ impl State {
         Ok(self.replica()?.note(Shelf::Proposed, &id_of('r', actor, key, 0)))
     }
 
+    /// Gives the ids, and what has to be stored.
+    fn propose(
+        &mut self,
+        actor: &str,
+        key: &str,
+        [base, result]: [&Document; 2],
+        message: Option<&str>,
+    ) -> Result<(Vec<String>, Vec<Write>), HostError> {
+        if let Some(ids) = self.proposed(actor, key)? {
+            return Ok((ids, Vec::new()));
+        }
+        let current = self.revisions.document().clone();
+        let replica = self.replica()?;
+        let heirs = Heirs::of(base, &current, replica);
+        let pending: Vec<(String, Stored)> = replica.notes(Shelf::Proposals);
+        let first = next_order(pending.iter().map(|(_, it)| it.order));
+        let (mut ids, mut notes) = (Vec::new(), Vec::new());
+        for (number, PlacedPatch { patch, ranges }) in (0..).zip(base.patches_to(result)) {
+            let places: Vec<Stretch> = ranges.into_iter().map(|it| heirs.stretch(it)).collect();
+            // A nightly bot would otherwise say the same again until someone answers.
+            let same = pending
+                .iter()
+                .find(|(_, it)| it.author == actor && it.places == places && it.patch == patch);
+            if let Some((id, _)) = same {
+                ids.push(id.clone());
+                continue;
+            }
+            let (id, order) =
+                (id_of('p', actor, key, number as usize), first.saturating_add(number));
+            let (author, key, message) = (actor.into(), key.into(), message.map(str::to_owned));
+            let stored = Stored { author, key, message, order, places, patch };
+            notes.push(Shelf::Proposals.put(&id, &stored));
+            ids.push(id);
+        }
+        if ids.is_empty() {
+            return Ok((ids, Vec::new()));
+        }
+        notes.push(Shelf::Proposed.put(&id_of('r', actor, key, 0), &ids));
+        Ok((ids, self.note(&notes, Maker::new(Origin::Agent, actor))?.into()))
+    }
+
     fn pending(&mut self, id: &str) -> Result<Stored, ReviewError> {
         let stored = self.replica()?.note(Shelf::Proposals, id);
         stored.ok_or_else(|| ReviewError::UnknownProposal(id.to_owned()))
@@ -78,10 +119,9 @@ impl Host {
         message: Option<&str>,
     ) -> Result<Vec<String>, HostError> {
         let state = &mut *self.seeded()?;
-        match state.proposed(&actor.id, key)? {
-            Some(ids) => Ok(ids),
-            None => self.store_proposals(state, &actor.id, key, [base, result], message),
-        }
+        let (ids, writes) = state.propose(&actor.id, key, [base, result], message)?;
+        self.record(writes);
+        Ok(ids)
     }
 
     /// Proposes all of the edits or none, and only on the revision that they were planned on. That
@@ -111,45 +151,26 @@ impl Host {
         if let Err(refusal) = change.and_then(|change| Ok(result.apply(&change)?)) {
             return Ok((EditOutcome::Invalid(refusal), Vec::new()));
         }
-        Ok((confirmed, self.store_proposals(state, &actor.id, key, [&base, &result], message)?))
+        let (ids, writes) = state.propose(&actor.id, key, [&base, &result], message)?;
+        self.record(writes);
+        Ok((confirmed, ids))
     }
 
-    fn store_proposals(
+    /// Like [`Self::propose`], in one write with the entry of the mission that they come from.
+    pub fn propose_at_end(
         &self,
-        state: &mut State,
-        actor: &str,
+        actor: &Profile,
         key: &str,
-        [base, result]: [&Document; 2],
-        message: Option<&str>,
-    ) -> Result<Vec<String>, HostError> {
-        let current = state.revisions.document().clone();
-        let replica = state.replica()?;
-        let heirs = Heirs::of(base, &current, replica);
-        let pending: Vec<(String, Stored)> = replica.notes(Shelf::Proposals);
-        let first = next_order(pending.iter().map(|(_, it)| it.order));
-        let (mut ids, mut notes) = (Vec::new(), Vec::new());
-        for (number, PlacedPatch { patch, ranges }) in (0..).zip(base.patches_to(result)) {
-            let places: Vec<Stretch> = ranges.into_iter().map(|it| heirs.stretch(it)).collect();
-            // A nightly bot would otherwise say the same again until someone answers.
-            let same = pending
-                .iter()
-                .find(|(_, it)| it.author == actor && it.places == places && it.patch == patch);
-            if let Some((id, _)) = same {
-                ids.push(id.clone());
-                continue;
-            }
-            let (id, order) =
-                (id_of('p', actor, key, number as usize), first.saturating_add(number));
-            let (author, key, message) = (actor.into(), key.into(), message.map(str::to_owned));
-            let stored = Stored { author, key, message, order, places, patch };
-            notes.push(Shelf::Proposals.put(&id, &stored));
-            ids.push(id);
-        }
-        if !ids.is_empty() {
-            notes.push(Shelf::Proposed.put(&id_of('r', actor, key, 0), &ids));
-            self.note(state, &notes, Maker::new(Origin::Agent, actor))?;
-        }
-        Ok(ids)
+        versions: [&Document; 2],
+        mission: usize,
+        entry: &Entry,
+    ) -> Result<(), HostError> {
+        let state = &mut *self.seeded()?;
+        let (_, writes) = state.propose(&actor.id, key, versions, entry.message.as_deref())?;
+        self.record(
+            writes.into_iter().chain([Write::Entry { mission, entry: entry.clone().into() }]),
+        );
+        Ok(())
     }
 
     /// Those that are pending, oldest first.
@@ -185,7 +206,9 @@ impl Host {
         let update =
             Some(state.publish_noted(&change, &notes, Maker::new(Origin::User, person))?);
         let replaced = Write::Event { event: Event::Replaced, content, update };
-        self.record([replaced].into_iter().chain(state.version_by_others()));
+        self.record(
+            [replaced, state.awaits_review()?].into_iter().chain(state.version_by_others()),
+        );
         Ok(state.revisions.current.revision)
     }
 

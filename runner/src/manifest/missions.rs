@@ -23,7 +23,7 @@ pub struct Missions {
     pub planned: Vec<MissionPlan>,
     /// Every declared mission, with a plan for those that are in a scenario.
     pub raced: Catalog<MissionPlan>,
-    /// A copy for each run of a mission with `bots`. They are numbered after the declared documents.
+    /// A copy for each run of a mission with `bots` or `review`. They are numbered after the declared documents.
     pub forks: Vec<DocumentPlan>,
     earlier: Catalog<Runs>,
     ids: HashSet<String>,
@@ -68,6 +68,11 @@ pub fn read(list: Option<Field<'_>>, known: &Known<'_>, raced: &HashSet<&str>) -
         if let Some(((matches, needs), tasks)) =
             matches.zip(needs).zip(tasks).filter(|_| !missions.earlier.has(id))
         {
+            let is_reviewed = tasks.iter().any(|task| task.review);
+            if let Some(field) = table.get("review").filter(|_| is_reviewed) {
+                check_review(field, &known.plans[matches.documents[0].0], &tasks, is_raced);
+            }
+            let is_forked = is_reviewed || table.get("bots").is_some();
             match is_raced {
                 true => racer = as_racer(table, matches, &tasks),
                 false => {
@@ -76,7 +81,8 @@ pub fn read(list: Option<Field<'_>>, known: &Known<'_>, raced: &HashSet<&str>) -
                         matches,
                         &needs,
                         &tasks,
-                        table.get("bots").map(|_| known.plans),
+                        is_forked.then_some(known.plans),
+                        table.get("bots").is_some(),
                     ))
                 }
             }
@@ -85,6 +91,24 @@ pub fn read(list: Option<Field<'_>>, known: &Known<'_>, raced: &HashSet<&str>) -
         missions.earlier.insert(id, id_field, runs);
     });
     missions
+}
+
+fn check_review(field: Field<'_>, document: &DocumentPlan, tasks: &[Arc<Task>], is_raced: bool) {
+    let (mistake, help) = match () {
+        () if is_raced => (
+            "a mission in a scenario cannot have `review`",
+            "a scenario works on a copy, which keeps no proposals",
+        ),
+        () if !document.takes_proposals() => (
+            "`review` is given for a copy, which keeps no proposals",
+            "give the document `in_place = true`, or see the edits with `--dry-run`",
+        ),
+        () if tasks.iter().all(|task| task.bot.is_none()) => {
+            ("only a bot makes proposals", "give the mission a `bot`")
+        }
+        () => return,
+    };
+    field.reject::<()>(mistake, help);
 }
 
 fn as_racer(table: &mut Table<'_>, matches: &Matches, tasks: &[Arc<Task>]) -> Option<MissionPlan> {
@@ -139,6 +163,7 @@ impl Missions {
         needs: &[&str],
         tasks: &[Arc<Task>],
         forked: Option<&[DocumentPlan]>,
+        names_bots: bool,
     ) -> Runs {
         let (start, first_document) = (self.planned.len(), matches.documents[0].0);
         for (nth, (document, suffix)) in matches.documents.iter().enumerate() {
@@ -150,7 +175,7 @@ impl Missions {
                 false => runs.range.clone(),
             };
             for task in tasks {
-                let bot = task.bot.as_ref().filter(|_| forked.is_some()).map(|bot| ["@", &bot.id]);
+                let bot = task.bot.as_ref().filter(|_| names_bots).map(|bot| ["@", &bot.id]);
                 let parts = bot.into_iter().chain(suffix.as_ref().map(|suffix| [":", suffix]));
                 let id: String = [&*task.id].into_iter().chain(parts.flatten()).collect();
                 if !self.ids.insert(id.clone()) {

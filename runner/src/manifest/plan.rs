@@ -117,6 +117,8 @@ pub struct Task {
     /// The reasons that pass, with `None` for completing.
     pub expect: Vec<Option<Reason>>,
     pub compare: Compare,
+    /// It works on a fork, and its edits become proposals.
+    pub review: bool,
     pub tags: Vec<String>,
 }
 
@@ -262,6 +264,11 @@ impl DocumentPlan {
         !self.in_place && self.remote().is_none()
     }
 
+    /// Whether it has somewhere to keep proposals.
+    pub fn takes_proposals(&self) -> bool {
+        self.in_place
+    }
+
     /// Where its missions' work ends up.
     pub fn destination(&self) -> Option<&Path> {
         self.output.as_deref().or(self.file().filter(|_| self.in_place))
@@ -289,6 +296,11 @@ impl MissionPlan {
         })
     }
 
+    /// The document that gets its edits as proposals.
+    pub fn proposes_to(&self, plan: &Plan) -> Option<usize> {
+        plan.documents[self.document].fork_of.filter(|_| self.task.review)
+    }
+
     /// The documents that it reads besides working on its own. One may come twice.
     pub fn reads<'a>(&'a self, plan: &'a Plan) -> impl Iterator<Item = usize> {
         self.context(plan)
@@ -306,6 +318,7 @@ impl Task {
             template: None,
             context: Vec::new(),
             compare: Compare::All,
+            review: false,
             scope: None,
             terms,
             expect: vec![None],

@@ -58,6 +58,7 @@ pub fn read(
     let keep_on_failure = table.get("on_failure").and_then(Field::choice) == Some(OnFailure::Keep);
     let compare = table.get("compare").and_then(Field::choice).unwrap_or(Compare::All);
     let allow_repeat = table.flag("allow_repeat", false);
+    let review = table.flag("review", false);
     let tags = table.get("tags").and_then(|tags| tags.list(Field::string)).unwrap_or_default();
 
     if table.has_slip_for(&["bot", "brief", "objective", "template"]) {
@@ -97,6 +98,7 @@ pub fn read(
             terms,
             expect: expect.clone().unwrap_or(vec![None]),
             compare,
+            review,
             tags: tags.clone(),
         })
     };

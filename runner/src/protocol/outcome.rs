@@ -219,7 +219,7 @@ pub struct Entry {
     pub diff: String,
     pub message: Option<String>,
     pub comments: Vec<Comment>,
-    pub proposals: [(); 0],
+    pub proposals: Vec<super::Proposed>,
     pub verification: Option<Verification>,
     #[serde(default = "Compare::all", skip_serializing_if = "Compare::is_all")]
     pub compare: Compare,
@@ -253,7 +253,7 @@ impl Entry {
             diff: String::new(),
             message: None,
             comments: Vec::new(),
-            proposals: [],
+            proposals: Vec::new(),
             verification: None,
             compare: Compare::All,
             planner_output: None,

@@ -41,6 +41,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
             !report.is_check && summary.passed <= MOST_LISTED
                 || unmet(entry).next().is_some()
                 || !entry.comments.is_empty()
+                || !entry.proposals.is_empty()
                 || report.is_dry_run && !entry.diff.is_empty()
         }
         Outcome::Skipped => summary.skipped <= MOST_LISTED,
@@ -227,6 +228,10 @@ fn write_details(
     let verdicts =
         |out: &mut _| unmet(entry).try_for_each(|verdict| write_verdict(verdict, &file, out));
     entry.comments.iter().try_for_each(|comment| write_comment(comment, out))?;
+    if !entry.proposals.is_empty() {
+        let proposals = counted(entry.proposals.len(), "proposal");
+        writeln!(out, "  {proposals}, which `docmuster review list` shows")?;
+    }
     if entry.outcome == Outcome::Passed && !in_full {
         return verdicts(out);
     }

@@ -150,6 +150,10 @@ impl Rows {
                     None::<&[u8]>
                 ])?;
             }
+            Write::AwaitsReview(awaits) => execute(
+                "UPDATE documents SET awaits_review = ?1 WHERE id = ?2 AND awaits_review != ?1",
+                params![awaits, history],
+            )?,
             Write::Undone(record) => {
                 execute("UPDATE records SET undone = ? WHERE id = ?", params![now(), record])?
             }

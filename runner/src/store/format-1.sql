@@ -72,9 +72,12 @@ CREATE TABLE documents (
     run INTEGER,
     -- A custom schema, as JSON.
     schema TEXT,
+    -- Its Y.Doc has a pending proposal or an open comment thread.
+    awaits_review INTEGER NOT NULL DEFAULT FALSE,
     UNIQUE (path, type, fragment)
 ) STRICT;
 CREATE INDEX held_documents ON documents (run) WHERE run IS NOT NULL;
+CREATE INDEX awaiting_documents ON documents (path) WHERE awaits_review;
 
 -- Every Yjs update of a document, until it is pruned. `step` is that of the record's mission.
 CREATE TABLE updates (

@@ -47,6 +47,10 @@ impl Journal {
         self.0.is_none()
     }
 
+    pub fn run(&self) -> Option<super::RunId> {
+        Some(self.0.as_ref()?.rows.run)
+    }
+
     /// Queues writes about one document, which are committed together or not at all.
     pub fn add(&self, document: usize, writes: impl IntoIterator<Item = Write>) {
         if let Some(kept) = &self.0 {

@@ -160,6 +160,8 @@ pub enum Write {
         key: String,
         text: String,
     },
+    /// Whether the document has a pending proposal or an open comment thread.
+    AwaitsReview(bool),
     /// The file no longer has the edits of this record.
     Undone(RecordId),
     /// The work of these missions did not reach the document's file or output.
@@ -187,6 +189,7 @@ impl Write {
             Self::Version { patch: text, .. } | Self::Text(text) | Self::Seen { text, .. } => {
                 text.len()
             }
+            Self::AwaitsReview(_) => 0,
             Self::Entry { .. } | Self::Receipt { .. } | Self::Undone(_) | Self::Unsaved { .. } => 0,
         }
     }

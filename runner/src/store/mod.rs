@@ -3,6 +3,7 @@
 //! A run writes through its [`Journal`], where one thread commits in groups, in order. Nothing waits
 //! for the disk but a caller who is about to let something leave the process.
 
+mod awaiting;
 mod commit;
 mod database;
 mod history;
@@ -23,6 +24,7 @@ use rusqlite::Connection;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use awaiting::Awaiting;
 pub use history::{History, InPlace, Version};
 pub use journal::Journal;
 pub use log::{Event, Logged, Update, Write};

@@ -52,7 +52,7 @@ fn busy_project(notes: usize) -> Project {
 }
 
 /// Tells whether the command was killed at the fail point.
-fn run_to(project: &Project, arguments: &str, point: FailPoint, count: usize) -> bool {
+pub fn run_to(project: &Project, arguments: &str, point: FailPoint, count: usize) -> bool {
     let output = project
         .command(arguments)
         .env("DOCMUSTER_FAIL_POINT", format!("{point}:{count}"))
@@ -74,7 +74,7 @@ fn undisturbed(notes: usize) -> Files {
 }
 
 /// Calls `case` for each time that each fail point is passed, until it says that there are no more.
-fn at_every_fail_point(case: impl Fn(FailPoint, usize) -> bool + Sync) {
+pub fn at_every_fail_point(case: impl Fn(FailPoint, usize) -> bool + Sync) {
     FailPoint::ALL.par_iter().for_each(|&point| {
         let kills = (1..).take_while(|&count| case(point, count)).count();
         assert!(kills > 0, "`{point}` was never passed");

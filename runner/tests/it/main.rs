@@ -28,6 +28,7 @@ mod properties;
 mod records;
 mod recovery;
 mod requirements;
+mod review;
 mod scenarios;
 mod scheduling;
 mod schemas;

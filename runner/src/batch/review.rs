@@ -1,0 +1,111 @@
+//! What missions leave for people: the proposals of `review = true`, and comment threads.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use super::run::Run;
+use crate::format::{Document, PlacedPatch, Swap};
+use crate::host::{Host, HostError, OpenError, commented};
+use crate::manifest::{Bot, Task};
+use crate::model::Target;
+use crate::protocol::{
+    Decision, Entry, Origin, Profile, Proposed, Role, Selection, StepResult, Turn,
+};
+
+/// A reviewer may propose, and so may edit the fork that its proposals come from.
+pub fn acting_profile(task: &Task, bot: &Bot) -> Arc<Profile> {
+    match task.review && !bot.profile.role.may_edit() {
+        true => Profile { role: Role::Writer, ..Profile::clone(&bot.profile) }.into(),
+        false => bot.profile.clone(),
+    }
+}
+
+/// The document as if read from its file now. A fork starts from that, so that the journal has its
+/// first content whatever becomes of the file.
+pub fn as_if_read(document: &Document) -> Result<Document, OpenError> {
+    let bytes = document.to_bytes(document.file_type()).map_err(|_| HostError::Broken)?;
+    Ok(Document::from_bytes(bytes.into_owned(), document.file_type(), document.reading())?)
+}
+
+impl Run {
+    /// No other mission of the state directory has it, and a resumed one has the same.
+    fn key_of(&self, mission: usize) -> String {
+        format!("{}#{}", self.plan.missions[mission].id, self.journal.run().unwrap_or_default())
+    }
+
+    async fn host_in_place(&self, number: usize) -> Result<Option<Arc<Host>>, HostError> {
+        match self.in_place.contains_key(&number) {
+            true => self.open(number).await.map(Some).map_err(|_| HostError::Broken),
+            false => Ok(None),
+        }
+    }
+
+    /// Makes a thread of the last turn, if that is a comment on a document in place. It comes before
+    /// the step is journalled, so a kill cannot lose it.
+    pub async fn post_comment(&self, mission: usize, history: &[Turn]) -> Result<(), HostError> {
+        match self.host_in_place(self.plan.missions[mission].document).await? {
+            Some(host) => self.post(&host, mission, history, false),
+            None => Ok(()),
+        }
+    }
+
+    fn post(
+        &self,
+        host: &Host,
+        mission: usize,
+        history: &[Turn],
+        is_shifted: bool,
+    ) -> Result<(), HostError> {
+        let task = &self.plan.missions[mission].task;
+        let (Some(bot), Some(Turn { decision, selection: Some(seen), .. })) =
+            (&task.bot, history.last())
+        else {
+            return Ok(());
+        };
+        let Decision::Comment { target, find, message } = decision else { return Ok(()) };
+        // Paths that count proposed blocks mean something else in the document itself.
+        let pathless = Target { path: Vec::new(), ..target.clone() };
+        let target = if is_shifted { &pathless } else { target };
+        let place = |document: &Document| {
+            let found = commented(document, task.scope.as_ref(), target, find.as_ref()).ok();
+            let nowhere = || Selection { path: Vec::new(), start: 0, end: 0, ..seen.clone() };
+            Ok::<_, Infallible>(
+                found
+                    .filter(|it| seen.text.is_empty() || it.text == seen.text)
+                    .unwrap_or_else(nowhere),
+            )
+        };
+        let key = format!("{}/{}", self.key_of(mission), history.len());
+        host.comment_where(&bot.profile.id, Origin::Agent, Some(&key), message, place).map(drop)
+    }
+
+    /// Turns what a mission under review did to its fork into proposals and threads, and lists the
+    /// proposals in its entry, which is journalled together with them.
+    pub async fn hand_in(
+        &self,
+        mission: usize,
+        history: &[Turn],
+        entry: &mut Entry,
+    ) -> Result<(), HostError> {
+        let planned = &self.plan.missions[mission];
+        let (Some(number), Some(bot)) = (planned.proposes_to(&self.plan), &planned.task.bot) else {
+            return Ok(());
+        };
+        let fork = self.open(planned.document).await.map_err(|_| HostError::Broken)?;
+        let result = fork.read(None)?.document;
+        let first = result.bytes_as_read().to_vec();
+        let base = Document::from_bytes(first, result.file_type(), result.reading())
+            .map_err(|_| HostError::DamagedHistory)?;
+        let listed = |PlacedPatch { patch, ranges }| {
+            let (Swap { before, after }, first) = (base.shown(&patch), ranges.into_iter().next());
+            Proposed { path: first.map(|it| it.start).into_iter().collect(), before, after }
+        };
+        entry.proposals = base.patches_to(&result).into_iter().map(listed).collect();
+        let Some(host) = self.host_in_place(number).await? else { return Ok(()) };
+        let first_edit = history.iter().position(|turn| turn.result == StepResult::Confirmed);
+        for end in 1..=history.len() {
+            self.post(&host, mission, &history[..end], first_edit.is_some_and(|it| it < end))?;
+        }
+        host.propose_at_end(&bot.profile, &self.key_of(mission), [&base, &result], mission, entry)
+    }
+}
