@@ -82,12 +82,12 @@ pub(super) async fn finish_answer(
     let done = match open_in_place(&journal, 0, file) {
         Ok(host) => carry_out(&host, &journal, file, answer, attempt)
             .await
-            .map_err(|error| RunError::Answer(file.path.clone(), error)),
+            .map_err(|error| RunError::Answer(file.path.clone(), error.into())),
         Err(error) => Err(error),
     };
     journal.durable().await?;
     journal.sweep_beside([&*file.path].into_iter());
-    let waits = matches!(done, Err(RunError::Answer(_, AnswerError::Unsaved(_))));
+    let waits = matches!(&done, Err(RunError::Answer(_, error)) if matches!(**error, AnswerError::Unsaved(_)));
     journal.close(!waits).await?;
     done
 }

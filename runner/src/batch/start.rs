@@ -86,7 +86,7 @@ pub enum RunError {
     #[error("cannot undo the mission in `{0}`: {1}")]
     UndoRemotely(String, RemoteError),
     #[error("`{}`: {}", files::shown(.0), .1)]
-    Answer(PathBuf, AnswerError),
+    Answer(PathBuf, Box<AnswerError>),
 }
 
 impl From<StoreError> for RunError {

@@ -107,7 +107,7 @@ impl Host {
         };
         let (replica, maker) = (state.replica()?, Maker::new(origin, actor));
         let anchor = replica.anchor(&path, start..end);
-        let blocks = anchor.is_none().then(|| replica.block_ids(path.len())).unwrap_or_default();
+        let blocks = if anchor.is_none() { replica.block_ids(path.len()) } else { Vec::new() };
         let block = blocks.into_iter().find_map(|(other, id)| (other == path).then_some(id));
         let earlier = replica.notes::<StoredThread>(Shelf::Threads);
         let order = next_order(earlier.iter().map(|(_, it)| it.order));
@@ -155,7 +155,7 @@ impl Host {
             messages.entry(thread).or_default().push(message);
         }
         let needs_paths = threads.iter().any(|(_, it)| it.block.is_some());
-        let blocks = needs_paths.then(|| replica.block_ids(MOST_DEPTH)).unwrap_or_default();
+        let blocks = if needs_paths { replica.block_ids(MOST_DEPTH) } else { Vec::new() };
         let paths: HashMap<BlockId, Path> = blocks.into_iter().map(|(at, id)| (id, at)).collect();
         let shown = |(id, thread): (String, StoredThread)| {
             let (path, range) = match (&thread.anchor, &thread.block) {

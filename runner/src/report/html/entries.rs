@@ -154,7 +154,8 @@ fn bots_of<'a>(
 pub fn remarks(entry: &Entry) -> String {
     let findings = unmet(entry).map(|verdict| verdict.findings.len().max(1)).sum();
     let noun = if entry.outcome == Outcome::Passed { "warning" } else { "finding" };
-    let counts = [(findings, noun), (entry.comments.len(), "comment")];
+    let counts =
+        [(findings, noun), (entry.comments.len(), "comment"), (entry.proposals.len(), "proposal")];
     let counts = counts.into_iter().filter(|it| it.0 > 0).map(|(n, noun)| counted(n, noun));
     counts.collect::<Vec<_>>().join(", ")
 }
