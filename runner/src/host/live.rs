@@ -214,7 +214,7 @@ impl Host {
         live.saved = Some(revision);
         let is_due = live.updates[1..].iter().map(|update| update.len() + 32).sum::<usize>()
             > MOST_UNCOMPACTED;
-        let mut writes = vec![Write::Rebase(state.file()?.on_disk.clone())];
+        let mut writes = vec![Write::Rebase(state.file()?.on_disk.clone()), state.awaits_review()?];
         if is_due {
             let (yjs, file) = (state.replica()?.state(), state.file()?);
             writes.push(Write::Snapshot { sequence: file.sequence, yjs: yjs.clone() });

@@ -19,9 +19,9 @@ pub const MOST_PER_SECOND: u32 = 2000;
 named! {
     /// What a token lets its holder do.
     pub enum Rank {
-        /// Reads and comments.
+        /// Reads, comments and proposes.
         Reviewer = "reviewer",
-        /// Also edits, proposes, and decides on proposals.
+        /// Also edits, and decides on proposals.
         Writer = "writer",
         /// Also starts tasks, changes settings and makes tokens.
         Owner = "owner",

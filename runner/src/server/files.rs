@@ -32,8 +32,7 @@ struct Watch {
     stamp: Option<Stamp>,
     /// The look at which it was last saved.
     saved: u64,
-    /// What has been said of it, so as not to say it at every look.
-    problem: Option<String>,
+    has_trouble: bool,
 }
 
 fn stamp(path: &Path) -> Option<Stamp> {
@@ -60,9 +59,9 @@ impl Server {
             {
                 let (watch, now) = (watches.entry(room.number).or_default(), stamp(path));
                 let is_saving = look >= watch.saved + LOOKS_PER_SAVE
-                    && (room.host.has_unsaved() || watch.problem.is_some());
+                    && (room.host.has_unsaved() || watch.has_trouble);
                 let has_changed = std::mem::replace(&mut watch.stamp, now) != now || now.is_none();
-                if is_saving || has_changed && watch.problem.is_none() {
+                if is_saving || has_changed && !watch.has_trouble {
                     watch.saved = if is_saving { look } else { watch.saved };
                     let (server, room) = (self.clone(), room.clone());
                     due.push(
@@ -71,13 +70,8 @@ impl Server {
                 }
             }
             let mut synced = futures_util::stream::iter(due).buffer_unordered(MOST_AT_ONCE);
-            while let Some((number, problem)) = synced.next().await {
-                let said = &mut watches.entry(number).or_default().problem;
-                problem
-                    .iter()
-                    .filter(|&it| Some(it) != said.as_ref())
-                    .for_each(|problem| (self.notice)(problem));
-                *said = problem;
+            while let Some((number, is_in_step)) = synced.next().await {
+                watches.entry(number).or_default().has_trouble = !is_in_step;
             }
             if kept_alive.elapsed() > KEEP_ALIVE {
                 kept_alive = Instant::now();
@@ -86,9 +80,10 @@ impl Server {
         }
     }
 
-    /// Gives the problem, if there is one.
-    async fn sync_file(&self, room: &Arc<Room>, is_saving: bool) -> Option<String> {
-        let (host, path) = (&room.host, room.path.as_ref()?);
+    /// Takes in the file, and perhaps saves it. False if there was trouble, which is told.
+    pub(super) async fn sync_file(&self, room: &Arc<Room>, is_saving: bool) -> bool {
+        let (host, Some(path)) = (&room.host, &room.path) else { return true };
+        let mut said = room.trouble.lock().await;
         let synced = if is_saving { host.sync_file().await } else { host.look_at_file().await };
         let problem = match synced {
             Ok(()) => None,
@@ -110,6 +105,15 @@ impl Server {
         };
         self.pump.stir(room);
         problem
+            .iter()
+            .filter(|&it| Some(it) != said.as_ref())
+            .for_each(|problem| (self.notice)(problem));
+        let is_in_step = problem.is_none();
+        // A look that goes well says nothing of whether the file can be saved.
+        if is_saving || !is_in_step {
+            *said = problem;
+        }
+        is_in_step
     }
 
     fn keep_alive(&self, room: &Arc<Room>) {

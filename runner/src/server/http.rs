@@ -18,7 +18,7 @@ use tokio::net::TcpListener;
 
 use super::catalog::Tool;
 use super::socket::Line;
-use super::tools::{needed, read_arguments};
+use super::tools::{Saving, needed, read_arguments};
 use super::{CallError, Caller, Gate, Rank, Tools, task_routes};
 use crate::input::Field;
 use crate::names::{Named, suggest};
@@ -158,7 +158,7 @@ async fn call_tool(
         CallError::NotFound(format!("there is no tool `{name}`; {}", suggest(&name, Tool::names())))
     };
     gate.server
-        .call(&caller, Tool::from_name(&name).ok_or_else(unknown)?, json_of(&body)?)
+        .call(&caller, Tool::from_name(&name).ok_or_else(unknown)?, json_of(&body)?, Saving::Soon)
         .await
         .map(Json)
 }

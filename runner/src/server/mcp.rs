@@ -11,6 +11,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
 use super::catalog::{INSTRUCTIONS, Tool};
+use super::tools::Saving;
 use super::{CallError, Caller, Rank, Server};
 use crate::cancel::Cancel;
 use crate::names::Named;
@@ -71,7 +72,12 @@ impl Tools {
             Backend::Here(server) => {
                 let own = self.fixed.as_ref().map(|_| Caller::new("owner", Rank::Owner));
                 return server
-                    .call(own.as_ref().or(caller).ok_or(CallError::NoToken)?, tool, arguments)
+                    .call(
+                        own.as_ref().or(caller).ok_or(CallError::NoToken)?,
+                        tool,
+                        arguments,
+                        Saving::AtOnce,
+                    )
                     .await;
             }
             Backend::There(client, url, token) => (client, url, token),

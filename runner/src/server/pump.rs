@@ -33,11 +33,14 @@ impl Pump {
     }
 }
 
+/// A member's outbox and address, and whether each of its updates was accepted.
+type Owed = (Arc<Outbox>, Option<Arc<str>>, Vec<bool>);
+
 /// What one room has to send in a round.
 struct Load {
     room: Arc<Room>,
     updates: Vec<Vec<u8>>,
-    answers: Vec<(Arc<Outbox>, Option<Arc<str>>, Vec<bool>)>,
+    answers: Vec<Owed>,
 }
 
 impl Load {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::tools::{Call, needed, optional, read_place};
+use super::tools::{Batch, Call, needed, new_key, optional, read_place};
 use super::{CallError, Rank};
 use crate::host::{EditOutcome, Host, ReviewError};
 use crate::input::Field;
@@ -71,8 +71,8 @@ impl Call<'_> {
     }
 
     pub fn propose(&self) -> Result<Value, CallError> {
-        let (revision, edits, request, message) = self.read_edits("message")?;
-        let key = request.unwrap_or_else(super::tools::new_key);
+        let (Batch { revision, edits, request }, message) = self.read_edits("message")?;
+        let key = request.unwrap_or_else(new_key);
         let (outcome, proposals) = match (edits, self.keeping_host()) {
             (Err(malformed), _) => return self.outcome(Err(malformed)),
             (_, Err(_)) => (EditOutcome::NotAllowed, Vec::new()),

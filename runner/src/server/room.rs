@@ -23,6 +23,9 @@ pub struct Room {
     pub path: Option<PathBuf>,
     /// Held by a tool that writes, until its work is durable, so that a receipt is never missed.
     pub turn: tokio::sync::Mutex<()>,
+    /// What has been said to be wrong with its file, so as not to say it at every look. Held while
+    /// the two are brought in step.
+    pub trouble: tokio::sync::Mutex<Option<String>>,
     /// The pump has been told of it.
     pub is_stirred: AtomicBool,
     company: Mutex<Company>,
@@ -65,6 +68,7 @@ impl Room {
             identity,
             path,
             turn: Default::default(),
+            trouble: Default::default(),
             is_stirred: false.into(),
             company: Mutex::default(),
         }

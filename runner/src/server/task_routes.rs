@@ -157,6 +157,7 @@ async fn start(
         return Err(CallError::Forbidden(format!("`{name}` is a read-only copy")));
     }
 
+    let is_review = is_review || task.review;
     Ok(Json(json!({ "id": gate.server.start_task(room, task, is_review)? })))
 }
 

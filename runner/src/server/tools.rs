@@ -20,6 +20,22 @@ use crate::protocol::{
 
 const MOST_READERS: usize = 256;
 
+/// When the file gets what a tool did.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Saving {
+    /// Before the answer, since an agent may look at the file next.
+    AtOnce,
+    Soon,
+}
+
+/// What `edit_document` and `propose` both take.
+pub(super) struct Batch {
+    pub revision: u64,
+    /// Edits that are malformed are an answer to learn from, like those that do not apply.
+    pub edits: Result<Vec<Edit>, String>,
+    pub request: Option<String>,
+}
+
 /// One call of a tool on a document.
 pub(super) struct Call<'a> {
     pub server: &'a Server,
@@ -74,6 +90,7 @@ impl Server {
         caller: &Caller,
         tool: Tool,
         mut arguments: Value,
+        saving: Saving,
     ) -> Result<Value, CallError> {
         if tool == Tool::ListDocuments {
             return Ok(self.listing());
@@ -104,9 +121,18 @@ impl Server {
         if identity.is_some_and(|identity| identity != room.identity) {
             return Err(CallError::OtherIdentity);
         }
+        // The caller may just have written the file itself.
+        if !matches!(tool, Tool::GetSchema | Tool::GetReceipt | Tool::SetPresence) {
+            self.sync_file(&room, false).await;
+        }
         let call =
             Call { server: self, room, caller, actor: caller.acting_as(claimed), scope, arguments };
-        call.finish(tool.only_reads() && tool != Tool::GetReceipt, call.run(tool)).await
+        let result =
+            call.finish(tool.only_reads() && tool != Tool::GetReceipt, call.run(tool)).await;
+        if saving == Saving::AtOnce && !tool.only_reads() && call.room.host.has_unsaved() {
+            self.sync_file(&call.room, true).await;
+        }
+        result
     }
 
     fn listing(&self) -> Value {
@@ -290,12 +316,8 @@ impl<'a> Call<'a> {
         Ok(receipt.transpose()?.flatten())
     }
 
-    /// Reads a revision, edits, a request id and one more key. Edits that are malformed are an
-    /// answer to learn from, like those that do not apply.
-    pub fn read_edits(
-        &self,
-        key: &'static str,
-    ) -> Result<(u64, Result<Vec<Edit>, String>, Option<String>, Option<String>), CallError> {
+    /// Also reads one more key.
+    pub fn read_edits(&self, key: &'static str) -> Result<(Batch, Option<String>), CallError> {
         let (revision, request, more) = self.read(|table| {
             let (request, more) = (optional(table, "request_id"), optional(table, key));
             let (revision, _) =
@@ -306,20 +328,19 @@ impl<'a> Call<'a> {
         let edits = read_arguments(&only_edits, |table| {
             table.need("edits")?.some(|edit| Edit::read(edit, None))
         });
-        Ok((revision, edits.map_err(|error| error.to_string()), request, more))
+        Ok((Batch { revision, edits: edits.map_err(|error| error.to_string()), request }, more))
     }
 
     fn edit_document(&self) -> Result<Value, CallError> {
-        let (revision, edits, request, mission) = self.read_edits("mission")?;
+        let (Batch { revision, edits, request }, mission) = self.read_edits("mission")?;
         if let Some(revision) = self.receipt(request.as_deref())? {
             return self.outcome(Ok(EditOutcome::Confirmed { revision }));
         }
         let key = mission.unwrap_or_else(new_key);
-        self.outcome(
-            edits
-                .map(|edits| self.edit(&key, revision, &edits, request.as_deref()))
-                .map_or_else(|it| Ok(Err(it)), |it| it.map(Ok))?,
-        )
+        self.outcome(match edits {
+            Ok(edits) => Ok(self.edit(&key, revision, &edits, request.as_deref())?),
+            Err(malformed) => Err(malformed),
+        })
     }
 
     pub fn edit(

@@ -188,8 +188,17 @@ impl Journal {
             self.0.as_ref().ok_or(std::io::Error::other("the run keeps no journal"))?;
         let unsaved = store.0.folder.join(database::UNSAVED);
         files::create_private_folders(&unsaved)?;
-        let folder = unsaved.join(format!("{}-{document}", rows.run));
-        let path = folder.join(file.file_name().unwrap_or_default());
+        let place = |count: usize| {
+            let folder = format!(
+                "{}-{document}{}",
+                rows.run,
+                if count > 1 { format!("-{count}") } else { String::new() }
+            );
+            unsaved.join(folder).join(file.file_name().unwrap_or_default())
+        };
+        // A server can meet several conflicts in one file.
+        let is_free = |path: &PathBuf| files::read_bytes(path).map_or(true, |kept| kept == content);
+        let path = (1..).map(place).find(is_free).unwrap_or_default();
         files::replace(&path, content).map(|()| path)
     }
 

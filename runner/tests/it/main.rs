@@ -33,6 +33,7 @@ mod scenarios;
 mod scheduling;
 mod schemas;
 mod scopes;
+mod serving;
 mod shards;
 mod support;
 mod syncing;

@@ -3,3 +3,4 @@ pub mod mock;
 pub mod project;
 pub mod provider;
 pub mod random;
+pub mod served;

@@ -1,0 +1,235 @@
+//! The server over plain HTTP. Editors and MCP are in `interop/`.
+
+use serde_json::{Value, json};
+
+use crate::support::project::{
+    Project, append, assert_says, each, eventually, in_place, pausing_bot, swap,
+};
+use crate::support::served::Served;
+
+fn project() -> Project {
+    let project = Project::new();
+    let mut steps = [append("Wrong."), append("Done.")];
+    steps[0]["message"] = "Starting.".into();
+    project.manifest(json!({
+        "documents": in_place(),
+        "bots": [pausing_bot()],
+        "missions": [{ "brief": "done", "steps": steps }, { "id": "proposing", "review": true, "steps": [append("Maybe.")] }],
+    }));
+    project
+}
+
+fn paused_task(project: &Project, server: &Served) -> Value {
+    let task = server.ask(
+        "POST /api/tasks",
+        json!({ "document": "doc", "bot": "pauser", "objective": "Finish.", "brief": "done" }),
+    );
+    eventually(|| project.has("waiting"));
+    task
+}
+
+#[test]
+fn a_task_streams_its_steps_and_a_client_can_go_on_from_any_of_them() {
+    let project = project();
+    let server = Served::start(&project, "");
+    let task = server.ask("POST /api/tasks", json!({ "document": "doc", "mission": "m" }));
+    let events = server.events(&task, 0);
+    let kinds = [
+        "text",
+        "tool_start",
+        "tool_result",
+        "tool_start",
+        "tool_result",
+        "tool_start",
+        "tool_result",
+        "result",
+    ];
+    assert_eq!(each(&json!(events), "type"), json!(kinds));
+    assert_eq!(
+        (&events[7]["status"], &events[7]["completion"]),
+        (&json!("completed"), &json!("verified"))
+    );
+    assert_says(events[7]["diff"].as_str().unwrap(), &["+Wrong.", "+Done."]);
+    assert_eq!(server.stop(), Some(130));
+    assert_eq!(project.read("doc.md"), "Plan.\n\nWrong.\n\nDone.\n");
+    let server = Served::start(&project, "");
+    assert_eq!(server.events(&task, 5), events[5..]);
+    assert_eq!(server.ask("GET /api/tasks", json!({}))[0]["result"], events[7]);
+}
+
+#[test]
+fn a_cancelled_task_is_undone_around_other_work() {
+    let project = project();
+    let server = Served::start(&project, "");
+    let task = paused_task(&project, &server);
+    let again = json!({ "document": "doc", "bot": "pauser", "objective": "More." });
+    assert_eq!(server.send("POST /api/tasks", &server.token, &[], &again).0, 409);
+    server.edit(swap("Plan", "Our plan"), json!({}));
+    server.ask(&format!("POST /api/tasks/{}/cancel", task["id"]), json!({}));
+    assert_eq!(server.events(&task, 0).last().unwrap()["status"], "cancelled");
+    assert_eq!(server.markdown(), "Our plan.\n");
+}
+
+#[test]
+fn a_task_whose_edit_is_stale_plans_again() {
+    let project = project();
+    let server = Served::start(&project, "");
+    let task = paused_task(&project, &server);
+    server.edit(swap("Plan", "Our plan"), json!({}));
+    project.write("go", "");
+    let events = server.events(&task, 0);
+    let result = events.last().unwrap();
+    assert_eq!(each(&result["steps"], "result"), json!(["confirmed", "stale", "confirmed"]));
+    assert_eq!(
+        (&result["usage"]["calls"], server.markdown()),
+        (&json!(3), json!("Our plan.\n\nOne.\n\nDone.\n"))
+    );
+}
+
+#[test]
+fn a_task_that_a_kill_cut_short_is_undone_at_the_next_start() {
+    let project = project();
+    let task = paused_task(&project, &Served::start(&project, ""));
+    project.write("go", "");
+    let server = Served::start(&project, "");
+    assert_eq!(server.events(&task, 0).last().unwrap()["status"], "cancelled");
+    eventually(|| project.read("doc.md") == "Plan.\n");
+}
+
+#[test]
+fn a_task_under_review_leaves_a_proposal_that_only_a_writer_can_accept() {
+    let project = project();
+    let server = Served::start(&project, "");
+    let task = server.ask("POST /api/tasks", json!({ "document": "doc", "mission": "proposing" }));
+    let id = server.events(&task, 0).last().unwrap()["proposals"][0].clone();
+    assert_eq!(server.markdown(), "Plan.\n");
+    assert_says(&project.run("review list", 0).stdout, &[id.as_str().unwrap(), "Maybe."]);
+    let reviewer = server.ask("POST /api/tokens", json!({ "name": "ana", "role": "reviewer" }));
+    let decision = json!({ "document": "doc", "proposal": id, "accept": true });
+    assert_eq!(
+        server
+            .send("POST /api/tools/decide", reviewer["token"].as_str().unwrap(), &[], &decision)
+            .0,
+        403
+    );
+    server.tool("decide", decision);
+    drop(server);
+    project.run("resume", 0);
+    assert_eq!(project.read("doc.md"), "Plan.\n\nMaybe.\n");
+}
+
+#[test]
+fn a_reviewer_cannot_edit_by_claiming_a_profile_and_a_withdrawn_token_is_dead() {
+    let project = project();
+    let server = Served::start(&project, "");
+    server.edit(append("Kept."), json!({}));
+    let token =
+        server.ask("POST /api/tokens", json!({ "name": "ana", "role": "reviewer" }))["token"]
+            .as_str()
+            .unwrap()
+            .to_owned();
+    drop(server);
+    let server = Served::start(&project, "");
+    let (owner, revision) = (
+        json!({ "id": "owner", "role": "writer" }),
+        server.tool("read_document", json!({}))["revision"].clone(),
+    );
+    let edit = json!({ "document": "doc", "profile": owner, "revision": revision, "edits": append("No.")["edits"] });
+    assert_says(&server.send("POST /api/tools/edit_document", &token, &[], &edit).1, &["refused"]);
+    assert_says(
+        &server
+            .send(
+                "POST /api/tools/undo",
+                &token,
+                &[],
+                &json!({ "document": "doc", "profile": owner }),
+            )
+            .1,
+        &["nothing_left"],
+    );
+    for request in ["POST /api/tasks", "POST /api/tokens", "PATCH /api/workspace"] {
+        assert_eq!(server.send(request, &token, &[], &json!({})).0, 403, "{request}");
+    }
+    assert_eq!(server.markdown(), "Plan.\n\nKept.\n");
+    server.ask("DELETE /api/tokens/ana", json!({}));
+    assert_eq!(server.send("GET /api/tasks", &token, &[], &json!({})).0, 401);
+}
+
+#[test]
+fn the_workspace_comes_back_after_a_restart_and_its_rules_reach_the_planner() {
+    let project = Project::new();
+    let bot = crate::support::project::shell_bot("spy", "cat >request.json; finish");
+    project.manifest(
+        json!({ "documents": in_place(), "rules": ["Be brief."], "bots": [bot], "missions": [] }),
+    );
+    let workspace = json!({ "tabs": ["doc"], "active": "doc", "rules": ["Write in English."] });
+    Served::start(&project, "").ask("PATCH /api/workspace", workspace.clone());
+    let server = Served::start(&project, "");
+    assert_eq!(server.ask("GET /api/workspace", json!({})), workspace);
+    server.events(
+        &server.ask(
+            "POST /api/tasks",
+            json!({ "document": "doc", "bot": "spy", "objective": "Look." }),
+        ),
+        0,
+    );
+    assert_says(&project.read("request.json"), &[r#"["Be brief.","Write in English."]"#]);
+}
+
+#[test]
+fn receipts_and_undo_outlast_a_kill_and_the_command_line_can_undo_too() {
+    let project = project();
+    let server = Served::start(&project, "");
+    server.edit(append("One."), json!({ "mission": "first" }));
+    let receipt = server.edit(append("Two."), json!({ "mission": "second", "request_id": "r" }));
+    server.edit(append("Three."), json!({ "mission": "first" }));
+    drop(server);
+    let server = Served::start(&project, "");
+    assert_eq!(project.read("doc.md"), "Plan.\n\nOne.\n\nTwo.\n\nThree.\n");
+    assert_eq!(server.edit(append("Two."), json!({ "request_id": "r" })), receipt);
+    assert_eq!(server.tool("undo", json!({ "mission": "first" }))["result"], "undone");
+    assert_eq!(server.tool("undo", json!({ "mission": "first" }))["result"], "already_undone");
+    assert_eq!(server.markdown(), "Plan.\n\nTwo.\n");
+    assert_says(&project.run("undo second", 3).stderr, &["docmuster server"]);
+    server.stop();
+    assert_says(&project.run("inspect second", 0).stdout, &["second"]);
+    project.run("undo second", 0);
+    assert_eq!(project.read("doc.md"), "Plan.\n");
+}
+
+#[test]
+fn a_tool_sees_what_was_just_written_to_the_file() {
+    let project = project();
+    let server = Served::start(&project, "");
+    let revision = server.tool("read_document", json!({}))["revision"].clone();
+    project.write("doc.md", "Another plan.\n");
+    assert_eq!(
+        server.tool(
+            "edit_document",
+            json!({ "revision": revision, "edits": append("No.")["edits"] })
+        )["result"],
+        "stale"
+    );
+}
+
+#[test]
+fn each_version_that_loses_to_the_file_is_kept() {
+    let project = project();
+    let server = Served::start(&project, "");
+    let mut word = "Plan".to_owned();
+    for round in ["first", "second"] {
+        // While the file is away, the edit cannot be saved.
+        server.markdown();
+        std::fs::remove_file(project.path("doc.md")).unwrap();
+        server.edit(swap(&word, &format!("ours{round}")), json!({}));
+        word = format!("theirs{round}");
+        project.write("doc.md", format!("{word}.\n"));
+        assert_eq!(server.markdown(), format!("{word}.\n"));
+    }
+    let kept = crate::examples::files_in(&project.path(".docmuster/unsaved"));
+    let mut kept: Vec<String> =
+        kept.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    kept.sort();
+    assert_eq!(kept, ["oursfirst.\n", "ourssecond.\n"]);
+    assert_says(&project.read("server.log"), &["another program changed it", "unsaved"]);
+}

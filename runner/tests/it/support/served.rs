@@ -1,0 +1,109 @@
+//! A running `docmuster serve`, and requests to it.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+
+use serde_json::{Value, json};
+
+use super::project::Project;
+
+pub struct Served {
+    child: Child,
+    url: String,
+    pub token: String,
+}
+
+impl Served {
+    pub fn start(project: &Project, arguments: &str) -> Self {
+        let errors = std::fs::File::create(project.path("server.log")).unwrap();
+        let mut command = project.command(&format!("serve --port 0 {arguments}"));
+        let mut child = command.stdout(Stdio::piped()).stderr(errors).spawn().unwrap();
+        let mut line = String::new();
+        BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        let (url, token) = line
+            .trim()
+            .split_once("/?token=")
+            .unwrap_or_else(|| panic!("{}", project.read("server.log")));
+        Self { child, url: url.to_owned(), token: token.to_owned() }
+    }
+
+    /// `request` is a method and a path. Gives the status and the body.
+    pub fn send(
+        &self,
+        request: &str,
+        token: &str,
+        headers: &[(&str, &str)],
+        body: &Value,
+    ) -> (u16, String) {
+        let (method, path) = request.split_once(' ').unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        runtime.block_on(async {
+            let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+            let request = client
+                .request(method.parse().unwrap(), format!("{}{path}", self.url))
+                .bearer_auth(token);
+            let request = headers
+                .iter()
+                .fold(request, |request, (name, value)| request.header(*name, *value));
+            let response = request.body(body.to_string()).send().await.unwrap();
+            (response.status().as_u16(), response.text().await.unwrap())
+        })
+    }
+
+    /// As the owner, who must get 200.
+    #[track_caller]
+    pub fn ask(&self, request: &str, body: Value) -> Value {
+        let (status, answer) = self.send(request, &self.token, &[], &body);
+        assert_eq!(status, 200, "{answer}");
+        serde_json::from_str(&answer).unwrap()
+    }
+
+    /// Calls a tool on the document `doc`.
+    #[track_caller]
+    pub fn tool(&self, name: &str, mut arguments: Value) -> Value {
+        arguments["document"] = "doc".into();
+        self.ask(&format!("POST /api/tools/{name}"), arguments)
+    }
+
+    /// Makes a decision's edits on the present revision, with some more arguments.
+    #[track_caller]
+    pub fn edit(&self, decision: Value, mut more: Value) -> Value {
+        (more["revision"], more["edits"]) =
+            (self.tool("read_document", json!({}))["revision"].clone(), decision["edits"].clone());
+        self.tool("edit_document", more)
+    }
+
+    pub fn markdown(&self) -> Value {
+        self.tool("read_document", json!({}))["markdown"].clone()
+    }
+
+    /// Follows a task to its end, from after an event.
+    pub fn events(&self, task: &Value, after: usize) -> Vec<Value> {
+        let request = format!("GET /api/tasks/{}/events", task["id"]);
+        let (_, stream) =
+            self.send(&request, &self.token, &[("last-event-id", &after.to_string())], &json!({}));
+        stream
+            .lines()
+            .filter_map(|line| line.strip_prefix("data: "))
+            .map(|data| serde_json::from_str(data).unwrap())
+            .collect()
+    }
+
+    /// Sends SIGTERM, and gives the exit code.
+    pub fn stop(mut self) -> Option<i32> {
+        rustix::process::kill_process(
+            rustix::process::Pid::from_child(&self.child),
+            rustix::process::Signal::TERM,
+        )
+        .unwrap();
+        self.child.wait().unwrap().code()
+    }
+}
+
+/// Sends SIGKILL.
+impl Drop for Served {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
