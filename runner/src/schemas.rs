@@ -293,6 +293,7 @@ fn manifest() -> Value {
         ("name", text()),
         ("token_env", text()),
         ("unguarded", flag()),
+        ("protocol", choice::<crate::remote::Protocol>()),
         ("schema", text()),
         ("fragment", text()),
     ];

@@ -67,7 +67,7 @@ impl RemoteMission {
         let failed = |error: RemoteError| RunError::UndoRemotely(name.clone(), error);
         let document = Arc::new(RemoteDocument { address, served, reading: Reading::default() });
         let link = Link::new(&document, profile).map_err(failed)?;
-        let taken_back = link.undo(Work { key: &key, scope: None }).await.map_err(failed)?;
+        let taken_back = link.undo(Work { key: &key, scope: None }, None).await.map_err(failed)?;
         if record.has_edits && taken_back != TakenBack::NothingLeft {
             store.note_undone(record)?;
         }

@@ -13,6 +13,7 @@ use crate::format::{FileType, ReadError, Reading, load_schema};
 use crate::input::{Field, Problem, Table};
 use crate::model::Schema;
 use crate::names;
+use crate::remote::BUILT_IN_SCHEMA;
 
 /// What one entry stands for.
 #[derive(Default)]
@@ -32,7 +33,7 @@ pub fn read<'a>(
     list: Option<Field<'a>>,
     loading: &mut Loading<'a>,
 ) -> (Catalog<Matches>, Vec<DocumentPlan>) {
-    let (mut documents, mut addresses) = (Vec::new(), Vec::new());
+    let mut documents = Vec::new();
     let catalog = Catalog::read("document", list, |id, table| {
         let output = table.get("output").and_then(|field| Some((field, loading.path(field)?)));
         let (reading, mut matches) = (read_reading(table, loading), Matches::default());
@@ -40,8 +41,7 @@ pub fn read<'a>(
         let (sources, reading) = match table.get("url") {
             Some(url) => {
                 let is_alone = is_only_source(table);
-                let found =
-                    remote::read(id, url, table, reading.filter(|_| is_alone), &mut addresses)?;
+                let found = loading.remotes.read(id, url, table, reading.filter(|_| is_alone))?;
                 (vec![(DocumentSource::Remote(found.clone()), None)], found.reading.clone())
             }
             None => {
@@ -114,6 +114,9 @@ fn read_in_place<'a>(table: &mut Table<'a>) -> Option<Field<'a>> {
 fn read_reading(table: &mut Table<'_>, loading: &mut Loading<'_>) -> Option<Reading> {
     let fragment = table.get("fragment").and_then(Field::filled).map(Into::into);
     let Some(field) = table.get("schema") else { return Some(Reading { schema: None, fragment }) };
+    if field.value().text() == Some(BUILT_IN_SCHEMA) && table.get("url").is_some() {
+        return Some(Reading { schema: Some(Schema::markdown().clone()), fragment });
+    }
     let path = loading.path(field)?;
     loading.paths.reads(&path, "a schema");
     Some(Reading { schema: Some(field.adopt(load_schema(&path, field.inputs()))?), fragment })

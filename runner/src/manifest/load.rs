@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::model_keys::secrets_of;
 use super::ownership::{Claim, Ownership};
+use super::remote::Remotes;
 use super::{
     BaselinePlan, Budget, Overrides, Plan, ReportFile, bots, briefs, documents, missions, scenarios,
 };
@@ -17,6 +18,7 @@ pub struct Loading<'a> {
     /// The manifest's folder.
     pub folder: &'a Path,
     pub paths: Ownership<'a>,
+    pub remotes: Remotes<'a>,
     pub overrides: &'a Overrides,
 }
 
@@ -59,7 +61,8 @@ pub(super) fn load_from(
     let text: String = inputs.recall(MANIFEST, || Err(unreadable(origin, &"it was not kept")))?;
     let reader = Reader::new(&files::shown(origin), &text, Syntax::Toml)?.with_inputs(&inputs);
     let folder = origin.parent().unwrap_or(origin);
-    let mut loading = Loading { folder, paths: Ownership::default(), overrides };
+    let mut loading =
+        Loading { folder, paths: Ownership::default(), remotes: Remotes::default(), overrides };
     loading.paths.reads(origin, "the manifest");
     let defaults = Plan { inputs, ..Plan::new(origin.to_owned(), folder.to_owned()) };
     let mut plan = reader.root("manifest").table(|table| read(table, defaults, &mut loading));
@@ -121,6 +124,7 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
         missions::read(list, &known, &scenarios::raced_missions(races));
     let scenarios = scenarios::read(races, &raced, &known, loading);
     documents.extend(forks);
+    loading.remotes.check_writers(&documents, &missions);
     let is_empty = |list: &Field<'_>| list.is_list() && list.value().items().is_empty();
     if let Some(list) =
         list.or(races).filter(|_| needs_missions && list.iter().chain(&races).all(is_empty))

@@ -9,7 +9,7 @@ use crate::edit::Scope;
 use crate::fail_point::FailPoint;
 use crate::host::{Beginning, EditOutcome, EditRequest, EndRequest, Snapshot};
 use crate::protocol::{Act, Decision, Entry, Profile, Status, StepResult, Turn, Whole};
-use crate::remote::{Link, Mood, Presence, RemoteDocument, RemoteError, Request, Work};
+use crate::remote::{Link, Mood, Prepared, Presence, RemoteDocument, RemoteError, Request, Work};
 use crate::store::{Event, Journal, Logged, Write};
 
 /// What a run knows about one mission on a remote document.
@@ -52,7 +52,7 @@ impl Sent {
             match event {
                 Event::Began { mission } if mission == own => began = Some(content),
                 Event::Sending { mission, step, planned_on, decision } if mission == own => {
-                    self.requests.push(Request { step, planned_on, decision });
+                    self.requests.push(Request { step, planned_on, decision, prepared: content });
                     self.is_unanswered = true;
                 }
                 Event::Acted { mission, act } if mission == own => {
@@ -116,7 +116,8 @@ impl<'a> Remote<'a> {
             self.record_durably(Event::Undoing { mission, entry: Whole(entry.clone()) }.into())
                 .await?;
         }
-        let undone = self.link.undo(self.assignment.work).await;
+        let undone =
+            self.link.undo(self.assignment.work, Some(&self.sent.lock().await.requests)).await;
         FailPoint::Answered.pass();
         undone.map(drop).map_err(|error| match self.postponed(error) {
             ParticipantError::Remote(error) => ParticipantError::NotUndone(error),
@@ -174,10 +175,17 @@ impl Participant for Remote<'_> {
         let request = match sent.requests.pop_if(|_| is_resent) {
             Some(journalled) => journalled,
             None => {
+                let plain =
+                    Request { step, planned_on, decision: decision.clone(), prepared: Vec::new() };
+                let request = match self.link.prepare(self.assignment.work, plain).await? {
+                    Prepared::Ready(request) => request,
+                    Prepared::Settled(outcome) => return Ok(outcome),
+                };
                 let event =
                     Event::Sending { mission, step, planned_on, decision: decision.clone() };
-                self.record_durably(event.into()).await?;
-                Request { step, planned_on, decision: decision.clone() }
+                let content = Some(request.prepared.clone());
+                self.record_durably(Write::Event { event, content, update: None }).await?;
+                request
             }
         };
         FailPoint::Sending.pass();
@@ -207,10 +215,11 @@ impl Participant for Remote<'_> {
 
     /// Empty if the server does not say, which is no reason to treat the edits differently.
     async fn diff(&self, _: usize, _: Option<&Scope>) -> Result<String, ParticipantError> {
-        if self.sent.lock().await.requests.is_empty() {
+        let requests = &self.sent.lock().await.requests;
+        if requests.is_empty() {
             return Ok(String::new());
         }
-        Ok(self.link.diff(self.assignment.work).await.unwrap_or_default())
+        Ok(self.link.diff(self.assignment.work, requests).await.unwrap_or_default())
     }
 
     async fn end(&self, request: &EndRequest<'_>) -> Result<(), ParticipantError> {

@@ -38,6 +38,10 @@ pub enum RemoteError {
     #[error("its edits cannot be undone without harm to other work: {0}")]
     Entangled(String),
     #[error(
+        "only a docmuster server keeps what is needed to undo a mission once its run has ended"
+    )]
+    NoHistory,
+    #[error(
         "it is not known whether its last edit was made, so its edits were kept; look at the document ({0})"
     )]
     UnknownReceipt(Box<Self>),

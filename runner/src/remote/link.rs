@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::retry::persist;
 use super::tools::Tools;
-use super::{Mood, RemoteDocument, RemoteError};
+use super::yjs::{self, Yjs};
+use super::{Mood, Protocol, RemoteDocument, RemoteError};
 use crate::edit::{Cause, Refusal, Scope};
 use crate::format::Document;
 use crate::host::{EditOutcome, Snapshot, TakenBack};
@@ -13,7 +14,12 @@ use crate::protocol::{Decision, Profile};
 
 pub struct Link {
     document: Arc<RemoteDocument>,
-    tools: Tools,
+    server: Server,
+}
+
+enum Server {
+    Own(Tools),
+    Yjs(Box<Yjs>),
 }
 
 /// A mission, as a server knows it.
@@ -30,17 +36,25 @@ pub struct Request {
     pub step: usize,
     pub planned_on: u64,
     pub decision: Decision,
+    /// For a server that takes Yjs updates: the update, and what it was made on.
+    pub prepared: Vec<u8>,
+}
+
+pub enum Prepared {
+    Ready(Request),
+    /// There is nothing to send.
+    Settled(EditOutcome),
 }
 
 pub struct Fetched {
     /// The scope's, if one was given.
     pub revision: u64,
-    /// The whole document, for [`Link::parse`].
+    /// The whole document, for [`Link::view`].
     pub content: Vec<u8>,
 }
 
 impl Work<'_> {
-    pub(super) fn request_id(&self, step: usize) -> String {
+    pub(super) fn request_id(&self, step: impl std::fmt::Display) -> String {
         format!("{}/{step}", self.key)
     }
 }
@@ -51,30 +65,46 @@ impl Link {
         document: &Arc<RemoteDocument>,
         profile: Option<Arc<Profile>>,
     ) -> Result<Self, RemoteError> {
-        let tools = Tools::new(&document.address, document.served.identity.clone(), profile)?;
-        Ok(Self { document: document.clone(), tools })
+        let RemoteDocument { address, served, .. } = &**document;
+        let server = match served.protocol {
+            Protocol::Docmuster => {
+                Server::Own(Tools::new(address, served.identity.clone(), profile)?)
+            }
+            Protocol::Hocuspocus | Protocol::YWebsocket => {
+                Server::Yjs(Yjs::new(document.clone()).into())
+            }
+        };
+        Ok(Self { document: document.clone(), server })
     }
 
     /// Fails if the schema is no longer the one that the plan was held against.
     pub async fn fetch(&self, scope: Option<&Scope>) -> Result<Fetched, RemoteError> {
-        persist(|| self.tools.fetch(&self.document.served, scope)).await
-    }
-
-    pub fn parse(&self, content: &[u8]) -> Result<Document, RemoteError> {
-        Tools::parse(&self.document, content)
+        match &self.server {
+            Server::Own(tools) => persist(|| tools.fetch(&self.document.served, scope)).await,
+            Server::Yjs(yjs) => persist(|| yjs.fetch(scope)).await,
+        }
     }
 
     /// The part of a fetched document that a mission sees.
     pub fn view(&self, content: &[u8], scope: Option<&Scope>) -> Result<Document, RemoteError> {
-        let document = self.parse(content)?;
-        let Some(scope) = scope else { return Ok(document) };
-        let body = scope.locate(document.tree());
-        Ok(document.part(body.map_err(|miss| RemoteError::Scope(miss.to_string()))?))
+        let document = match self.server {
+            Server::Own(_) => Tools::parse(&self.document, content),
+            Server::Yjs(_) => yjs::parse(&self.document, content),
+        };
+        within(document?, scope)
     }
 
     pub async fn read(&self, scope: Option<&Scope>) -> Result<Snapshot, RemoteError> {
         let Fetched { revision, content } = self.fetch(scope).await?;
         Ok(Snapshot { revision, document: self.view(&content, scope)?.into() })
+    }
+
+    /// Changes nothing on the server.
+    pub async fn prepare(&self, work: Work<'_>, request: Request) -> Result<Prepared, RemoteError> {
+        match &self.server {
+            Server::Own(_) => Ok(Prepared::Ready(request)),
+            Server::Yjs(yjs) => persist(|| yjs.prepare(work.scope, &request)).await,
+        }
     }
 
     /// Sends a request until it is answered, or else asks for its receipt. With `is_resent`, an
@@ -88,7 +118,10 @@ impl Link {
     ) -> Result<EditOutcome, RemoteError> {
         let is_in_doubt = AtomicBool::new(is_resent);
         let attempt = || async {
-            let sent = self.tools.send(work, request).await;
+            let sent = match &self.server {
+                Server::Own(tools) => tools.send(work, request).await,
+                Server::Yjs(yjs) => yjs.send(work, request).await,
+            };
             if let Err(RemoteError::Unanswered(_) | RemoteError::Garbled(_)) = sent {
                 is_in_doubt.store(true, Ordering::Relaxed);
             }
@@ -97,7 +130,7 @@ impl Link {
         match persist(attempt).await {
             // No receipt proves nothing, since the request may yet arrive.
             Err(error) if is_in_doubt.load(Ordering::Relaxed) => {
-                match self.tools.receipt(work, request).await {
+                match self.receipt(work, request).await {
                     Ok(Some(revision)) => Ok(EditOutcome::Confirmed { revision }),
                     _ => Err(RemoteError::UnknownReceipt(error.into())),
                 }
@@ -108,29 +141,56 @@ impl Link {
         }
     }
 
-    /// What a mission has changed, without what others did meanwhile.
-    pub async fn diff(&self, work: Work<'_>) -> Result<String, RemoteError> {
-        persist(|| self.tools.diff(work)).await
+    async fn receipt(&self, work: Work<'_>, request: &Request) -> Result<Option<u64>, RemoteError> {
+        match &self.server {
+            Server::Own(tools) => tools.receipt(work, request).await,
+            Server::Yjs(yjs) => yjs.receipt(work, request).await,
+        }
     }
 
-    /// Takes back a mission's edits and spares everyone else's. It is safe to repeat.
-    pub async fn undo(&self, work: Work<'_>) -> Result<TakenBack, RemoteError> {
-        persist(|| self.tools.undo(work)).await
+    /// What a mission has changed with the requests `sent`, without what others did meanwhile.
+    pub async fn diff(&self, work: Work<'_>, sent: &[Request]) -> Result<String, RemoteError> {
+        match &self.server {
+            Server::Own(tools) => persist(|| tools.diff(work)).await,
+            Server::Yjs(yjs) => persist(|| yjs.diff(work, sent)).await,
+        }
     }
 
-    /// Leaves the comment of a step, once however often it is called.
+    /// Takes back a mission's edits and spares everyone else's. It is safe to repeat. Only our own
+    /// server can do without the requests that were `sent`.
+    pub async fn undo(
+        &self,
+        work: Work<'_>,
+        sent: Option<&[Request]>,
+    ) -> Result<TakenBack, RemoteError> {
+        match (&self.server, sent) {
+            (Server::Own(tools), _) => persist(|| tools.undo(work)).await,
+            (Server::Yjs(yjs), Some(sent)) => persist(|| yjs.undo(work, sent)).await,
+            (Server::Yjs(_), None) => Err(RemoteError::NoHistory),
+        }
+    }
+
+    /// Leaves the comment of a step, once however often it is called, if the server keeps any.
     pub async fn comment(
         &self,
         work: Work<'_>,
         step: usize,
         comment: &Decision,
     ) -> Result<(), RemoteError> {
-        persist(|| self.tools.comment(work, step, comment)).await
+        let Server::Own(tools) = &self.server else { return Ok(()) };
+        persist(|| tools.comment(work, step, comment)).await
     }
 
     pub async fn show(&self, mood: Mood, activity: &str) -> Result<(), RemoteError> {
-        self.tools.show(mood, activity).await
+        let Server::Own(tools) = &self.server else { return Ok(()) };
+        tools.show(mood, activity).await
     }
+}
+
+pub(super) fn within(document: Document, scope: Option<&Scope>) -> Result<Document, RemoteError> {
+    let Some(scope) = scope else { return Ok(document) };
+    let body = scope.locate(document.tree());
+    Ok(document.part(body.map_err(|miss| RemoteError::Scope(miss.to_string()))?))
 }
 
 pub(super) fn refused_by_server(message: String) -> EditOutcome {

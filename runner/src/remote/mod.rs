@@ -8,13 +8,16 @@ mod presence;
 mod retry;
 mod served;
 mod tools;
+mod yjs;
 
 pub use address::Address;
 pub use error::RemoteError;
-pub use link::{Fetched, Link, Request, Work};
+pub use link::{Fetched, Link, Prepared, Request, Work};
 pub use presence::{Mood, Presence};
 pub use served::{Protocol, RemoteDocument, Served};
 
+/// Stands for docmuster's own schema, in a manifest and in the Hocuspocus extension.
+pub const BUILT_IN_SCHEMA: &str = "builtin";
 /// A server cannot make us hold more than this for one answer.
 const MOST_ANSWER: usize = 256 << 20;
 const ANSWER_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(20);

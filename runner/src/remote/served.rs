@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::tools::Tools;
-use super::{Address, Link, RemoteError, wait_for};
+use super::{Address, Link, RemoteError, wait_for, yjs};
 use crate::format::{Document, FileType, Reading};
 use crate::model::{Node, Schema};
 use crate::names::named;
@@ -14,6 +14,8 @@ use crate::names::named;
 named! {
     pub enum Protocol {
         Docmuster = "docmuster",
+        Hocuspocus = "hocuspocus",
+        YWebsocket = "y-websocket",
     }
 }
 
@@ -36,16 +38,21 @@ pub struct RemoteDocument {
 }
 
 impl Served {
-    /// Asks once, so that a wrong address fails at once.
-    pub fn discover(address: &Address) -> Result<Self, RemoteError> {
-        wait_for(async { Tools::new(address, None, None)?.discover().await })
+    /// Asks once, so that a wrong address fails at once. `protocol` spares a WebSocket the probe.
+    pub fn discover(address: &Address, protocol: Option<Protocol>) -> Result<Self, RemoteError> {
+        match address.is_websocket() {
+            true => wait_for(yjs::discover(address, protocol)),
+            false => wait_for(async { Tools::new(address, None, None)?.discover().await }),
+        }
     }
 
-    /// The server's schema, which is the built-in one itself if it says the same.
+    /// Whether the server checks revisions and keeps receipts.
+    pub fn is_guarded(&self) -> bool {
+        self.schema.is_some()
+    }
+
     pub fn schema(&self) -> Result<Option<Arc<Schema>>, RemoteError> {
-        let built_in = self.file_type.schema();
         let read = |spec: &Value| match Schema::from_spec(spec.clone()) {
-            Ok(schema) if schema.digest() == built_in.digest() => Ok(built_in.clone()),
             Ok(schema) => Ok(schema.into()),
             Err(error) => Err(RemoteError::Garbled(format!("its schema: {}", error.message))),
         };
@@ -54,10 +61,24 @@ impl Served {
 }
 
 impl RemoteDocument {
+    pub fn new(
+        address: Address,
+        mut served: Served,
+        schema: Arc<Schema>,
+        fragment: Option<Arc<str>>,
+    ) -> Self {
+        let schema = Some(schema).filter(|it| it.digest() != served.file_type.schema().digest());
+        // So that planners and diffs show the same as for a file.
+        if served.file_type == FileType::Yjs && schema.is_none() {
+            served.file_type = FileType::Markdown;
+        }
+        Self { address, served, reading: Reading { schema, fragment } }
+    }
+
     /// The document as the server has it now.
     pub async fn copy(self: &Arc<Self>) -> Result<Document, RemoteError> {
         let link = Link::new(self, None)?;
-        link.parse(&link.fetch(None).await?.content)
+        link.view(&link.fetch(None).await?.content, None)
     }
 
     pub fn copy_blocking(self: &Arc<Self>) -> Result<Document, RemoteError> {

@@ -7,6 +7,7 @@ mod authors;
 mod encoder;
 mod foreign;
 mod guard;
+mod holding;
 mod notes;
 mod read;
 mod text;

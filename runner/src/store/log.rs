@@ -42,7 +42,7 @@ pub enum Event {
         mission: usize,
         act: Box<Act>,
     },
-    /// An edit is about to go to a server.
+    /// An edit is about to go to a server. The content is its update, if it goes as one.
     Sending {
         mission: usize,
         step: usize,
