@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const home = fileURLToPath(new URL("..", import.meta.url));
-const binary = resolve(home, process.env.DOCMUSTER ?? "../../target/debug/docmuster");
+export const binary = resolve(home, process.env.DOCMUSTER ?? "../../target/debug/docmuster");
 
 export const fixture = (name) => readFileSync(join(home, "fixtures", name), "utf8");
 
