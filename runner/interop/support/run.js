@@ -14,9 +14,11 @@ function pairs(table) {
     .map(([key, value]) => `${key} = ${toml(value)}`);
 }
 
+export const manifestText = (manifest) => pairs({ version: 1, ...manifest }).join("\n");
+
 /** Runs a manifest, all of whose missions must pass. */
 export function run(folder, manifest) {
-  folder.write("docmuster.toml", pairs({ version: 1, ...manifest }).join("\n"));
+  folder.write("docmuster.toml", manifestText(manifest));
   const { status, stdout, stderr } = folder.docmuster("run", "--state-dir", "state");
   assert.equal(status, 0, stdout + stderr);
 }
