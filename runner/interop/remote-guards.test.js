@@ -32,7 +32,7 @@ for (const backEnd of [stockHocuspocus, yWebsocket]) {
 
 for (const backEnd of [stockHocuspocus, extendedHocuspocus]) {
   test(`${backEnd.name} honours tokens`, async (t) => {
-    const missions = (await Missions.on(t, backEnd)).declare([DONE], { protocol: "hocuspocus" });
+    const missions = (await Missions.on(t, backEnd)).declare([DONE], { protocol: undefined });
     const { stderr } = await missions.docmuster(["run"], 3, { TOKEN: "a-wrong-token" });
     assert.match(stderr, /refuses the token/);
     const [entry] = await missions.run(1, { env: { TOKEN: READER_TOKEN } });

@@ -77,7 +77,8 @@ async function hocuspocus(project, extensions, document) {
     await keeper.disconnect();
     await server.destroy();
   });
-  return onYDoc(keeper.document, { url: `ws://127.0.0.1:${server.address.port}`, ...document });
+  const url = `ws://127.0.0.1:${server.address.port}`;
+  return onYDoc(keeper.document, { url, protocol: "hocuspocus", ...document });
 }
 
 const STOCK = { schema: "builtin", unguarded: true };

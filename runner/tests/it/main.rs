@@ -27,6 +27,7 @@ mod planners;
 mod properties;
 mod records;
 mod recovery;
+mod remote;
 mod requirements;
 mod review;
 mod scenarios;

@@ -134,7 +134,7 @@ fn serve(
     }
 }
 
-fn read_request(stream: &TcpStream) -> io::Result<Received> {
+pub fn read_request(stream: &TcpStream) -> io::Result<Received> {
     let (mut reader, mut head) = (BufReader::new(stream), Vec::new());
     while reader.read_until(b'\n', &mut head)? > 2 {}
     let mut slots = [httparse::EMPTY_HEADER; 64];

@@ -4,3 +4,4 @@ pub mod project;
 pub mod provider;
 pub mod random;
 pub mod served;
+pub mod relay;
