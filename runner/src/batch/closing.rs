@@ -67,7 +67,14 @@ pub async fn close(run: Arc<Run>, number: usize, is_suspended: bool) -> Closing 
             let unsaved = problem
                 .clone()
                 .map(|problem| Write::Unsaved { missions: unsaved(&run, number), problem });
-            run.journal.add(number, unsaved.into_iter().chain([event.into()]));
+            let has_seen = *is_written && run.has_context;
+            run.journal.add(
+                number,
+                unsaved
+                    .into_iter()
+                    .chain(has_seen.then_some(Write::Published))
+                    .chain([event.into()]),
+            );
         }
         Closing::Pending { .. } => {}
     }

@@ -3,7 +3,7 @@
 use super::run::Run;
 use crate::briefing::{Abort, context_view};
 use crate::format::unified_diff;
-use crate::manifest::MissionPlan;
+use crate::manifest::{MissionPlan, Tape};
 use crate::protocol::ContextView;
 use crate::store::Write;
 
@@ -30,7 +30,7 @@ impl Run {
             self.journal.durable().await?;
         }
         for view in &mut views {
-            let seen = self.journal.last_seen(&self.seen_key(mission, view))?;
+            let seen = self.journal.last_seen(mission.document, &self.seen_key(mission, view))?;
             view.changes = seen.map(|seen| unified_diff(&seen, &view.markdown));
         }
         Ok(views)
@@ -38,12 +38,18 @@ impl Run {
 
     /// Only for a mission that completes, so that a bad night's changes are shown again.
     pub fn note_seen(&self, mission: &MissionPlan, views: &[ContextView]) {
+        // No planner has seen anything in a replay.
+        if let Some(Tape::Replay(_)) = self.plan.tape {
+            return;
+        }
+        let document = &self.plan.documents[mission.document];
         let new = views
             .iter()
             .filter(|view| view.changes.as_ref().is_none_or(|changes| !changes.is_empty()));
         let seen = |view: &ContextView| Write::Seen {
             key: self.seen_key(mission, view),
             text: view.markdown.clone(),
+            awaits_output: document.is_copy() && document.output.is_some(),
         };
         self.journal.add(mission.document, new.map(seen));
     }

@@ -19,6 +19,8 @@ use crate::remote::RemoteDocument;
 use crate::store::{Event, InPlace, Journal};
 
 pub struct Run {
+    /// Whether any mission has a `context`.
+    pub has_context: bool,
     pub plan: Arc<Plan>,
     pub settings: Settings,
     pub journal: Arc<Journal>,
@@ -61,6 +63,7 @@ impl Run {
             plan.missions.iter().filter_map(|mission| mission.task.terms.brief.as_ref());
         let run = Self {
             holds_back_files: briefs.any(|brief| brief.reads_other_documents()),
+            has_context: plan.missions.iter().any(|mission| !mission.task.context.is_empty()),
             scenes: Scenes::new(&plan),
             beside: plan.missions.iter().map(|_| OnceLock::new()).collect(),
             entries: plan.missions.iter().map(|_| OnceLock::new()).collect(),

@@ -37,6 +37,8 @@ pub struct Settings {
     pub fail_fast: bool,
     /// Write the golden file, if every mission passes.
     pub bless: bool,
+    /// Leave the golden file out.
+    pub skips_golden: bool,
     /// The command to suggest if only the golden file does not match.
     pub bless_command: Option<String>,
 }
@@ -99,8 +101,14 @@ impl Options {
     /// All of a plan, as it asks to be run.
     pub fn new(plan: &Plan, keeping: Keeping) -> Self {
         let (selection, jobs) = (Selection::whole(plan), plan.jobs);
-        let settings =
-            Settings { selection, jobs, fail_fast: false, bless: false, bless_command: None };
+        let settings = Settings {
+            selection,
+            jobs,
+            fail_fast: false,
+            bless: false,
+            skips_golden: false,
+            bless_command: None,
+        };
         Self { settings, keeping, cancel: Cancel::default() }
     }
 }
@@ -227,9 +235,9 @@ pub(super) async fn carry_out(
     } else {
         settle_baseline(&mut report, plan, selection);
         report.note_shard(plan, selection);
-        if let Some(golden) = GoldenFile::of(plan, selection)
-            .filter(|_| !(plan.is_updating_baseline() || run.is_dry && *bless))
-        {
+        if let Some(golden) = GoldenFile::of(plan, selection).filter(|_| {
+            !(plan.is_updating_baseline() || run.settings.skips_golden || run.is_dry && *bless)
+        }) {
             golden.settle(&mut report, *bless);
         }
         report.suggest_blessing(bless_command.clone().filter(|_| !bless));

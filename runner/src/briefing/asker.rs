@@ -9,7 +9,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use crate::cancel::Cancel;
 use crate::files::{self, FileError};
 use crate::manifest::{Bot, Budget, Plan, Planner, Selection, Tape, Task};
-use crate::planner::{Asked, Cause, PlannerError, Recorded, Recording, essence};
+use crate::planner::{Asked, Cause, PlannerError, Recorded, Recording, Template, essence};
 use crate::protocol::{Decision, Request, Usage};
 
 pub struct Asker {
@@ -58,9 +58,12 @@ impl Asker {
     pub async fn ask(&self, plan: &Plan, task: &Task, bot: &Bot, request: Request<'_>) -> Call {
         let planner = match (&bot.planner, &task.template) {
             (Planner::Asked(planner), _) => planner,
-            (Planner::Template, Some(template)) => return template.decide(&request).into(),
+            (Planner::Template, Some(template)) => return self.render(plan, template, &request),
             _ => return Ok(task.script.decide(request.history)).into(),
         };
+        if plan.keys.are_in_json(&request) {
+            return Err(Cause::HoldsKey.into()).into();
+        }
         match &plan.tape {
             None => self.call(plan, planner, bot, request).await,
             Some(Tape::Replay(recording)) => recording.replay(&essence(&request)).into(),
@@ -81,6 +84,25 @@ impl Asker {
                 Call { answer, usage: call.usage, recorded: Some(first.into()) }
             }
         }
+    }
+
+    /// What has changed since last time is not the same in a replay, so a template that speaks of it
+    /// is recorded too. Once its request has changed, it runs as usual.
+    fn render(&self, plan: &Plan, template: &Template, request: &Request<'_>) -> Call {
+        let tape = plan.tape.as_ref().filter(|_| template.source().contains("changes"));
+        if let Some(Tape::Replay(recording)) = tape
+            && let Some(known) = recording.get(&essence(request))
+        {
+            return known.answer().into();
+        }
+        let answer = template.decide(request);
+        let is_kept = matches!(tape, Some(Tape::Record { .. }))
+            && answer.is_ok()
+            && !plan.keys.are_in_json(request);
+        let recorded = is_kept.then(|| {
+            locked(&self.recorded).add(Recorded::new(essence(request), &answer)).clone().into()
+        });
+        Call { recorded, ..answer.into() }
     }
 
     async fn call(
@@ -143,14 +165,16 @@ impl Asker {
         // A mission that is in several scenarios has calls from those that were not selected too.
         let ran: HashSet<&str> =
             selection.missions.iter().map(|&index| &*plan.missions[index].id).collect();
-        let mut recording = locked(&self.recorded).clone();
-        for call in earlier
-            .clone()
-            .into_calls()
-            .filter(|call| !selection.is_whole && !ran.contains(call.mission()))
-        {
-            recording.add(call);
-        }
+        let (failed, answered): (Vec<_>, Vec<_>) =
+            locked(&self.recorded).clone().into_calls().partition(Recorded::is_failure);
+        // An outage must not cost the answers that are there, nor those of the steps that would have followed.
+        let stays = |call: &Recorded| {
+            !failed.is_empty() && !call.is_failure()
+                || !selection.is_whole && !ran.contains(call.mission())
+        };
+        let kept: Vec<_> = earlier.clone().into_calls().filter(stays).collect();
+        let mut recording = Recording::default();
+        answered.into_iter().chain(kept).chain(failed).for_each(|call| _ = recording.add(call));
         let bytes = recording.to_bytes(|mission| ranks.get(mission).copied().unwrap_or(usize::MAX));
         files::replace(path, &bytes).map_err(|error| (&**path, error))
     }

@@ -183,8 +183,11 @@ pub struct RunArgs {
     #[arg(long)]
     pub ephemeral: bool,
     /// Run only one share of the missions, counting from 1; `merge` joins the reports
-    #[arg(long, value_name = "I/N", conflicts_with_all = ["bless", "update_baseline", "failed"])]
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["bless", "update_baseline", "failed", "record"])]
     pub shard: Option<ShardNumber>,
+    /// Do not compare with the golden file, as on a night with new input
+    #[arg(long, conflicts_with_all = ["bless", "shard"])]
+    pub no_golden: bool,
     #[command(flatten)]
     pub vars: VarArgs,
     #[command(flatten)]

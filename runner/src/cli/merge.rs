@@ -13,9 +13,17 @@ pub fn merge(args: &MergeArgs) -> Result<Exit, Failure> {
         args.reporting.report.iter().map(|path| ReportFile::new(files::resolve(&here, path)));
     let reports: Vec<ReportFile> = reports.collect::<Result<_, _>>().map_err(Problems::from)?;
     let golden = args.golden.as_ref().map(|path| files::resolve(&here, path));
-    let mut real = RealPaths::default();
-    let mut taken: Vec<_> =
-        args.reports.iter().map(|path| real.of(&files::resolve(&here, path))).collect();
+    let (mut report, is_whole) = report::merge(&args.reports)?;
+    let (mut real, of_manifest) =
+        (RealPaths::default(), report.golden.as_ref().map(|golden| &golden.path));
+    let of_manifest = of_manifest
+        .filter(|&path| golden.as_ref().is_none_or(|named| real.of(named) != real.of(path)));
+    let kept = args
+        .reports
+        .iter()
+        .chain(of_manifest)
+        .chain(report.baseline.as_ref().map(|baseline| &baseline.path));
+    let mut taken: Vec<_> = kept.map(|path| real.of(&files::resolve(&here, path))).collect();
     for path in golden.iter().chain(reports.iter().map(|report| &report.path)) {
         if taken.contains(&real.of(path)) {
             let problem =
@@ -24,7 +32,6 @@ pub fn merge(args: &MergeArgs) -> Result<Exit, Failure> {
         }
         taken.push(real.of(path));
     }
-    let (mut report, is_whole) = report::merge(&args.reports)?;
     if let Some(path) = &golden {
         let order = report.entries().map(|entry| entry.id.clone()).collect();
         GoldenFile { path, is_whole, order }.settle(&mut report, args.bless);

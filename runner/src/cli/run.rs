@@ -61,6 +61,7 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
         jobs: args.jobs.map_or(plan.jobs, Into::into).min(system::most_jobs()),
         fail_fast: args.fail_fast,
         bless: args.bless,
+        skips_golden: args.no_golden,
         bless_command: args.shard.is_none().then(|| bless_command(args)),
     };
     let keeping = match () {

@@ -83,14 +83,18 @@ fn bad(message: String, help: &str) -> Failure {
 /// The names of the documents that paths stand for.
 fn names_of(paths: &[PathBuf]) -> Result<Vec<String>, Failure> {
     let (here, mut names) = (std::env::current_dir().unwrap_or_default(), Vec::new());
+    let mut real = files::RealPaths::default();
     for given in paths {
         let path = files::resolve(&here, given);
-        let found = match path.is_dir() {
+        let mut found = match path.is_dir() {
             true => Glob::folder(&path)
                 .and_then(|glob| glob.find(Ignored::Skip))
                 .map_err(|error| Failure::not_done(error.to_string()))?,
-            false => vec![path],
+            false => vec![path.clone()],
         };
+        // A link in a folder does not bring in a file from elsewhere.
+        let own = real.of(&path);
+        found.retain(|file| real.of(file).starts_with(&own));
         if found.is_empty() {
             return Err(bad(
                 format!("there is no Markdown file in `{}`", given.display()),
@@ -100,7 +104,7 @@ fn names_of(paths: &[PathBuf]) -> Result<Vec<String>, Failure> {
         names.extend(found.iter().map(|path| files::relative(path, &here)));
     }
     // A file that a link leads to as well is served under the first of its names.
-    let (mut real, mut seen) = (files::RealPaths::default(), std::collections::HashSet::new());
+    let mut seen = std::collections::HashSet::new();
     names.retain(|name| seen.insert(real.of(&files::resolve(&here, name.as_ref()))));
     Ok(names)
 }

@@ -108,7 +108,9 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
     });
 
     let profiles = bots::read_profiles(table.get("profiles"), loading);
-    let bots = bots::read_bots(secrets_of(table), table.get("bots"), &profiles, loading);
+    let secrets = secrets_of(table);
+    let keys = secrets.unmistakable();
+    let bots = bots::read_bots(secrets, table.get("bots"), &profiles, loading);
     let (entries, mut documents) = documents::read(table.get("documents"), loading);
     let races = table.get("scenarios");
     let needs_missions = !loading.overrides.needs_no_missions;
@@ -136,6 +138,7 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
         rules,
         vars,
         budget,
+        keys,
         bots: bots.into_entries().map(|(_, bot)| bot).collect(),
         briefs: briefs.into_entries().collect(),
         documents,

@@ -103,8 +103,9 @@ fn open_tape(file: &TapeFile, plan: &Plan, ownership: &mut Ownership<'_>) -> Res
     ownership.writes(Claim::new(path, "a recording", None));
     // A file that is something else is not written over.
     let earlier = match path.metadata().is_ok_and(|found| found.len() > 0) {
-        true => parsed(files::read_text(path))
-            .map_err(|it| it.help("delete it, or record to another file"))?,
+        true => parsed(files::read_text(path)).map_err(|it| {
+            it.help("record to another file, or delete it if it is a spoilt recording")
+        })?,
         false => Recording::default(),
     };
     Ok(Tape::Record { path: path.clone(), earlier })

@@ -11,7 +11,7 @@ use crate::format::{Document, FileType, ReadError, Reading};
 use crate::input::{Inputs, Problem};
 use crate::mission::Terms;
 use crate::model::Schema;
-use crate::planner::{Asked, Recording, Script, Template};
+use crate::planner::{Asked, Recording, Script, Secrets, Template};
 use crate::protocol::{Compare, Profile, Reason, ReportFormat};
 use crate::remote::RemoteDocument;
 
@@ -29,6 +29,8 @@ pub struct Plan {
     pub rules: Vec<String>,
     pub vars: BTreeMap<String, String>,
     pub budget: Budget,
+    /// No request that has one of them is sent or recorded.
+    pub keys: Secrets,
     pub tape: Option<Tape>,
     pub bots: Vec<Arc<Bot>>,
     /// With their ids.
@@ -161,6 +163,7 @@ impl Plan {
             rules: Vec::new(),
             vars: BTreeMap::new(),
             budget: Budget::default(),
+            keys: Secrets::default(),
             tape: None,
             bots: Vec::new(),
             briefs: Vec::new(),

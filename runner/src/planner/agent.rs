@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::model::{Reply, key_in};
 use super::prompt::Prompt;
-use super::secrets::KEY_VARIABLES;
+use super::secrets::{ANTHROPIC_ADDRESS, KEY_VARIABLES, OPENAI_ADDRESS};
 use super::{Cause, Command, Model, ModelFault, PlannerError, claude, codex};
 use crate::cancel::Cancel;
 use crate::protocol::{Decision, Request, Usage};
@@ -58,6 +58,10 @@ impl Agent {
     }
 
     async fn call(&self, prompt: Prompt, cancel: &Cancel) -> Result<Reply, PlannerError> {
+        self.model.check_address(match self.preset {
+            Preset::Codex => OPENAI_ADDRESS,
+            Preset::Claude => ANTHROPIC_ADDRESS,
+        })?;
         let key = self.model.api_key_env.as_deref().map(key_in).transpose()?;
         // The error's own text names the folder.
         let unprepared = |error: std::io::Error| {
@@ -110,7 +114,7 @@ impl Agent {
             }
         }
         // They would send the provider's key to an address that the manifest does not name.
-        process.env_remove("OPENAI_BASE_URL").env_remove("ANTHROPIC_BASE_URL");
+        process.env_remove(OPENAI_ADDRESS).env_remove(ANTHROPIC_ADDRESS);
         Ok(process)
     }
 }

@@ -9,7 +9,7 @@ pub const MOST_BYTES: usize = 64 << 10;
 
 pub fn of_command(answer: &[u8], secrets: &Secrets) -> Result<Decision, String> {
     let text = str::from_utf8(answer).map_err(|_| "it is not UTF-8")?;
-    without_keys(Decision::from_json(&secrets.hide(text)), secrets)
+    without_keys(Decision::from_json(text), secrets)
 }
 
 /// No provider enforces limits, and not every server enforces the schema.
@@ -17,7 +17,7 @@ pub fn of_model(answer: &str, secrets: &Secrets) -> Result<Decision, String> {
     if answer.len() > MOST_BYTES {
         return Err(format!("it is longer than {} KiB", MOST_BYTES >> 10));
     }
-    let decision = without_keys(unwrapped(&secrets.hide(answer)), secrets)?;
+    let decision = without_keys(unwrapped(answer), secrets)?;
     match decision.edits().len() {
         0..=MOST_EDITS => Ok(decision),
         count => Err(format!("it has {count} edits, and {MOST_EDITS} are allowed")),
@@ -31,14 +31,16 @@ fn unwrapped(answer: &str) -> Result<Decision, Problems> {
     reader.finish(decision)
 }
 
-/// A key that was spelt with escapes shows only once the JSON has been read.
+/// A key that was spelt with escapes shows only once the JSON has been read. What may be a word of
+/// the document is hidden only in errors.
 fn without_keys(read: Result<Decision, Problems>, secrets: &Secrets) -> Result<Decision, String> {
     let explain = |problem: &Problem| match &problem.help {
         Some(help) => format!("{problem} ({help})"),
         None => problem.to_string(),
     };
+    let keys = secrets.unmistakable();
     let read = read.and_then(|decision| match serde_json::to_string(&decision) {
-        Ok(json) if secrets.are_in(&json) => Decision::from_json(&secrets.hide(&json)),
+        Ok(json) if keys.are_in(&json) => Decision::from_json(&keys.hide(&json)),
         _ => Ok(decision),
     });
     read.map_err(|problems| {

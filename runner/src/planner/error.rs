@@ -35,6 +35,10 @@ pub enum Cause {
     OverBudget { unit: &'static str, most: u64 },
     #[error("the recording does not have this request: {0}; record it again with `--record`")]
     NotRecorded(String),
+    #[error(
+        "the request has an API key or a token in it, so it was not sent; take that out of the documents and variables"
+    )]
+    HoldsKey,
     /// A failure that is replayed.
     #[error("{1}")]
     Recorded(Reason, String),
@@ -57,6 +61,10 @@ pub enum ModelFault {
         "the environment variable `{0}` has characters that no key has; set it to the key alone"
     )]
     BadKey(String),
+    #[error(
+        "the environment has `{0}`, so its key may not be the provider's; give the bot a `base_url` and an `api_key_env`, or unset that"
+    )]
+    OtherAddress(&'static str),
     #[error("the account's quota is used up, so this bot makes no more calls; see to its billing")]
     NoQuota,
     #[error("the server could not be reached; check `base_url`, and that the server is running")]
@@ -84,9 +92,7 @@ pub enum ModelFault {
 fn advice(status: StatusCode) -> &'static str {
     match status.as_u16() {
         300..=399 => "redirects are not followed, so give the final address in `base_url`",
-        401 | 403 => {
-            "check the key; only the provider's own address gets one without `api_key_env`"
-        }
+        401 | 403 => "check the key; a `base_url` is given only the one that `api_key_env` names",
         404 | 405 => {
             "check `model` and `base_url`, which ends in /v1 for `openai` but not for `anthropic`"
         }

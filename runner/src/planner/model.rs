@@ -35,6 +35,8 @@ impl Reply {
     }
 }
 
+const BYTES_PER_TOKEN: usize = 4;
+
 /// A count that a server left out is 0.
 pub fn tokens(count: &Value) -> u64 {
     count.as_u64().unwrap_or_default()
@@ -47,11 +49,18 @@ impl Model {
         request: &Request<'_>,
         call: impl FnOnce(Prompt) -> F,
     ) -> (Result<Decision, PlannerError>, Usage) {
-        let called = async { call(self.prompt(request)?).await };
-        let Reply { answer, usage } = match called.await {
+        let mut size = 0;
+        let called =
+            async { call(self.prompt(request).inspect(|prompt| size = prompt.size())?).await };
+        let Reply { answer, mut usage } = match called.await {
             Ok(reply) => reply,
             Err(error) => return (Err(error), Usage::default()),
         };
+        // So that a budget also holds with a server that counts nothing.
+        if let (Ok(text), 0) = (&answer, usage.tokens()) {
+            [usage.input_tokens, usage.output_tokens] =
+                [size, text.len()].map(|bytes| bytes.div_ceil(BYTES_PER_TOKEN) as u64);
+        }
         if let Err(PlannerError { cause: Cause::Model(ModelFault::NoQuota), .. }) = answer {
             self.has_no_quota.store(true, Ordering::Relaxed);
         }
@@ -68,6 +77,17 @@ impl Model {
             return Err(ModelFault::InputTooLarge { size: prompt.size(), most: self.max_input });
         }
         self.check_quota().map(|()| prompt)
+    }
+
+    /// The providers' own programs take an address from `variable`. Where that is set, the key
+    /// beside it is for that address, and the documents may be meant to stay there too.
+    pub(super) fn check_address(&self, variable: &'static str) -> Result<(), ModelFault> {
+        let is_set = std::env::var_os(variable).is_some_and(|address| !address.is_empty());
+        if is_set && self.base_url.is_none() {
+            Err(ModelFault::OtherAddress(variable))
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn check_quota(&self) -> Result<(), ModelFault> {

@@ -78,8 +78,11 @@ fn schema(spec: &Value) -> String {
 
 fn mission(request: &Request<'_>) -> String {
     let requirements = request.brief.and_then(|brief| brief["requirements"].as_array());
-    let requirements =
-        requirements.into_iter().flatten().map(|it| format!("- {it}\n")).collect::<String>();
+    let requirements = requirements
+        .into_iter()
+        .flatten()
+        .map(|it| format!("- {}\n", quote(it)))
+        .collect::<String>();
     let brief = match &*requirements {
         "" => String::new(),
         all => format!("Brief, which the finished document is checked against:\n{all}\n"),

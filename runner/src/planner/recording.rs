@@ -93,10 +93,17 @@ impl Recorded {
         self.request["mission"]["id"].as_str().unwrap_or_default()
     }
 
+    pub fn is_failure(&self) -> bool {
+        matches!(self.answer, Answer::Failure { .. })
+    }
+
     pub fn answer(&self) -> Result<Decision, PlannerError> {
         match self.answer.clone() {
             Answer::Decision(decision) => Ok(decision),
-            Answer::Failure { reason, message } => Err(Cause::Recorded(reason, message).into()),
+            Answer::Failure { reason, message } => Err(PlannerError::new(
+                Cause::Recorded(reason, message),
+                "This failure is from the recording.",
+            )),
         }
     }
 }

@@ -13,13 +13,17 @@ pub const KEY_VARIABLES: [&str; 5] = [
     "ANTHROPIC_AUTH_TOKEN",
     "CLAUDE_CODE_OAUTH_TOKEN",
 ];
+pub const OPENAI_ADDRESS: &str = "OPENAI_BASE_URL";
+pub const ANTHROPIC_ADDRESS: &str = "ANTHROPIC_BASE_URL";
 /// How many bytes of a planner's output a person is shown.
 pub const TAIL: usize = 2048;
 /// Local servers take stand-ins such as "none" or "ollama", which are also words of documents.
 const SHORTEST_KEY: usize = 8;
+/// Without a digit, a shorter one may be a stand-in too, such as "lm-studio" or "not-needed".
+const LONGEST_STAND_IN: usize = 19;
 
 /// Every key that a run may know of, the longest first, since one may hold another.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Secrets(Arc<[String]>);
 
 impl Secrets {
@@ -39,6 +43,18 @@ impl Secrets {
             keys.filter(|key| key.trim().len() >= SHORTEST_KEY).flat_map(spellings).collect();
         keys.sort_by_key(|key| Reverse(key.len()));
         Self(keys.into())
+    }
+
+    /// Those that cannot be words of a document.
+    pub fn unmistakable(&self) -> Self {
+        let is_key = |key: &&String| {
+            key.len() > LONGEST_STAND_IN || key.bytes().any(|byte| byte.is_ascii_digit())
+        };
+        Self(self.0.iter().filter(is_key).cloned().collect())
+    }
+
+    pub fn are_in_json(&self, value: &impl serde::Serialize) -> bool {
+        !self.0.is_empty() && serde_json::to_string(value).is_ok_and(|json| self.are_in(&json))
     }
 
     pub fn are_in(&self, text: &str) -> bool {

@@ -52,6 +52,10 @@ impl Service {
         cancel: &Cancel,
     ) -> (Result<Decision, PlannerError>, Usage) {
         let call = |prompt| async move {
+            self.model.check_address(match self.api {
+                Api::OpenAi => super::secrets::OPENAI_ADDRESS,
+                Api::Anthropic => super::secrets::ANTHROPIC_ADDRESS,
+            })?;
             let key = self.key_variable().map(key_in).transpose()?;
             Ok(tokio::select! {
                 biased;

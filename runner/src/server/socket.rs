@@ -21,6 +21,8 @@ const SILENCE: Duration = Duration::from_secs(60);
 pub const KEEP_ALIVE: Duration = Duration::from_secs(10);
 /// For a socket to show a token, and for a last word to be sent.
 const GRACE: Duration = Duration::from_secs(10);
+/// After a code in the 4400s, y-websocket does not connect again.
+const FOR_GOOD: u16 = 4403;
 const MOST_SESSIONS: usize = 256;
 
 /// The sessions on one socket.
@@ -49,7 +51,7 @@ impl Line {
             (socket.split(), self.outbox.clone(), self.gate.server.stop.clone());
         let (code, reason) = tokio::select! {
             fault = self.read(stream) => match fault {
-                Some(reason) => (close_code::POLICY, reason),
+                Some(farewell) => farewell,
                 None => return,
             },
             _ = write(&outbox, &mut sink) => return,
@@ -66,8 +68,8 @@ impl Line {
         let _ = timeout(GRACE, sink.send_all(&mut futures_util::stream::iter(last.map(Ok)))).await;
     }
 
-    /// Gives the reason, if it is the server that hangs up.
-    async fn read(&mut self, mut stream: SplitStream<WebSocket>) -> Option<String> {
+    /// Gives the code and the reason, if it is the server that hangs up.
+    async fn read(&mut self, mut stream: SplitStream<WebSocket>) -> Option<(u16, String)> {
         let (mut pace, opened, mut heard) = (Pace::default(), Instant::now(), Instant::now());
         let mut ticks = tokio::time::interval(Duration::from_secs(2));
         loop {
@@ -76,7 +78,7 @@ impl Line {
                 _ = ticks.tick() => None,
             };
             if self.sessions.values().any(|session| session.caller.withdrawn.is_cancelled()) {
-                return Some("the token has been withdrawn".to_owned());
+                return Some((FOR_GOOD, "the token has been withdrawn".to_owned()));
             }
             match frame {
                 None if heard.elapsed() > SILENCE
@@ -87,12 +89,14 @@ impl Line {
                 None => continue,
                 Some(Ok(Frame::Binary(bytes))) => {
                     if let Err(fault) = self.handle(&bytes).await {
-                        return Some(fault.to_string());
+                        let code =
+                            if fault.is_other_history() { FOR_GOOD } else { close_code::POLICY };
+                        return Some((code, fault.to_string()));
                     }
                 }
                 Some(Ok(Frame::Close(_))) => return None,
                 Some(Ok(_)) => {}
-                Some(Err(error)) => return Some(error.to_string()),
+                Some(Err(error)) => return Some((close_code::POLICY, error.to_string())),
             }
             heard = Instant::now();
             if let Some(wait) = pace.wait() {

@@ -167,14 +167,21 @@ impl Rows {
                     )?;
                 }
             }
-            Write::Seen { key, text } => {
+            Write::Published => execute(
+                "INSERT OR REPLACE INTO seen (manifest, key, digest)
+                SELECT manifest, key, digest FROM seen_for_now JOIN runs ON id = run WHERE run = ? AND document = ?",
+                params![self.run, document as i64],
+            )?,
+            Write::Seen { key, text, awaits_output } => {
                 let digest = crate::model::Digest::of_bytes(text.as_bytes()).to_string();
                 execute(
                     "INSERT OR IGNORE INTO seen_texts (digest, text) VALUES (?, ?)",
                     params![digest, text],
                 )?;
-                execute(
-                    "INSERT OR REPLACE INTO seen (manifest, key, digest) SELECT manifest, ?, ? FROM runs WHERE id = ?",
+                if *awaits_output {
+                    return Ok(execute("INSERT OR REPLACE INTO seen_for_now VALUES (?, ?, ?, ?)", params![self.run, document as i64, key, digest])?);
+                }
+                execute("INSERT OR REPLACE INTO seen (manifest, key, digest) SELECT manifest, ?, ? FROM runs WHERE id = ?",
                     params![key, digest, self.run],
                 )?;
             }

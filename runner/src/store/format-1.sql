@@ -126,6 +126,15 @@ CREATE TABLE seen (
     PRIMARY KEY (manifest, key)
 ) STRICT, WITHOUT ROWID;
 
+-- The same for a document of an unfinished run. It counts for other runs once the output is written.
+CREATE TABLE seen_for_now (
+    run INTEGER NOT NULL,
+    document INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    PRIMARY KEY (run, document, key)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE seen_texts (
     digest TEXT PRIMARY KEY,
     text TEXT NOT NULL

@@ -147,8 +147,8 @@ impl Journal {
             .map_or(Ok(None), |(store, id)| store.receipt(id, participant, request))
     }
 
-    pub fn last_seen(&self, key: &str) -> Result<Option<String>, StoreError> {
-        self.0.as_ref().map_or(Ok(None), |kept| kept.store.last_seen(kept.rows.run, key))
+    pub fn last_seen(&self, document: usize, key: &str) -> Result<Option<String>, StoreError> {
+        self.0.as_ref().map_or(Ok(None), |kept| kept.store.last_seen(kept.rows.run, document, key))
     }
 
     /// Where bots may keep files from run to run.

@@ -159,7 +159,10 @@ pub enum Write {
     Seen {
         key: String,
         text: String,
+        awaits_output: bool,
     },
+    /// The document's output is written, so what its missions saw now counts.
+    Published,
     /// Whether the document has a pending proposal or an open comment thread.
     AwaitsReview(bool),
     /// The file no longer has the edits of this record.
@@ -190,7 +193,11 @@ impl Write {
                 text.len()
             }
             Self::AwaitsReview(_) => 0,
-            Self::Entry { .. } | Self::Receipt { .. } | Self::Undone(_) | Self::Unsaved { .. } => 0,
+            Self::Entry { .. }
+            | Self::Published
+            | Self::Receipt { .. }
+            | Self::Undone(_)
+            | Self::Unsaved { .. } => 0,
         }
     }
 }

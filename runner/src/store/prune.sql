@@ -9,7 +9,7 @@ DELETE FROM tasks WHERE ended IS NOT NULL AND NOT EXISTS (
 );
 DELETE FROM task_events WHERE task NOT IN (SELECT id FROM tasks);
 
-DELETE FROM seen_texts WHERE digest NOT IN (SELECT digest FROM seen);
+DELETE FROM seen_texts WHERE digest NOT IN (SELECT digest FROM seen UNION SELECT digest FROM seen_for_now);
 
 CREATE TEMP TABLE oldest_needed AS
 SELECT documents.id AS document, (

@@ -273,6 +273,7 @@ fn end(connection: &Connection, run: RunId) -> Result<(), Cause> {
         params![RecordStatus::Cancelled.name(), Outcome::Skipped.name(), now(), run],
     )?;
     connection.execute("UPDATE documents SET run = NULL WHERE run = ?", [run])?;
+    connection.execute("DELETE FROM seen_for_now WHERE run = ?", [run])?;
     connection.execute("UPDATE runs SET ended = ?, work = NULL WHERE id = ?", [now(), run])?;
     let others = "SELECT EXISTS (SELECT 1 FROM runs WHERE ended IS NULL)";
     match connection.query_row(others, [], |row| row.get(0))? {

@@ -289,3 +289,72 @@ fn mistakes_in_these_keys_are_named() {
         );
     }
 }
+
+#[test]
+fn changes_are_used_up_only_by_a_report_that_is_written_and_replay_as_recorded() {
+    let project = Project::new();
+    let night = |verdict: &str, notes: &str, flags: &str, exit| {
+        project.write("notes.md", notes).manifest(json!({
+            "bots": [template_bot(), shell_bot("judge", &format!(r#"echo '{{"action":"finish","verdict":"{verdict}"}}'"#))],
+            "documents": [{ "id": "doc", "path": "doc.md", "output": "out.md" }, { "id": "notes", "path": "notes.md" }],
+            "missions": [
+                { "bot": template_bot()["id"], "context": ["notes"], "template": "{{ 'News' if context[0].changes else 'Calm' }}" },
+                { "id": "review", "bot": "judge" },
+            ],
+        }));
+        project.run(&format!("run {flags}"), exit);
+        project.read("out.md")
+    };
+    assert_eq!(night("approve", "One.", "", 0), "Calm\n");
+    night("reject", "Two.", "", 1);
+    night("approve", "Two.", "--dry-run --record calm.json", 0);
+    assert_eq!(night("approve", "Two.", "--replay calm.json", 0), "Calm\n");
+    assert_eq!(night("approve", "Two.", "--record news.json", 0), "News\n");
+    assert_eq!(night("approve", "Two.", "", 0), "Calm\n");
+    assert_eq!(night("approve", "Two.", "--replay news.json", 0), "News\n");
+}
+
+#[test]
+fn an_outage_keeps_the_recorded_answers() {
+    let project = Project::new();
+    let missions = json!([{ "bot": "b" }, { "id": "n", "bot": "b", "needs": ["m"] }]);
+    project.manifest(
+        json!({ "bots": [shell_bot("b", "[ -e down ] && exit 4; finish")], "missions": missions }),
+    );
+    project.run("run --record tape.json", 0);
+    let tape = project.read("tape.json");
+    project.write("down", "").run("run --record tape.json", 3);
+    assert_eq!(project.read("tape.json"), tape);
+}
+
+#[test]
+fn a_request_with_a_key_is_not_recorded_and_a_stand_in_stays_a_word() {
+    let project = Project::new();
+    let bot = shell_bot(
+        "b",
+        r#"echo '{"action":"edit","done":true,"edits":[{"op":"append","markdown":"Get lm-studio."}]}'"#,
+    );
+    project.manifest(json!({ "bots": [bot], "missions": [{ "bot": "b" }] }));
+    let run = |key: &str| {
+        project
+            .command(&format!("run --record tape.json --var word={key}"))
+            .env("OPENAI_API_KEY", key)
+            .output()
+            .unwrap()
+    };
+    assert!(run("lm-studio").status.success());
+    assert_eq!(project.read("out.md"), "Plan.\n\nGet lm-studio.\n");
+    assert_says(&String::from_utf8(run("sk-0123456789").stdout).unwrap(), &["has an API key"]);
+    assert!(!project.files().values().any(|content| content.contains("0123456789")));
+}
+
+#[test]
+fn a_night_can_leave_out_the_golden_file_which_merge_never_writes_a_report_over() {
+    let project = Project::new();
+    project
+        .manifest(json!({ "golden": "golden.json", "missions": [{ "steps": [append("Done.")] }] }));
+    project.run("run --no-golden", 0);
+    project.run("run --bless", 0);
+    project.run("run --shard 1/1 --report part.json", 0);
+    assert_says(&project.run("merge part.json --report golden.json", 2).stderr, &["two purposes"]);
+}

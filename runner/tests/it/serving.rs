@@ -233,3 +233,12 @@ fn each_version_that_loses_to_the_file_is_kept() {
     assert_eq!(kept, ["oursfirst.\n", "ourssecond.\n"]);
     assert_says(&project.read("server.log"), &["another program changed it", "unsaved"]);
 }
+
+#[test]
+fn a_link_in_a_served_folder_brings_in_nothing_from_outside() {
+    let project = Project::new();
+    project.write("docs/a.md", "A.\n").write("private.md", "Private.\n");
+    std::os::unix::fs::symlink("../private.md", project.path("docs/link.md")).unwrap();
+    let listed = Served::start(&project, "docs").ask("POST /api/tools/list_documents", json!({}));
+    assert_eq!(each(&listed["documents"], "name"), json!(["docs/a.md"]));
+}

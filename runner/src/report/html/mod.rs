@@ -9,6 +9,7 @@ mod text;
 
 use std::io::{self, Write};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Serde, Value};
 use minijinja::{Environment, UndefinedBehavior};
@@ -69,7 +70,7 @@ fn render(page: &serde_json::Value, entries: &Entries<'_>) -> Result<String, min
 fn policy() -> String {
     let [style, script] = [STYLE, SCRIPT].map(|asset| {
         // A browser hashes what it has parsed, in which every line ends with a line feed.
-        text::base64(&Sha256::digest(asset.replace("\r\n", "\n")))
+        BASE64_STANDARD.encode(Sha256::digest(asset.replace("\r\n", "\n")))
     });
     format!(
         "default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; base-uri 'none'; form-action 'none'"

@@ -54,15 +54,6 @@ pub fn grouped(number: u64) -> String {
     }
 }
 
-pub fn base64(bytes: &[u8]) -> String {
-    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let digits = bytes.chunks(3).flat_map(|chunk| {
-        let bits: usize = chunk.iter().zip([16, 8, 0]).map(|(&b, by)| usize::from(b) << by).sum();
-        (0..4).map(move |n| if n > chunk.len() { b'=' } else { DIGITS[bits >> (18 - 6 * n) & 63] })
-    });
-    digits.map(char::from).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -80,6 +71,5 @@ mod tests {
         let times = [0, 12, 1500, 61_000, 3_720_000].map(|ms| duration(Duration::from_millis(ms)));
         assert_eq!(times, ["<1 ms", "12 ms", "1.5 s", "1 min 1 s", "1 h 2 min"]);
         assert_eq!([999, 1_002_003].map(grouped), ["999", "1,002,003"]);
-        assert_eq!([&b"f"[..], b"fo", b"foobar"].map(base64), ["Zg==", "Zm8=", "Zm9vYmFy"]);
     }
 }

@@ -70,15 +70,19 @@ fn an_agent_gets_only_the_key_for_its_address() {
         let (mock, project) = (Mock::new([]), with_fake(agent, &output_of(agent, &done()), ""));
         let elsewhere = ["OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"]
             .map(|name| (name, format!("http://{}", mock.address)));
-        outcome(&project, run_with_keys(&project).envs(elsewhere), 0);
+        let refused = outcome(&project, run_with_keys(&project).envs(elsewhere.clone()), 3);
+        assert_says(&refused.1, &["_BASE_URL`, so its key may not be"]);
+        assert!(!project.has("environment"));
+        outcome(&project, &mut run_with_keys(&project), 0);
         let environment = project.read("environment");
         let keys: Vec<_> = environment.lines().filter(|line| line.ends_with(DEFAULT_KEY)).collect();
         assert_eq!(keys, [format!("{own}={DEFAULT_KEY}")]);
-        assert!(!environment.contains("BASE_URL"));
 
         let bot =
             mock.bot(agent, json!({ "command": ["sh", "fake.sh"], "api_key_env": "OWN_KEY" }));
-        run(project.manifest(json!({ "bots": [bot], "missions": [{ "bot": "bot" }] })), 0);
+        project.manifest(json!({ "bots": [bot], "missions": [{ "bot": "bot" }] }));
+        outcome(&project, run_with_keys(&project).envs(elsewhere), 0);
+        assert!(!project.read("environment").contains("OPENAI_BASE_URL"));
         assert_says(&project.read("environment"), &[&format!("={OWN_KEY}")]);
         assert!(!project.read("environment").contains(DEFAULT_KEY));
         assert!(!project.read("arguments").contains(OWN_KEY));

@@ -3,5 +3,5 @@ pub mod mock;
 pub mod project;
 pub mod provider;
 pub mod random;
-pub mod served;
 pub mod relay;
+pub mod served;
