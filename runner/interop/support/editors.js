@@ -141,5 +141,5 @@ export class YWebsocketEditor extends Editor {
 
 export const EDITORS = [HocuspocusEditor, YWebsocketEditor];
 
-export const oneEditorOfEachKind = (server, name) =>
-  Promise.all(EDITORS.map((kind) => kind.open(server, name)));
+export const oneEditorOfEachKind = (server, name, options) =>
+  Promise.all(EDITORS.map((Kind) => Kind.open(server, name, options)));

@@ -61,19 +61,20 @@ export class Server {
     return answerOf(await this.post(`/api/tools/${name}`, args, options));
   }
 
-  /** Makes edits on the latest revision, which must be confirmed. */
-  async edit(document, edits, options) {
-    const { revision } = await this.tool("read_document", { document }, options);
-    const answer = await this.tool("edit_document", { document, revision, edits }, options);
-    assert.equal(answer.result, "confirmed", answer.message);
-  }
-
   async markdown(document) {
     return (await this.tool("read_document", { document, source: true })).source;
   }
 
   async issueToken(name, role) {
     return (await answerOf(await this.post("/api/tokens", { name, role }))).token;
+  }
+
+  async withdrawToken(name) {
+    const response = await fetch(new URL(`/api/tokens/${name}`, this.address), {
+      method: "DELETE",
+      headers: { Authorization: `Bearer ${this.token}` },
+    });
+    assert.ok(response.ok, await response.text());
   }
 }
 
