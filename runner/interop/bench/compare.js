@@ -31,7 +31,9 @@ const COLUMNS = {
 /** Says whether every goal was met. */
 export async function compare({ only, seconds, load }) {
   console.log(`${CLIENTS} Hocuspocus providers in one process, with awareness off, on loopback.`);
-  console.log(`Each server is measured for ${seconds} s, after ${WARM_UP_SECONDS} s of the same load.`);
+  console.log(
+    `Each server is measured for ${seconds} s, after ${WARM_UP_SECONDS} s of the same load.`,
+  );
   console.log("Latency includes the wait for the generator, which also applies every broadcast.");
   console.log("docmuster acknowledges what is durable, and saves Markdown files. Hocuspocus");
   console.log("acknowledges at once, and stores Yjs state up to 10 s later.");
@@ -45,7 +47,11 @@ export async function compare({ only, seconds, load }) {
 
     const results = {};
     for (const name of only ? [only] : Object.keys(CONTENDERS)) {
-      results[name] = await measure(CONTENDERS[name], documents, { clients: CLIENTS, rate, seconds });
+      results[name] = await measure(CONTENDERS[name], documents, {
+        clients: CLIENTS,
+        rate,
+        seconds,
+      });
       const cells = Object.values(COLUMNS).map((cell) => cell(results[name]));
       printRow(name, cells);
       const sustained = results[name].rate >= LEAST_SHARE_OF_RATE * rate;

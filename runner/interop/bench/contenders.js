@@ -22,7 +22,9 @@ export const CONTENDERS = {
 
     /** Only letters are counted, because Markdown may spell spaces in its own way. */
     checkSaved: (project, { name, markdown }, typed) =>
-      eventually(() => assert.equal(countLetters(project.read(name)), countLetters(markdown + typed))),
+      eventually(() =>
+        assert.equal(countLetters(project.read(name)), countLetters(markdown + typed)),
+      ),
   },
 
   hocuspocus: {

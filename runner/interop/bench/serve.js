@@ -3,7 +3,8 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 
-const USAGE = "usage: node serve.js BINARY [--only docmuster|hocuspocus] [--seconds N] [--load FACTOR]";
+const USAGE =
+  "usage: node serve.js BINARY [--only docmuster|hocuspocus] [--seconds N] [--load FACTOR]";
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
