@@ -52,7 +52,7 @@ impl Sent {
             match event {
                 Event::Began { mission } if mission == own => began = Some(content),
                 Event::Sending { mission, step, planned_on, decision } if mission == own => {
-                    self.requests.push(Request { step, planned_on, decision, prepared: content });
+                    self.requests.push(Request { step, planned_on, decision: *decision, prepared: content });
                     self.is_unanswered = true;
                 }
                 Event::Acted { mission, act } if mission == own => {
@@ -182,7 +182,7 @@ impl Participant for Remote<'_> {
                     Prepared::Settled(outcome) => return Ok(outcome),
                 };
                 let event =
-                    Event::Sending { mission, step, planned_on, decision: decision.clone() };
+                    Event::Sending { mission, step, planned_on, decision: decision.clone().into() };
                 let content = Some(request.prepared.clone());
                 self.record_durably(Write::Event { event, content, update: None }).await?;
                 request

@@ -47,7 +47,7 @@ pub enum Event {
         mission: usize,
         step: usize,
         planned_on: u64,
-        decision: Decision,
+        decision: Box<Decision>,
     },
     /// A mission has ended like this, and a server is about to be asked to undo it.
     Undoing {
