@@ -3,14 +3,17 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use super::remote::mission_key;
 use super::run::Run;
 use crate::format::{Document, PlacedPatch, Swap};
 use crate::host::{Host, HostError, OpenError, commented};
 use crate::manifest::{Bot, Task};
 use crate::model::Target;
+use crate::participant::ParticipantError;
 use crate::protocol::{
     Decision, Entry, Origin, Profile, Proposed, Role, Selection, StepResult, Turn,
 };
+use crate::remote::{Link, Work};
 
 /// A reviewer may propose, and so may edit the fork that its proposals come from.
 pub fn acting_profile(task: &Task, bot: &Bot) -> Arc<Profile> {
@@ -86,7 +89,7 @@ impl Run {
         mission: usize,
         history: &[Turn],
         entry: &mut Entry,
-    ) -> Result<(), HostError> {
+    ) -> Result<(), ParticipantError> {
         let planned = &self.plan.missions[mission];
         let (Some(number), Some(bot)) = (planned.proposes_to(&self.plan), &planned.task.bot) else {
             return Ok(());
@@ -101,11 +104,37 @@ impl Run {
             Proposed { path: first.map(|it| it.start).into_iter().collect(), before, after }
         };
         entry.proposals = base.patches_to(&result).into_iter().map(listed).collect();
-        let Some(host) = self.host_in_place(number).await? else { return Ok(()) };
         let first_edit = history.iter().position(|turn| turn.result == StepResult::Confirmed);
+        if let Some(remote) = self.remote(number) {
+            // A resumed mission must arrive at what is sent now.
+            self.journal.durable().await?;
+            let key = mission_key(&self.key, mission);
+            let work = Work { key: &key, scope: planned.task.scope.as_ref() };
+            let send = async {
+                let link = Link::new(remote, Some(bot.profile.clone()))?;
+                for (step, turn) in (1..).zip(history).filter(|(_, turn)| turn.is_comment()) {
+                    let mut comment = turn.decision.clone();
+                    if let Decision::Comment { target, .. } = &mut comment
+                        && first_edit.is_some_and(|it| it < step)
+                    {
+                        target.path.clear();
+                    }
+                    link.comment(work, step, &comment).await?;
+                }
+                link.propose(work, [&base, &result], entry.message.as_deref()).await
+            };
+            return send.await.map_err(|it| ParticipantError::postponing(it, self.is_abandoned));
+        }
+        let Some(host) = self.host_in_place(number).await? else { return Ok(()) };
         for end in 1..=history.len() {
             self.post(&host, mission, &history[..end], first_edit.is_some_and(|it| it < end))?;
         }
-        host.propose_at_end(&bot.profile, &self.key_of(mission), [&base, &result], mission, entry)
+        Ok(host.propose_at_end(
+            &bot.profile,
+            &self.key_of(mission),
+            [&base, &result],
+            mission,
+            entry,
+        )?)
     }
 }

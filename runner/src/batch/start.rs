@@ -126,7 +126,8 @@ pub async fn run(
         true => Vec::new(),
         false => files_in_place(&plan, &settings.selection),
     };
-    let selected = settings.selection.missions.iter().map(|&index| plan.missions[index].document);
+    let selected = settings.selection.missions.iter().map(|&index| &plan.missions[index]);
+    let selected = selected.map(|it| it.proposes_to(&plan).unwrap_or(it.document));
     if let Keeping::Ephemeral = keeping
         && !plan.is_updating_baseline()
         && let Some(document) = selected.map(|it| &plan.documents[it]).find(|it| !it.is_copy())

@@ -99,6 +99,10 @@ fn check_review(field: Field<'_>, document: &DocumentPlan, tasks: &[Arc<Task>], 
             "a mission in a scenario cannot have `review`",
             "a scenario works on a copy, which keeps no proposals",
         ),
+        () if !document.takes_proposals() && document.remote().is_some() => (
+            "`review` is given for a server that keeps no proposals",
+            "only `docmuster serve` does; see the edits with `--dry-run`",
+        ),
         () if !document.takes_proposals() => (
             "`review` is given for a copy, which keeps no proposals",
             "give the document `in_place = true`, or see the edits with `--dry-run`",

@@ -13,7 +13,7 @@ use crate::mission::Terms;
 use crate::model::Schema;
 use crate::planner::{Asked, Recording, Script, Secrets, Template};
 use crate::protocol::{Compare, Profile, Reason, ReportFormat};
-use crate::remote::RemoteDocument;
+use crate::remote::{Protocol, RemoteDocument};
 
 /// Everything that a run will do. All paths are absolute.
 pub struct Plan {
@@ -269,7 +269,7 @@ impl DocumentPlan {
 
     /// Whether it has somewhere to keep proposals.
     pub fn takes_proposals(&self) -> bool {
-        self.in_place
+        self.in_place || self.remote().is_some_and(|it| it.served.protocol == Protocol::Docmuster)
     }
 
     /// Where its missions' work ends up.

@@ -29,6 +29,13 @@ pub enum ParticipantError {
     NotUndone(RemoteError),
 }
 
+impl ParticipantError {
+    /// An outage leaves a mission to be resumed, unless its run is being ended for good.
+    pub fn postponing(error: RemoteError, is_abandoned: bool) -> Self {
+        if error.is_outage() && !is_abandoned { Self::Postponed(error) } else { error.into() }
+    }
+}
+
 /// What a mission had asked of a server when it was interrupted, and has to ask again.
 pub enum Unfinished {
     Edit {

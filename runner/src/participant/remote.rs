@@ -86,12 +86,8 @@ impl<'a> Remote<'a> {
         Ok(self.assignment.journal.durable().await?)
     }
 
-    /// An outage leaves the mission to be resumed, unless the run is being ended for good.
     fn postponed(&self, error: RemoteError) -> ParticipantError {
-        match error.is_outage() && !self.assignment.is_abandoned {
-            true => ParticipantError::Postponed(error),
-            false => error.into(),
-        }
+        ParticipantError::postponing(error, self.assignment.is_abandoned)
     }
 
     /// Makes sure that the server is back, and has the comment that was journalled last.

@@ -37,6 +37,8 @@ pub enum RemoteError {
     Scope(String),
     #[error("its edits cannot be undone without harm to other work: {0}")]
     Entangled(String),
+    #[error("its edits cannot be proposed on the document as it is now: {0}")]
+    NotProposed(String),
     #[error(
         "only a docmuster server keeps what is needed to undo a mission once its run has ended"
     )]

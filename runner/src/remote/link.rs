@@ -14,10 +14,10 @@ use crate::protocol::{Decision, Profile};
 
 pub struct Link {
     document: Arc<RemoteDocument>,
-    server: Server,
+    pub(super) server: Server,
 }
 
-enum Server {
+pub(super) enum Server {
     Own(Tools),
     Yjs(Box<Yjs>),
 }

@@ -5,6 +5,7 @@ mod address;
 mod error;
 mod link;
 mod presence;
+mod propose;
 mod retry;
 mod served;
 mod tools;
@@ -18,6 +19,8 @@ pub use served::{Protocol, RemoteDocument, Served};
 
 /// Stands for docmuster's own schema, in a manifest and in the Hocuspocus extension.
 pub const BUILT_IN_SCHEMA: &str = "builtin";
+/// How often a request is made anew because someone typed in the moment before it arrived.
+const MOST_RACES: usize = 20;
 /// A server cannot make us hold more than this for one answer.
 const MOST_ANSWER: usize = 256 << 20;
 const ANSWER_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(20);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use reqwest::{Client, StatusCode, Url};
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::error::network_cause;
@@ -181,7 +181,24 @@ impl Tools {
             "request_id": work.request_id(request.step),
             "mission": work.key,
         });
-        let answer: Answer = match self.call("edit_document", arguments).await {
+        self.outcome_of("edit_document", arguments).await
+    }
+
+    pub async fn propose(
+        &self,
+        work: Work<'_>,
+        revision: u64,
+        edit: &Value,
+        message: Option<&str>,
+    ) -> Result<EditOutcome, RemoteError> {
+        let id = work.request_id("proposals");
+        let arguments =
+            json!({ "revision": revision, "edits": [edit], "message": message, "request_id": id });
+        self.outcome_of("propose", arguments).await
+    }
+
+    async fn outcome_of(&self, tool: &str, arguments: Value) -> Result<EditOutcome, RemoteError> {
+        let answer: Answer = match self.call(tool, arguments).await {
             // A scope that has gone has changed too.
             Err(RemoteError::Scope(_)) => return Ok(EditOutcome::Stale),
             answer => answer?,
@@ -230,7 +247,7 @@ impl Tools {
         }
     }
 
-    /// A comment whose place has gone since it was found is left to the report.
+    /// A comment whose place has gone since it was found goes on the whole document.
     pub async fn comment(
         &self,
         work: Work<'_>,
@@ -241,7 +258,13 @@ impl Tools {
         arguments["action"] = Value::Null;
         arguments["scope"] = headings(work.scope);
         arguments["request_id"] = json!(work.request_id(step));
-        self.call::<IgnoredAny>("comment", arguments).await.map(drop)
+        let placeless =
+            json!({ "message": arguments["message"], "request_id": arguments["request_id"] });
+        match self.call::<Answer>("comment", arguments).await {
+            Ok(answer) if answer.result == "reported" => Ok(()),
+            Ok(_) | Err(RemoteError::Scope(_)) => self.post("comment", placeless).await.map(drop),
+            Err(error) => Err(error),
+        }
     }
 
     pub async fn show(&self, mood: Mood, activity: &str) -> Result<(), RemoteError> {

@@ -154,7 +154,23 @@ fn a_comment_reaches_the_server_although_the_run_is_killed() {
     let remote = Remote::new(json!([{ "bot": "reviewer", "steps": [comment] }]));
     remote.kill_at("sending:1");
     remote.run("resume", 0);
-    assert_eq!(each(&remote.relay.calls("comment").into(), "message"), json!(["Which?"]));
+    assert_says(&remote.relay.ask("list_comments").to_string(), &["Which?", "Plan"]);
+}
+
+#[test]
+fn a_mission_under_review_proposes_once_and_leaves_the_document_alone() {
+    let steps = [swap("Plan", "Idea")];
+    let remote = Remote::new(json!([{ "bot": "reviewer", "review": true, "steps": steps }]));
+    assert_says(&remote.run("run --ephemeral", 2), &["needs the journal"]);
+    remote.relay.rule(|tool, earlier| match (tool, earlier) {
+        ("propose", 0) => Fate::AnswerLost,
+        ("propose", 1) => Fate::TurnedAway,
+        _ => Fate::Answered,
+    });
+    assert_says(&remote.run("run", 3), &["has not ended"]);
+    assert_eq!(each(&remote.entries("resume", 0)[0]["proposals"], "after"), json!(["Idea."]));
+    assert_eq!(each(&remote.relay.ask("list_proposals")["proposals"], "author"), json!(["nuri"]));
+    assert_eq!(remote.relay.ask("read_document")["markdown"], "Plan.\n");
 }
 
 #[test]

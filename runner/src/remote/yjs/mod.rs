@@ -12,7 +12,8 @@ use tokio::sync::Mutex;
 pub use draft::parse;
 
 use super::{
-    Address, Fetched, Prepared, Protocol, RemoteDocument, RemoteError, Request, Served, Work,
+    Address, Fetched, MOST_RACES, Prepared, Protocol, RemoteDocument, RemoteError, Request, Served,
+    Work,
 };
 use crate::edit::Scope;
 use crate::format::FileType;
@@ -21,9 +22,6 @@ use crate::model::Change;
 use crate::wire::Message;
 use draft::Draft;
 use socket::Socket;
-
-/// How often an undo is made anew because someone typed in the moment before it arrived.
-const MOST_UNDO_RACES: usize = 20;
 
 pub struct Yjs {
     document: Arc<RemoteDocument>,
@@ -163,7 +161,7 @@ impl Yjs {
 
     pub async fn undo(&self, work: Work<'_>, sent: &[Request]) -> Result<TakenBack, RemoteError> {
         let remote = &*self.document;
-        for _ in 0..MOST_UNDO_RACES {
+        for _ in 0..MOST_RACES {
             let state = self.state().await?;
             let (now, without) =
                 (parse(remote, &state.yjs)?, draft::without(remote, &state.yjs, sent)?);

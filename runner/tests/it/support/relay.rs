@@ -6,7 +6,7 @@ use std::process::{Child, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::mock::{Received, read_request};
 use super::project::Project;
@@ -36,6 +36,7 @@ pub struct Relay {
     pub address: SocketAddr,
     traffic: Arc<Mutex<Traffic>>,
     server: Child,
+    target: SocketAddr,
 }
 
 impl Relay {
@@ -57,11 +58,19 @@ impl Relay {
                 thread::spawn(move || pass_on(&client, target, &traffic));
             }
         });
-        Self { address, traffic, server }
+        Self { address, traffic, server, target }
     }
 
     pub fn rule(&self, rule: impl FnMut(&str, usize) -> Fate + Send + 'static) {
         self.traffic.lock().unwrap().rule = Box::new(rule);
+    }
+
+    /// Calls a tool on the served file.
+    pub fn ask(&self, tool: &str) -> Value {
+        let (path, body) = (format!("/api/tools/{tool}"), json!({ "document": "live.md" }));
+        let answer = exchange(self.target, &path, &format!("Bearer {TOKEN}"), &body).unwrap();
+        serde_json::from_str(str::from_utf8(&answer).unwrap().split_once("\r\n\r\n").unwrap().1)
+            .unwrap()
     }
 
     /// The arguments of each call of a tool.
@@ -91,13 +100,22 @@ fn pass_on(mut client: &TcpStream, target: SocketAddr, traffic: &Mutex<Traffic>)
         return write!(client, "HTTP/1.1 307 \r\nlocation: {path}\r\ncontent-length: 0\r\n\r\n");
     }
     let authorization = headers.get("authorization").filter(|_| fate != Fate::TurnedAway);
-    let (authorization, body) = (authorization.map_or("Bearer none", |it| it), body.to_string());
+    let answer = exchange(target, &path, authorization.map_or("Bearer none", |it| it), &body)?;
+    if fate == Fate::AnswerLost { Ok(()) } else { client.write_all(&answer) }
+}
+
+fn exchange(
+    target: SocketAddr,
+    path: &str,
+    authorization: &str,
+    body: &Value,
+) -> io::Result<Vec<u8>> {
+    let body = body.to_string();
     let (mut server, mut answer, length) = (TcpStream::connect(target)?, Vec::new(), body.len());
     let request = format!(
         "POST {path} HTTP/1.1\r\nhost: {target}\r\nauthorization: {authorization}\r\n\
         connection: close\r\ncontent-type: application/json\r\ncontent-length: {length}\r\n\r\n{body}"
     );
     server.write_all(request.as_bytes())?;
-    server.read_to_end(&mut answer)?;
-    if fate == Fate::AnswerLost { Ok(()) } else { client.write_all(&answer) }
+    server.read_to_end(&mut answer).map(|_| answer)
 }
