@@ -41,6 +41,13 @@ for (const backEnd of [stockHocuspocus, extendedHocuspocus]) {
   });
 }
 
+test("a wss:// address of a server without TLS cannot be reached", async (t) => {
+  const missions = await Missions.on(t, stockHocuspocus);
+  const url = missions.place.document.url.replace("ws:", "wss:");
+  const { stderr } = await missions.declare([DONE], { url }).docmuster(["run"], 3);
+  assert.match(stderr, /cannot be reached/);
+});
+
 test("the extension notices a deletion in the instant before an edit", async (t) => {
   const deletions = ["rough "];
   const racer = {
