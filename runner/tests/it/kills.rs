@@ -75,7 +75,9 @@ fn undisturbed(notes: usize) -> Files {
 
 /// Calls `case` for each time that each fail point is passed, until it says that there are no more.
 pub fn at_every_fail_point(case: impl Fn(FailPoint, usize) -> bool + Sync) {
-    FailPoint::ALL.par_iter().for_each(|&point| {
+    // Only a run on a server passes these, which `remote` tests.
+    let is_local = |point: &&FailPoint| !matches!(point, FailPoint::Sending | FailPoint::Answered);
+    FailPoint::ALL.par_iter().filter(is_local).for_each(|&point| {
         let kills = (1..).take_while(|&count| case(point, count)).count();
         assert!(kills > 0, "`{point}` was never passed");
     });
