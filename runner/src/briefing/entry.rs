@@ -109,5 +109,9 @@ pub fn unopened(document: &DocumentPlan, error: &OpenError) -> Conclusion {
 
 pub fn unreadable(document: &DocumentPlan, error: &ReadError) -> Conclusion {
     let message = format!("cannot read `{}`: {error}", document.name);
-    Conclusion::without_steps(Ending::Stopped(Reason::UnreadableDocument), message)
+    let reason = match error {
+        ReadError::Unavailable { reason, .. } => *reason,
+        _ => Reason::UnreadableDocument,
+    };
+    Conclusion::without_steps(Ending::Stopped(reason), message)
 }

@@ -7,6 +7,7 @@ use super::structured::Structured;
 use super::{Additions, FileType, plain_text};
 use crate::files::{self, Fence, FileError};
 use crate::model::{Inline, Node, Schema, Source};
+use crate::protocol::Reason;
 use crate::replica::{DEFAULT_FRAGMENT, Replica, ReplicaError};
 
 #[derive(Debug, thiserror::Error)]
@@ -22,8 +23,8 @@ pub enum ReadError {
     #[error("its type is unknown; a document's name ends in .md, .markdown, .txt, .json or .yjs")]
     UnknownType,
     /// It was to come from a server.
-    #[error("{0}")]
-    Unavailable(String),
+    #[error("{message}")]
+    Unavailable { reason: Reason, message: String },
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -80,7 +80,7 @@ impl RemoteError {
 
 impl From<RemoteError> for ReadError {
     fn from(error: RemoteError) -> Self {
-        Self::Unavailable(error.to_string())
+        Self::Unavailable { reason: error.reason(), message: error.to_string() }
     }
 }
 

@@ -206,6 +206,15 @@ fn copies_context_and_outputs_come_from_the_server() {
 }
 
 #[test]
+fn a_scenario_starts_from_a_copy() {
+    let remote = Remote::new(done());
+    let scenarios = json!([{ "id": "race", "missions": ["m"], "schedule": ["m"] }]);
+    remote.declare(json!({}), json!({ "missions": done(), "scenarios": scenarios }));
+    assert_says(&remote.run("run --format json", 0), &[r"Plan.\n\nDone.\n"]);
+    assert_eq!(remote.relay.ask("read_document")["markdown"], "Plan.\n");
+}
+
+#[test]
 fn ask_edits_a_served_document_and_a_failing_bot_cannot_show_the_token() {
     let remote = Remote::new(done());
     let ask = format!("ask live.md Go. --url http://{} --token-env TOKEN", remote.relay.address);
