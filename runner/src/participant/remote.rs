@@ -52,7 +52,12 @@ impl Sent {
             match event {
                 Event::Began { mission } if mission == own => began = Some(content),
                 Event::Sending { mission, step, planned_on, decision } if mission == own => {
-                    self.requests.push(Request { step, planned_on, decision: *decision, prepared: content });
+                    self.requests.push(Request {
+                        step,
+                        planned_on,
+                        decision: *decision,
+                        prepared: content,
+                    });
                     self.is_unanswered = true;
                 }
                 Event::Acted { mission, act } if mission == own => {

@@ -31,16 +31,18 @@ fn unwrapped(answer: &str) -> Result<Decision, Problems> {
     reader.finish(decision)
 }
 
-/// A key that was spelt with escapes shows only once the JSON has been read. What may be a word of
-/// the document is hidden only in errors.
+/// A key that was spelt with escapes shows only once the JSON has been read.  Hiding one in an
+/// edit would change the text behind the user's back, and it may be a stand-in that is also a word.
 fn without_keys(read: Result<Decision, Problems>, secrets: &Secrets) -> Result<Decision, String> {
     let explain = |problem: &Problem| match &problem.help {
         Some(help) => format!("{problem} ({help})"),
         None => problem.to_string(),
     };
-    let keys = secrets.unmistakable();
+    if read.as_ref().is_ok_and(|decision| secrets.are_in_json(&decision.edits())) {
+return Err("its edits have an API key in them; if that is a stand-in, use one of fewer than 8 characters".to_owned());
+}
     let read = read.and_then(|decision| match serde_json::to_string(&decision) {
-        Ok(json) if keys.are_in(&json) => Decision::from_json(&keys.hide(&json)),
+        Ok(json) if secrets.are_in(&json) => Decision::from_json(&secrets.hide(&json)),
         _ => Ok(decision),
     });
     read.map_err(|problems| {
