@@ -1,6 +1,7 @@
 // Each place that a document can live in, behind one interface: the manifest's `document`, the
 // text of its blocks, and a person who `erase`s words or `append`s a paragraph.
 
+import assert from "node:assert/strict";
 import { once } from "node:events";
 import { Server as Hocuspocus } from "@hocuspocus/server";
 import { getYDoc, setupWSConnection } from "@y/websocket-server/utils";
@@ -50,11 +51,16 @@ export function embedded(project) {
 export async function ownServer(project) {
   project.write(NAME, MARKDOWN);
   const server = await new Server(project, [NAME]).start();
+  async function edit(...edits) {
+    const { revision } = await server.tool("read_document", { document: NAME });
+    const answer = await server.tool("edit_document", { document: NAME, revision, edits });
+    assert.equal(answer.result, "confirmed", answer.message);
+  }
   return {
     document: { url: server.address.origin, name: NAME, token_env: "TOKEN" },
     lines: async () => linesIn(await server.markdown(NAME)),
-    erase: (find) => server.edit(NAME, [{ op: "replace_text", find, with: "" }]),
-    append: (markdown) => server.edit(NAME, [{ op: "append", markdown }]),
+    erase: (find) => edit({ op: "replace_text", find, with: "" }),
+    append: (markdown) => edit({ op: "append", markdown }),
   };
 }
 

@@ -39,8 +39,8 @@ fn without_keys(read: Result<Decision, Problems>, secrets: &Secrets) -> Result<D
         None => problem.to_string(),
     };
     if read.as_ref().is_ok_and(|decision| secrets.are_in_json(&decision.edits())) {
-return Err("its edits have an API key in them; if that is a stand-in, use one of fewer than 8 characters".to_owned());
-}
+        return Err("its edits have an API key in them; if that is a stand-in, use one of fewer than 8 characters".to_owned());
+    }
     let read = read.and_then(|decision| match serde_json::to_string(&decision) {
         Ok(json) if secrets.are_in(&json) => Decision::from_json(&secrets.hide(&json)),
         _ => Ok(decision),

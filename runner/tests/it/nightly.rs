@@ -342,8 +342,11 @@ fn a_request_with_a_key_is_not_recorded_and_an_edit_with_one_is_not_rewritten() 
             .output()
             .unwrap()
     };
-    assert_says(&String::from_utf8(run("lm-studio").stdout).unwrap(), &["its edits have an API key"]);
-assert!(run("none").status.success());
+    assert_says(
+        &String::from_utf8(run("lm-studio").stdout).unwrap(),
+        &["its edits have an API key"],
+    );
+    assert!(run("none").status.success());
     assert_eq!(project.read("out.md"), "Plan.\n\nGet lm-studio.\n");
     assert_says(&String::from_utf8(run("sk-0123456789").stdout).unwrap(), &["has an API key"]);
     assert!(!project.files().values().any(|content| content.contains("0123456789")));

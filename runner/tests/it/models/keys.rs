@@ -49,8 +49,8 @@ fn a_key_that_a_server_echoes_is_hidden() {
         (error(401, "invalid_api_key", OWN_KEY), 3),
         (Response::text(400, escaped(json!([OWN_KEY]).to_string())), 3),
         (reply("openai", &escaped(json!({ "decision": { "action": OWN_KEY } }).to_string())), 3),
-        (reply("openai", &edit), 1),
-        (reply("openai", &escaped(edit)), 1),
+        (reply("openai", &edit), 3),
+        (reply("openai", &escaped(edit)), 3),
     ] {
         let bot = Mock::new([response]).bot("openai", json!({ "api_key_env": "OWN_KEY" }));
         assert_says(&run(&with_bot(bot), exit).1, &["[key]"]);
