@@ -16,9 +16,10 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
+use super::arguments::{needed, read_arguments};
 use super::catalog::Tool;
 use super::socket::Line;
-use super::tools::{Saving, needed, read_arguments};
+use super::tools::Saving;
 use super::{CallError, Caller, Gate, Rank, Tools, task_routes};
 use crate::input::Field;
 use crate::names::{Named, suggest};

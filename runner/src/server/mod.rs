@@ -2,15 +2,19 @@
 //! sockets in front.
 
 mod access;
+mod arguments;
 mod awareness;
 mod catalog;
+mod editing;
 mod error;
 mod files;
 mod http;
 mod mcp;
 mod outbox;
+mod pointing;
 mod presence;
 mod pump;
+mod reading;
 mod review;
 mod room;
 mod socket;

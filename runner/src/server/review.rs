@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::tools::{Batch, Call, needed, new_key, optional, read_place};
+use super::arguments::{needed, optional, read_place};
+use super::editing::{Batch, new_key};
+use super::tools::Call;
 use super::{CallError, Rank};
 use crate::host::{EditOutcome, Host, ReviewError};
 use crate::input::Field;

@@ -13,8 +13,8 @@ use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::arguments::{needed, optional, read_arguments};
 use super::http::{Answer, json_of};
-use super::tools::{needed, optional, read_arguments};
 use super::{CallError, Caller, Gate, Rank, Server};
 use crate::input::Field;
 use crate::manifest::{Planner, Task};

@@ -1,0 +1,138 @@
+//! The tools that edit and undo, and their receipts.
+
+use serde_json::{Value, json};
+
+use super::CallError;
+use super::arguments::{optional, read_arguments};
+use super::tools::Call;
+use crate::host::{EditOutcome, HostError, LiveEdit};
+use crate::input::Field;
+use crate::protocol::{Edit, StepResult};
+
+/// What `edit_document` and `propose` both take.
+pub(super) struct Batch {
+    pub revision: u64,
+    /// Edits that are malformed are an answer to learn from, like those that do not apply.
+    pub edits: Result<Vec<Edit>, String>,
+    pub request: Option<String>,
+}
+
+pub(super) fn new_key() -> String {
+    format!("edit-{:012x}", fastrand::u64(..1 << 48))
+}
+
+impl Call<'_> {
+    pub fn receipt(&self, request: Option<&str>) -> Result<Option<u64>, CallError> {
+        let receipt = request.map(|request| {
+            self.server.served.journal.receipt(self.room.number, &self.actor.id, request)
+        });
+        Ok(receipt.transpose()?.flatten())
+    }
+
+    /// Also reads one more key.
+    pub fn read_edits(&self, key: &'static str) -> Result<(Batch, Option<String>), CallError> {
+        let (revision, request, more) = self.read(|table| {
+            let (request, more) = (optional(table, "request_id"), optional(table, key));
+            let (revision, _) =
+                (table.need("revision").and_then(Field::count), table.need("edits"));
+            Some((revision? as u64, request, more))
+        })?;
+        let only_edits = json!({ "edits": self.arguments["edits"] });
+        let edits = read_arguments(&only_edits, |table| {
+            table.need("edits")?.some(|edit| Edit::read(edit, None))
+        });
+        Ok((Batch { revision, edits: edits.map_err(|error| error.to_string()), request }, more))
+    }
+
+    pub fn edit_document(&self) -> Result<Value, CallError> {
+        let (Batch { revision, edits, request }, mission) = self.read_edits("mission")?;
+        if let Some(revision) = self.receipt(request.as_deref())? {
+            return self.outcome(Ok(EditOutcome::Confirmed { revision }));
+        }
+        let key = mission.unwrap_or_else(new_key);
+        self.outcome(match edits {
+            Ok(edits) => Ok(self.edit(&key, revision, &edits, request.as_deref())?),
+            Err(malformed) => Err(malformed),
+        })
+    }
+
+    pub fn edit(
+        &self,
+        key: &str,
+        revision: u64,
+        edits: &[Edit],
+        request: Option<&str>,
+    ) -> Result<EditOutcome, CallError> {
+        let (Self { room, actor, .. }, scope) = (self, self.scope.as_ref());
+        if room.path.is_none() || !actor.role.may_edit() {
+            return Ok(EditOutcome::NotAllowed);
+        }
+        // An edit that is stale already needs no record.
+        if room.host.read(scope).ok().is_none_or(|read| read.revision != revision) {
+            return Ok(EditOutcome::Stale);
+        }
+        let record =
+            self.server.served.journal.enroll((room.number, &room.name), &actor.id, key)?;
+        let Some(record) = record else { return Ok(EditOutcome::NotAllowed) };
+        Ok(room.host.edit_now(actor, &LiveEdit { record, scope, revision, edits, request })?)
+    }
+
+    /// The error is why the edits could not be read.
+    pub fn outcome(&self, outcome: Result<EditOutcome, String>) -> Result<Value, CallError> {
+        let (result, message) = match outcome {
+            Ok(EditOutcome::Confirmed { revision }) => {
+                return Ok(json!({ "result": StepResult::Confirmed, "revision": revision }));
+            }
+            Ok(EditOutcome::Stale) => (
+                StepResult::Stale,
+                "the document changed after it was read; read it again".to_owned(),
+            ),
+            Ok(EditOutcome::Invalid(refusal)) => (StepResult::Invalid, refusal.to_string()),
+            Err(malformed) => (StepResult::Invalid, malformed),
+            Ok(EditOutcome::NotAllowed) if self.room.path.is_none() => {
+                (StepResult::Refused, "the document is a read-only copy".to_owned())
+            }
+            Ok(EditOutcome::NotAllowed) => {
+                (StepResult::Refused, "a reviewer cannot edit".to_owned())
+            }
+        };
+        let now =
+            self.room.host.read(self.scope.as_ref()).or_else(|_| self.room.host.read(None))?;
+        Ok(json!({ "result": result, "revision": now.revision, "message": message }))
+    }
+
+    pub async fn undo(&self) -> Result<Value, CallError> {
+        let (key, is_dry) =
+            self.read(|table| Some((optional(table, "mission"), table.flag("dry_run", false))))?;
+        let (result, diff, message) =
+            match self.take_back(key.as_deref(), !is_dry && self.actor.role.may_edit()).await {
+                Ok(None) => ("already_undone", String::new(), None),
+                Ok(Some(diff)) if diff.is_empty() => ("nothing_left", diff, None),
+                Ok(Some(diff)) if !is_dry && !self.actor.role.may_edit() => {
+                    ("refused", diff, Some("a reviewer cannot edit".to_owned()))
+                }
+                Ok(Some(diff)) => ("undone", diff, None),
+                Err(error @ HostError::Entangled(_)) => {
+                    ("refused", String::new(), Some(error.to_string()))
+                }
+                Err(error) => return Err(error.into()),
+            };
+        Ok(
+            json!({ "result": result, "revision": self.room.host.read(None)?.revision, "diff": diff, "message": message }),
+        )
+    }
+
+    /// As [`Host::undo_now`](crate::host::Host::undo_now), for the participant's edits under a key.
+    pub async fn take_back(
+        &self,
+        key: Option<&str>,
+        is_for_real: bool,
+    ) -> Result<Option<String>, HostError> {
+        match self.server.served.journal.find_record(self.room.number, &self.actor.id, key)? {
+            Some(record) => {
+                self.room.host.undo_now(&self.actor, record, self.scope.as_ref(), is_for_real).await
+            }
+            None => Ok(Some(String::new())),
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The tools that read and verify.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::arguments::optional;
+use super::room::Room;
+use super::tools::Call;
+use super::{CallError, Server};
+use crate::brief::{Brief, Known, Library, Scene};
+use crate::format::{Document, FileType, unified_diff};
+use crate::model::Node;
+use crate::protocol::{StepResult, Verification};
+
+const MOST_READERS: usize = 256;
+
+impl Server {
+    pub(super) fn brief(&self, id: &str) -> Result<&Arc<Brief>, CallError> {
+        let known = || self.plan.briefs.iter();
+        let unknown = || {
+            CallError::NotFound(format!(
+                "there is no brief `{id}`; {}",
+                crate::names::suggest(id, known().map(|(id, _)| &**id))
+            ))
+        };
+        known().find(|(own, _)| own == id).map(|(_, brief)| brief).ok_or_else(unknown)
+    }
+
+    /// Lets `work` verify a served document, with other files as they are now.
+    pub(super) fn in_scene<T>(
+        &self,
+        room: &Room,
+        brief: &Brief,
+        before: Option<&Node>,
+        work: impl FnOnce(Scene<'_>) -> T,
+    ) -> T {
+        let documents = self.rooms.values().map(|(number, _)| &self.plan.documents[*number]);
+        let files: Vec<_> =
+            documents.filter_map(|document| Some((&*document.name, document.file()?))).collect();
+        let (library, own) = (
+            Library::new(brief, &files, self.plan.fence.clone()),
+            &self.plan.documents[room.number],
+        );
+        let (file, known) = (own.file(), Known::These(&[]));
+        let folder = file.and_then(std::path::Path::parent).unwrap_or(&self.plan.folder);
+        work(Scene {
+            name: &own.name,
+            file,
+            folder,
+            library: file.map_or(&library, |file| library.of(file)),
+            known,
+            before,
+        })
+    }
+}
+
+impl Call<'_> {
+    pub fn schema(&self) -> Result<Value, CallError> {
+        let document = self.room.host.read(None)?.document;
+        Ok(json!({
+            "schema": document.schema().spec(),
+            "custom": document.reading().schema.is_some(),
+            "type": document.file_type(),
+            "identity": self.room.identity,
+            "read_only": self.room.path.is_none() || !self.actor.role.may_edit(),
+        }))
+    }
+
+    /// Notes what the participant has now seen, and gives what it saw before.
+    fn see(&self, document: &Document) -> Option<String> {
+        let (markdown, seen) = (document.markdown(), &mut self.room.company().seen);
+        if seen.len() >= MOST_READERS {
+            seen.retain(|reader, _| *reader == self.actor.id);
+        }
+        seen.insert(self.actor.id.clone(), markdown)
+    }
+
+    pub fn read_document(&self) -> Result<Value, CallError> {
+        let (wants_source, wants_nodes) =
+            self.read(|table| Some((table.flag("source", false), table.flag("nodes", false))))?;
+        let (read, whole) = self.room.host.read_with_whole(self.scope.as_ref())?;
+        if wants_source {
+            // A tree that the file cannot say has other paths than the file's text would give.
+            let is_text = matches!(whole.file_type(), FileType::Markdown | FileType::Text)
+                && whole.is_all_said();
+            let (source_type, source) = if is_text {
+                (whole.file_type(), whole.text().into_owned())
+            } else {
+                (FileType::Json, json!(whole.tree()).to_string())
+            };
+            return Ok(
+                json!({ "revision": read.revision, "source": source, "source_type": source_type }),
+            );
+        }
+        self.scope.is_none().then(|| self.see(&whole));
+        let block = |(index, (markdown, node)): (usize, (String, &Arc<Node>))| {
+            let mut block = json!({ "path": [index], "type": node.kind, "markdown": markdown });
+            wants_nodes.then(|| block["node"] = json!(node));
+            block
+        };
+        let blocks = read
+            .document
+            .block_texts()
+            .into_iter()
+            .zip(read.document.tree().children())
+            .enumerate();
+        Ok(
+            json!({ "revision": read.revision, "markdown": read.document.markdown(), "blocks": blocks.map(block).collect::<Value>() }),
+        )
+    }
+
+    pub fn read_changes(&self) -> Result<Value, CallError> {
+        let read = self.room.host.read(None)?;
+        let changes =
+            self.see(&read.document).map(|seen| unified_diff(&seen, &read.document.markdown()));
+        Ok(json!({ "revision": read.revision, "changes": changes }))
+    }
+
+    pub fn verify(&self) -> Result<Value, CallError> {
+        let (server, named, none) =
+            (self.server, self.read(|table| Some(optional(table, "brief")))?, Brief::default());
+        let brief: &Brief = match (named, &server.plan.briefs[..]) {
+            (Some(id), _) => server.brief(&id)?,
+            (None, []) => &none,
+            (None, [(_, only)]) => only,
+            (None, several) => {
+                return Err(CallError::BadRequest(format!(
+                    "name a `brief`: one of {}",
+                    crate::names::list(several.iter().map(|(id, _)| id))
+                )));
+            }
+        };
+        let read = self.room.host.read(self.scope.as_ref())?;
+        let verification: Verification = server
+            .in_scene(&self.room, brief, None, |scene| brief.verify_merged(&read.document, scene));
+        let result = if verification.status.passes() {
+            StepResult::Verified
+        } else {
+            StepResult::Unverified
+        };
+        Ok(
+            json!({ "result": result, "revision": read.revision, "objective": brief.objective, "verification": verification }),
+        )
+    }
+}
