@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import * as Y from "yjs";
 import { BAD_UPDATES, POISON } from "./support/bad-updates.js";
 import { HocuspocusEditor, oneEditorOfEachKind } from "./support/editors.js";
 import { serve } from "./support/server.js";
@@ -79,3 +80,21 @@ for (const wire of WIRES) {
     assert.equal(ada.rejections, 0);
   });
 }
+
+test("a document that is larger than a reader's allowance still syncs", async (t) => {
+  const server = await serve(t, { "long.md": `${"word ".repeat(1_000_000)}end\n` });
+  for (const editor of await oneEditorOfEachKind(server, "long.md")) {
+    assert.equal(editor.lines[0].length, 5_000_003);
+  }
+});
+
+test("typing into a text of the root's own costs only its sender", async (t) => {
+  const server = await serve(t, { "plan.md": "We ship.\n" });
+  const [ada] = await oneEditorOfEachKind(server, "plan.md");
+  const loose = new Y.XmlText();
+  ada.ydoc.getXmlFragment("default").insert(0, [loose]);
+  await ada.acknowledged();
+  loose.insert(0, "loose");
+  await until("the refusal", () => ada.rejections);
+  assert.equal(await server.markdown("plan.md"), "We ship.\n");
+});

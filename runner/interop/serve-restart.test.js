@@ -75,3 +75,39 @@ for (const Kind of EDITORS) {
     });
   }
 }
+
+test("offline typing in a block that has since changed its type is kept as a comment", async (t) => {
+  const server = await serve(t, PLAN);
+  const [ada] = await oneEditorOfEachKind(server, "plan.md");
+  await ada.goOffline();
+  ada.typeAfter("ship", " today");
+  ada.typeAfter("tests", " twice, oops");
+  ada.erase(", oops");
+  server.project.write("plan.md", "We ship.\n\n## Ben tests.\n");
+  await server.markdown("plan.md");
+  ada.goOnline();
+  await becomes(() => server.markdown("plan.md"), "We ship today.\n\n## Ben tests.\n");
+  const { threads } = await server.tool("list_comments", { document: "plan.md" });
+  assert.deepEqual(
+    threads.map(({ messages }) => messages[0].text),
+    ["I typed this into a block that had been replaced or removed:  twice"],
+  );
+});
+
+test("no edit is confirmed once a stopping server has saved its document", async (t) => {
+  const others = Array.from({ length: 40 }, (_, number) => [`z${number}.md`, "Other.\n"]);
+  const server = await serve(t, { ...PLAN, ...Object.fromEntries(others) });
+  const append = async (document, markdown) => {
+    const { revision } = await server.tool("read_document", { document });
+    const edits = [{ op: "append", markdown }];
+    return (await server.tool("edit_document", { document, revision, edits })).result;
+  };
+  await Promise.all(others.map(([name]) => append(name, "More.")));
+  const stopped = server.stop();
+  let last = "Ben tests.";
+  for (let count = 0; (await append("plan.md", `n${count}`).catch(() => {})) === "confirmed"; ) {
+    last = `n${count++}`;
+  }
+  await stopped;
+  assert.ok(server.project.read("plan.md").includes(`${last}\n`), last);
+});

@@ -56,7 +56,7 @@ pub async fn drive(run: &Run, index: usize, began: SystemTime) -> Driven {
             Some(bot) => {
                 let may_save = run.may_save_early(number);
                 let participant =
-                    Embedded { host, profile: acting_profile(&mission.task, bot), may_save };
+                    Embedded { host, profile: acting_profile(mission.task.review, bot), may_save };
                 Driver::new(run, index, bot, scope, participant).drive(began).await
             }
             None if run.is_abandoned => Ok(unjournalled(Abort::Cancelled.conclusion())),
@@ -262,7 +262,7 @@ impl<'a, P: Participant> Driver<'a, P> {
             }
             let needs = self.plan.needs.iter().cloned().flatten();
             let needs = needs.filter_map(|need| Some(&**run.entries[need].get()?));
-            let profile = acting_profile(&self.plan.task, self.bot);
+            let profile = acting_profile(self.plan.task.review, self.bot);
             let request =
                 request(&run.plan, self.plan, &profile, mission, &document, context, needs);
             let call = run.asker.ask(&run.plan, &self.plan.task, self.bot, request).await;

@@ -27,6 +27,7 @@ pub use dispatch::Event;
 
 pub use pending::{Answer, AnswerError, Pending, answer, pending};
 pub use recover::{Interrupted, Recovered};
-pub use serving::{Served, finish_serving, set_aside};
+pub use review::{acting_profile, comment_place};
+pub use serving::{Served, finish_serving};
 pub use start::{Keeping, Options, RunError, Settings, run};
 pub use undo::undo;

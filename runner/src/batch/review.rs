@@ -11,16 +11,34 @@ use crate::manifest::{Bot, Task};
 use crate::model::Target;
 use crate::participant::ParticipantError;
 use crate::protocol::{
-    Decision, Entry, Origin, Profile, Proposed, Role, Selection, StepResult, Turn,
+    Decision, Entry, Find, Origin, Profile, Proposed, Role, Selection, StepResult, Turn,
 };
 use crate::remote::{Link, Work};
 
 /// A reviewer may propose, and so may edit the fork that its proposals come from.
-pub fn acting_profile(task: &Task, bot: &Bot) -> Arc<Profile> {
-    match task.review && !bot.profile.role.may_edit() {
+pub fn acting_profile(is_review: bool, bot: &Bot) -> Arc<Profile> {
+    match is_review && !bot.profile.role.may_edit() {
         true => Profile { role: Role::Writer, ..Profile::clone(&bot.profile) }.into(),
         false => bot.profile.clone(),
     }
+}
+
+/// Where in `document` a comment belongs that a mission made on `seen`. With `is_shifted`, its paths
+/// count proposed blocks, and mean something else in the document itself.
+pub fn comment_place(
+    document: &Document,
+    task: &Task,
+    (target, find): (&Target, Option<&Find>),
+    seen: &Selection,
+    is_shifted: bool,
+) -> Selection {
+    let pathless = Target { path: Vec::new(), ..target.clone() };
+    let found =
+        commented(document, task.scope.as_ref(), if is_shifted { &pathless } else { target }, find)
+            .ok();
+    found
+        .filter(|it| seen.text.is_empty() || it.text == seen.text)
+        .unwrap_or_else(|| Selection::of_all(document.tree().kind))
 }
 
 /// The document as if read from its file now. A fork starts from that, so that the journal has its
@@ -66,17 +84,9 @@ impl Run {
             return Ok(());
         };
         let Decision::Comment { target, find, message } = decision else { return Ok(()) };
-        // Paths that count proposed blocks mean something else in the document itself.
-        let pathless = Target { path: Vec::new(), ..target.clone() };
-        let target = if is_shifted { &pathless } else { target };
         let place = |document: &Document| {
-            let found = commented(document, task.scope.as_ref(), target, find.as_ref()).ok();
-            let nowhere = || Selection { path: Vec::new(), start: 0, end: 0, ..seen.clone() };
-            Ok::<_, Infallible>(
-                found
-                    .filter(|it| seen.text.is_empty() || it.text == seen.text)
-                    .unwrap_or_else(nowhere),
-            )
+            let found = comment_place(document, task, (target, find.as_ref()), seen, is_shifted);
+            Ok::<_, Infallible>(found)
         };
         let key = format!("{}/{}", self.key_of(mission), history.len());
         host.comment_where(&bot.profile.id, Origin::Agent, Some(&key), message, place).map(drop)

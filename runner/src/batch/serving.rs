@@ -7,8 +7,9 @@ use super::alone::open_in_place;
 use super::start::{RunError, Work, file_in_place};
 use super::{Interrupted, Recovered};
 use crate::files::{self, HeldFiles, RealPaths};
-use crate::host::{Host, SaveFailure};
+use crate::host::{Host, HostError, SaveFailure};
 use crate::manifest::Plan;
+use crate::protocol::Profile;
 use crate::store::{InPlace, Journal, NewRun, Store};
 
 /// The files of a plan that are edited in place, held for as long as this lives.
@@ -53,7 +54,7 @@ impl Served {
 }
 
 /// Keeps the version that could not be saved, and says so.
-pub fn set_aside(
+fn set_aside(
     journal: &Journal,
     number: usize,
     path: &Path,
@@ -97,13 +98,27 @@ pub async fn finish_serving(
     Ok(problems)
 }
 
+/// Tasks that the kill cut short are undone first.
 pub(super) async fn recover_serving(
     journal: Journal,
     files: &[(usize, InPlace)],
 ) -> Result<Vec<String>, RunError> {
-    let (journal, mut opened) = (Arc::new(journal), Vec::new());
+    let (journal, mut opened, mut problems) = (Arc::new(journal), Vec::new(), Vec::new());
     for (number, file) in files.iter().filter(|(number, _)| journal.has_earlier(*number)) {
-        opened.push((*number, &*file.path, Arc::new(open_in_place(&journal, *number, file)?)));
+        let host = open_in_place(&journal, *number, file)?;
+        let failed = |error: HostError| RunError::Open(file.path.clone(), error.into());
+        host.go_live().map_err(failed)?;
+        for (record, participant) in journal.open_records(*number)? {
+            match host.undo_now(&Profile::new(&participant), record, None, true).await {
+                Err(error @ HostError::Entangled(_)) => problems.push(format!(
+                    "`{}` keeps the edits of a task of `{participant}`: {error}",
+                    files::shown(&file.path)
+                )),
+                undone => undone.map(drop).map_err(failed)?,
+            }
+        }
+        opened.push((*number, &*file.path, Arc::new(host)));
     }
-    finish_serving(&journal, opened.into_iter(), files).await
+    problems.extend(finish_serving(&journal, opened.into_iter(), files).await?);
+    Ok(problems)
 }

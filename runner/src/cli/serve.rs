@@ -191,9 +191,7 @@ pub fn serve(args: &ServeArgs) -> Result<Exit, Failure> {
         } else {
             address
         };
-        let holder = format!(
-            "a docmuster server; to work on it there, give the document `url = \"http://{shown}/\"`"
-        );
+        let holder = format!("a docmuster server at the url http://{shown}/");
         let server = args.files.open(plan, &holder, stop.clone()).await?;
         let own_name = shown.to_string().rsplit_once(':').map(|(name, _)| name.to_owned());
         let hosts = args.allow_host.iter().cloned().chain(own_name).collect();
@@ -226,6 +224,12 @@ pub fn mcp(args: &McpArgs) -> Result<Exit, Failure> {
     let (runtime, stop) = session::start()?;
     let exit = runtime.block_on(async {
         if let Some(url) = &args.url {
+            if url.contains('?') {
+                return Err(bad(
+                    "`--url` has a query".to_owned(),
+                    &format!("leave that out, and put the token in `{}`", args.token_env),
+                ));
+            }
             let token = std::env::var(&args.token_env).map_err(|_| {
                 bad(
                     format!("there is no token in `{}`", args.token_env),

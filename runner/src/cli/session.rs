@@ -91,7 +91,10 @@ impl StateArgs {
             RunError::Refused(Refused::Interrupted(_) | Refused::InterruptedRemotely(_)) => {
                 problem.help(self.ways_out())
             }
-            RunError::Refused(Refused::Running(_) | Refused::RunningRemotely { .. })
+            RunError::Lock(LockError::Held { holder, .. }) if holder.contains("http://") => {
+problem.help("stop the server, or work through it: with a document's `url`, with `--url`, or with its tools")
+}
+RunError::Refused(Refused::Running(_) | Refused::RunningRemotely { .. })
             | RunError::Lock(LockError::Held { .. }) => {
                 problem.help(format!("wait for that run; if it is stopped, {}", self.ways_out()))
             }

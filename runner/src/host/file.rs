@@ -7,22 +7,17 @@ use std::time::Duration;
 use super::versions::Versions;
 use super::{Host, HostError, Maker, State};
 use crate::files::{self, Draft, FileError};
-use crate::format::{Conflict, Document, ReadError, SaveError};
+use crate::format::{Conflict, Document, Overlap, ReadError, SaveError};
 use crate::model::differences;
 use crate::protocol::Origin;
 use crate::store::{Event, StoreError, Write};
 
 /// Some editors empty or remove a file before they write it. It has to stay the same for this long.
 const CALM: Duration = Duration::from_millis(30);
+/// `program > file` leaves it empty for as long as the program takes.
+const CALMS_IF_EMPTY: usize = 100;
 /// How often to try again with a file that keeps changing.
 const ATTEMPTS: usize = 20;
-
-/// Whose changes a merge keeps.
-#[derive(Clone, Copy)]
-enum Sides {
-    Both,
-    Theirs,
-}
 
 pub struct File {
     path: PathBuf,
@@ -131,6 +126,16 @@ impl State {
     pub(super) fn file(&mut self) -> Result<&mut File, HostError> {
         self.file.as_mut().ok_or(HostError::Broken)
     }
+
+    /// The file as it was last seen, and with this content.
+    fn parse_versions(&mut self, content: &[u8]) -> Result<(Document, Document), SaveFailure> {
+        let like = self.revisions.document().clone();
+        let parse = |content: &[u8]| {
+            Document::from_bytes(content.to_vec(), like.file_type(), like.reading())
+                .map_err(SaveFailure::Spoilt)
+        };
+        Ok((parse(&self.file()?.on_disk)?, parse(content)?))
+    }
 }
 
 async fn blocking<T: Send + 'static>(
@@ -185,11 +190,20 @@ impl Host {
         self.take_in(&path).await
     }
 
-    /// Settles a conflict in the file's favour.
-    pub async fn adopt_file(&self) -> Result<(), SaveFailure> {
-        let Some(path) = self.path()? else { return Ok(()) };
+    /// Merges a file that clashes with the document, and lets it win where it does. Gives where the
+    /// document as it was has been kept. Only for a live host, which has no open missions.
+    pub async fn yield_to_file(&self) -> Result<PathBuf, SaveFailure> {
         let _turn = self.file_turn.lock().await;
-        self.merge(files::read_bytes(&path)?, Sides::Theirs)
+        let state = &mut *self.state()?;
+        let (path, ours) = (state.file()?.path.clone(), state.revisions.document().clone());
+        let content = files::read_bytes(&path)?;
+        let (base, theirs) = state.parse_versions(&content)?;
+        let kept = self.journal.set_aside(self.number, &path, &ours.to_bytes(ours.file_type())?)?;
+        state.revisions.replace(
+            None,
+            ours.merged(&base, &theirs, Overlap::SpareTheirs).unwrap_or(theirs).into(),
+        );
+        self.note_change(state, &ours, content).map(|()| kept)
     }
 
     async fn take_in(&self, path: &Path) -> Result<(), SaveFailure> {
@@ -198,31 +212,37 @@ impl Host {
             if seen.as_ref().map_or(Ok(false), |content| self.is_on_disk(content))? {
                 return Ok(());
             }
-            tokio::time::sleep(CALM).await;
+            for _ in 0..CALMS_IF_EMPTY {
+                tokio::time::sleep(CALM).await;
+                if !path.metadata().is_ok_and(|found| found.len() == 0) {
+                    break;
+                }
+            }
             let earlier = std::mem::replace(&mut seen, files::read_bytes(path));
             if earlier.ok().as_ref() == seen.as_ref().ok() {
-                return self
-                    .merge(seen.map_err(|error| SaveFailure::Spoilt(error.into()))?, Sides::Both);
+                return self.merge(seen.map_err(|error| SaveFailure::Spoilt(error.into()))?);
             }
         }
         Err(SaveFailure::Restless)
     }
 
-    fn merge(&self, content: Vec<u8>, sides: Sides) -> Result<(), SaveFailure> {
+    fn merge(&self, content: Vec<u8>) -> Result<(), SaveFailure> {
         let state = &mut *self.state()?;
         if state.file()?.is_in_doubt {
             return Err(SaveFailure::InDoubt);
         }
-        let ours = state.revisions.document().clone();
-        let parse = |content: &[u8]| {
-            Document::from_bytes(content.to_vec(), ours.file_type(), ours.reading())
-                .map_err(SaveFailure::Spoilt)
-        };
-        let base = match sides {
-            Sides::Both => parse(&state.file()?.on_disk)?,
-            Sides::Theirs => Document::clone(&ours),
-        };
-        state.revisions.merge(base, parse(&content)?).map_err(SaveFailure::Conflict)?;
+        let (ours, (base, theirs)) =
+            (state.revisions.document().clone(), state.parse_versions(&content)?);
+        state.revisions.merge(base, theirs).map_err(SaveFailure::Conflict)?;
+        self.note_change(state, &ours, content)
+    }
+
+    fn note_change(
+        &self,
+        state: &mut State,
+        ours: &Document,
+        content: Vec<u8>,
+    ) -> Result<(), SaveFailure> {
         let update = state.publish_since(ours.tree(), Maker::new(Origin::System, "file"))?;
         state.file()?.on_disk.clone_from(&content);
         let changed = Write::Event { event: Event::Changed, content: Some(content), update };

@@ -10,12 +10,15 @@ use super::versions::Without;
 use super::{EditOutcome, Host, HostError, Maker, State, following};
 use crate::edit::Scope;
 use crate::format::{Document, unified_diff};
-use crate::protocol::{Edit, Origin, Profile};
+use crate::protocol::{Edit, Origin, Profile, Selection};
 use crate::replica::{ForeignError, instance_id};
 use crate::store::{Journal, RecordId, Version, Write};
 
 /// With this many bytes of updates since the stored state, that is stored again.
 const MOST_UNCOMPACTED: usize = 64 << 10;
+
+/// Fewer characters than this are keystrokes that crossed a deletion, which their writer has seen.
+const LEAST_STRANDED: usize = 4;
 
 pub(super) struct Live {
     /// The Y.Doc has updates that the tree lacks.
@@ -34,8 +37,8 @@ pub struct LiveEdit<'a> {
     pub scope: Option<&'a Scope>,
     pub revision: u64,
     pub edits: &'a [Edit],
-    /// If it is confirmed, its receipt is stored under this id together with the update.
-    pub request: Option<&'a str>,
+    /// If it is confirmed, its receipt is stored under this id, with this digest, together with the update.
+    pub request: Option<(&'a str, &'a str)>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -46,9 +49,19 @@ pub enum TakeError {
     Host(#[from] HostError),
 }
 
+impl Live {
+    fn is_due(&self) -> bool {
+        self.updates[1..].iter().map(|update| update.len() + 32).sum::<usize>() > MOST_UNCOMPACTED
+    }
+}
+
 impl State {
     fn live(&mut self) -> Result<&mut Live, HostError> {
         self.live.as_mut().ok_or(HostError::Broken)
+    }
+
+    pub(super) fn check_open(&self) -> Result<(), HostError> {
+        if self.is_sealed { Err(HostError::Sealed) } else { Ok(()) }
     }
 
     /// Brings the tree up to the Y.Doc.
@@ -80,6 +93,11 @@ impl Host {
         Ok(identity)
     }
 
+    /// Refuses all work from now on, which the last save would not have.
+    pub fn seal(&self) {
+        self.state_as_it_is().into_iter().for_each(|mut state| state.is_sealed = true);
+    }
+
     /// What an editor with this state vector lacks.
     pub fn missing_from(&self, state_vector: &[u8]) -> Result<Vec<u8>, TakeError> {
         Ok(self.state_as_it_is()?.replica()?.missing_from(state_vector)?)
@@ -92,6 +110,7 @@ impl Host {
     /// Merges an editor's update, with no revision check. One that fails leaves no trace.
     pub fn take(&self, person: &str, update: &[u8]) -> Result<(), TakeError> {
         let state = &mut *self.state_as_it_is()?;
+        state.check_open()?;
         let taken = match state.replica()?.take(update) {
             Ok(None) => return Ok(()),
             Ok(Some(taken)) => taken,
@@ -115,6 +134,15 @@ impl Host {
             }
         }
         self.record(writes);
+        if taken.stranded.trim().chars().count() >= LEAST_STRANDED {
+            let message = format!(
+                "I typed this into a block that had been replaced or removed: {}",
+                taken.stranded
+            );
+            state.refresh()?;
+            let everywhere = Selection::of_all(state.revisions.document().tree().kind);
+            self.begin_thread(state, None, everywhere, Maker::new(Origin::User, person), &message)?;
+        }
         Ok(())
     }
 
@@ -125,7 +153,7 @@ impl Host {
 
     /// Applies all of the edits or none, and only to the revision that they were planned on.
     pub fn edit_now(&self, actor: &Profile, edit: &LiveEdit<'_>) -> Result<EditOutcome, HostError> {
-        let (state, mission) = (&mut *self.state()?, Journal::number_of(edit.record));
+        let (state, mission) = (&mut *self.seeded()?, Journal::number_of(edit.record));
         if !actor.role.may_edit() || state.file.is_none() {
             return Ok(EditOutcome::NotAllowed);
         }
@@ -145,7 +173,8 @@ impl Host {
         let (revision, document) =
             (state.revisions.current.revision, state.revisions.document().clone());
         let version = state.file()?.versions.add(&document, Some(mission), None);
-        let receipt = edit.request.map(|id| Write::Receipt {
+        let receipt = edit.request.map(|(id, digest)| Write::Receipt {
+            digest: digest.to_owned(),
             participant: actor.id.clone(),
             request: id.to_owned(),
             revision,
@@ -169,7 +198,7 @@ impl Host {
         if versions.is_empty() {
             return Ok(Some(String::new()));
         }
-        let state = &mut *self.state()?;
+        let state = &mut *self.seeded()?;
         if let Some(Write::Version { patch, .. }) = state.version_by_others() {
             self.record([Write::Version { mission: None, undoes: None, patch: patch.clone() }]);
             versions.push(Version { record: None, undoes: None, patch });
@@ -199,7 +228,9 @@ impl Host {
     pub fn has_unsaved(&self) -> bool {
         self.state_as_it_is().is_ok_and(|state| {
             state.live.as_ref().is_some_and(|live| {
-                live.is_behind || live.saved != Some(state.revisions.current.revision)
+                live.is_behind
+                    || live.is_due()
+                    || live.saved != Some(state.revisions.current.revision)
             })
         })
     }
@@ -207,20 +238,20 @@ impl Host {
     /// Merges the file and the document, and saves the result. Then the journal forgets how it got there.
     pub async fn sync_file(&self) -> Result<(), super::SaveFailure> {
         let revision = self.state()?.revisions.current.revision;
-        self.save().await?;
+        let saved = self.save().await;
         let _turn = self.file_turn.lock().await;
         let state = &mut *self.state_as_it_is()?;
-        let live = state.live()?;
-        live.saved = Some(revision);
-        let is_due = live.updates[1..].iter().map(|update| update.len() + 32).sum::<usize>()
-            > MOST_UNCOMPACTED;
-        let mut writes = vec![Write::Rebase(state.file()?.on_disk.clone()), state.awaits_review()?];
-        if is_due {
+        let mut writes = vec![state.awaits_review()?];
+        if saved.is_ok() {
+            state.live()?.saved = Some(revision);
+            writes.push(Write::Rebase(state.file()?.on_disk.clone()));
+        }
+        if state.live()?.is_due() {
             let (yjs, file) = (state.replica()?.state(), state.file()?);
             writes.push(Write::Snapshot { sequence: file.sequence, yjs: yjs.clone() });
             (file.uncompacted, state.live()?.updates) = (0, vec![yjs]);
         }
         self.record(writes);
-        Ok(())
+        saved
     }
 }

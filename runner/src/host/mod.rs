@@ -101,6 +101,8 @@ pub enum HostError {
     Journalled,
     #[error("the document's stored history is damaged")]
     DamagedHistory,
+    #[error("the server is stopping")]
+    Sealed,
 }
 
 pub struct Host {
@@ -124,6 +126,8 @@ struct State {
     feed: Option<Vec<Vec<u8>>>,
     /// The journal has the content that the document began with.
     is_journalled: bool,
+    /// Its last save has begun, so it takes nothing more.
+    is_sealed: bool,
     /// Yjs cannot roll back, so after a failure the Y.Doc is not used again.
     broken: bool,
 }
@@ -161,6 +165,7 @@ impl State {
             live: None,
             feed: None,
             is_journalled: false,
+            is_sealed: false,
             broken: false,
         }
     }

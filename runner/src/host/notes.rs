@@ -74,6 +74,7 @@ impl Host {
     /// The state, with a Y.Doc.
     pub(super) fn seeded(&self) -> Result<MutexGuard<'_, State>, HostError> {
         let mut state = self.state()?;
+        state.check_open()?;
         self.seed(&mut state)?;
         Ok(state)
     }

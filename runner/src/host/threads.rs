@@ -97,15 +97,28 @@ impl Host {
         place: impl FnOnce(&Document) -> Result<Selection, E>,
     ) -> Result<Result<String, E>, HostError> {
         let state = &mut *self.seeded()?;
-        let id = id_of('c', actor, &key.map_or_else(unique_key, str::to_owned), 0);
-        if state.thread(&id).is_ok() {
+        let id = key.map(|key| id_of('c', actor, key, 0));
+        if let Some(id) = id.clone().filter(|id| state.thread(id).is_ok()) {
             return Ok(Ok(id));
         }
-        let Selection { path, start, end, text, .. } = match place(state.revisions.document()) {
-            Ok(selection) => selection,
-            Err(cause) => return Ok(Err(cause)),
-        };
-        let (replica, maker) = (state.replica()?, Maker::new(origin, actor));
+        match place(state.revisions.document()) {
+            Ok(place) => {
+                self.begin_thread(state, id, place, Maker::new(origin, actor), message).map(Ok)
+            }
+            Err(cause) => Ok(Err(cause)),
+        }
+    }
+
+    pub(super) fn begin_thread(
+        &self,
+        state: &mut State,
+        id: Option<String>,
+        Selection { path, start, end, text, .. }: Selection,
+        maker: Maker<'_>,
+        message: &str,
+    ) -> Result<String, HostError> {
+        let (id, replica) =
+            (id.unwrap_or_else(|| id_of('c', maker.actor, &unique_key(), 0)), state.replica()?);
         let anchor = replica.anchor(&path, start..end);
         let blocks = if anchor.is_none() { replica.block_ids(path.len()) } else { Vec::new() };
         let block = blocks.into_iter().find_map(|(other, id)| (other == path).then_some(id));
@@ -113,8 +126,7 @@ impl Host {
         let order = next_order(earlier.iter().map(|(_, it)| it.order));
         let thread = StoredThread { anchor, block, quote: text, resolved: false, order };
         let notes = [Shelf::Threads.put(&id, &thread), message_note(replica, &id, &maker, message)];
-        self.note(state, &notes, maker)?;
-        Ok(Ok(id))
+        self.note(state, &notes, maker).map(|()| id)
     }
 
     pub fn reply(

@@ -171,3 +171,17 @@ impl Selection {
         Self { path, kind, start, end: start + text.chars().count(), text, marks }
     }
 }
+
+impl Selection {
+    /// The whole document, whose root is of this kind.
+    pub fn of_all(kind: crate::model::NodeType) -> Self {
+        Self {
+            path: Vec::new(),
+            kind: kind.to_string(),
+            start: 0,
+            end: 0,
+            text: String::new(),
+            marks: Default::default(),
+        }
+    }
+}

@@ -43,6 +43,8 @@ pub struct Taken {
     pub yjs: Vec<u8>,
     /// The clients that wrote in it.
     pub writers: Vec<u64>,
+    /// What it typed into blocks that are no more, and so is in no block.
+    pub stranded: String,
 }
 
 /// Several updates of one replica as one.
@@ -66,7 +68,8 @@ fn only_texts(changed: &[BranchPtr]) -> Result<bool, ReplicaError> {
         if chain.len() > MOST_DEPTH + 3 {
             return Err(ReplicaError::Damaged(format!("it nests more than {MOST_DEPTH} deep")));
         }
-        only_texts &= matches!(chain[0].type_ref(), TypeRef::XmlText);
+        // A text of the root's own reads as nothing while it is empty.
+        only_texts &= matches!(chain[0].type_ref(), TypeRef::XmlText) && chain.len() > 2;
     }
     Ok(only_texts)
 }
@@ -143,7 +146,38 @@ impl Replica {
                 Err(damaged(&format_args!("it nests more than {MOST_DEPTH} deep")))?;
             }
         }
-        Ok(Some(Taken { yjs, writers }))
+        let is_keystroke = survey.is_typing && is_in_texts && survey.texts.len() <= 1;
+        let stranded =
+            if is_keystroke { String::new() } else { self.stranded(&survey, update, known) };
+        Ok(Some(Taken { yjs, writers, stranded }))
+    }
+
+    fn stranded(
+        &self,
+        survey: &guard::Survey,
+        update: &[u8],
+        known: impl Fn(u64) -> u32,
+    ) -> String {
+        let mut new =
+            survey.texts.iter().filter(|((client, _), last, _)| *last >= known(*client)).peekable();
+        if new.peek().is_none() {
+            return String::new();
+        }
+        let (deleted, mut stranded) = (self.doc.transact().snapshot().delete_set, Vec::new());
+        for &((client, clock), last, ref bytes) in new {
+            let is_its_own_doing = || {
+                survey
+                    .deletions
+                    .iter()
+                    .any(|(other, range)| *other == client && range.contains(&last))
+            };
+            if deleted.contains(&ID::new(ClientID::new(client), last)) && !is_its_own_doing() {
+                let text = String::from_utf8_lossy(&update[bytes.clone()]);
+                stranded
+                    .extend(text.encode_utf16().skip(known(client).saturating_sub(clock) as usize));
+            }
+        }
+        String::from_utf16_lossy(&stranded)
     }
 
     /// Whether an update has anything that this replica lacks. One that is unsound has.

@@ -37,6 +37,8 @@ pub struct Survey {
     pub reaches: BTreeMap<u64, Reach>,
     /// None is empty.
     pub deletions: Vec<(u64, Range<u32>)>,
+    /// Each run of characters: its id, its last clock value, and where its bytes are in the update.
+    pub texts: Vec<(Id, u32, Range<usize>)>,
     /// It adds nothing but characters.
     pub is_typing: bool,
 }
@@ -124,6 +126,16 @@ fn read_items(input: &mut Cursor<'_>, survey: &mut Survey) -> Checked<Vec<Item>>
             let info = input.read_u8()?;
             let (link, length) = match info {
                 GONE | SKIPPED => (None, input.read_var()?),
+                _ if info & 0x1f == TEXT => {
+                    let (link, text) = (read_link(input, info, survey)?, read_text(input)?);
+                    let (length, bytes) = (text.encode_utf16().count() as u32, text.len());
+                    survey.texts.push((
+                        id,
+                        id.1.wrapping_add(length).wrapping_sub(1),
+                        input.next - bytes..input.next,
+                    ));
+                    (link, length)
+                }
                 _ => (read_link(input, info, survey)?, read_content(input, info & 0x1f)?),
             };
             let end =
@@ -174,7 +186,7 @@ fn read_content(input: &mut Cursor<'_>, kind: u8) -> Checked<u32> {
     Ok(match kind {
         DELETED => input.read_var()?,
         BINARY => input.read_buf().map(|_| 1)?,
-        TEXT => read_text(input)?.encode_utf16().count() as u32,
+
         EMBED => read_text(input).map(|_| 1)?,
         FORMAT => read_text(input).map(drop).and_then(|()| read_text(input).map(|_| 1))?,
         TYPE if input.read_u8()? == XML_ELEMENT => read_text(input).map(|_| 1)?,

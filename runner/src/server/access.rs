@@ -69,6 +69,16 @@ impl Caller {
     }
 }
 
+/// Whether there is room for one more of a token's participants among these, which a room remembers.
+/// A guest's are named after it, and can crowd out neither the owner's nor another guest's.
+pub(super) fn has_room_for<'a>(id: &str, known: impl Iterator<Item = &'a String>) -> bool {
+    fn guest(id: &str) -> Option<&str> {
+        id.split_once('/').map(|(guest, _)| guest)
+    }
+    known.filter(|other| *other != id && guest(other) == guest(id)).count()
+        < if guest(id).is_some() { 16 } else { 256 }
+}
+
 /// Lets through so many a second.
 pub(super) struct Pace {
     since: Instant,

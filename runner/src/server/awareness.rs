@@ -6,6 +6,8 @@ use crate::wire::{Awareness, write_awareness};
 
 const MOST_STATE: usize = 16 << 10;
 const MOST_PER_MEMBER: usize = 16;
+/// Otherwise clients that come and go at once could fill the others' outboxes.
+const MOST_NEWS: usize = 4096;
 const GONE: &str = "null";
 
 #[derive(Default)]
@@ -26,6 +28,7 @@ impl Roster {
             Some((speaker, known)) => speaker.is_some() && entry.clock > known.clock && !is_gone,
             None => {
                 !is_gone
+                    && self.news.len() < MOST_NEWS
                     && (member.is_none()
                         || self.entries.values().filter(|it| it.0 == member).count()
                             < MOST_PER_MEMBER)

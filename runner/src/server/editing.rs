@@ -7,7 +7,9 @@ use super::arguments::{optional, read_arguments};
 use super::tools::Call;
 use crate::host::{EditOutcome, HostError, LiveEdit};
 use crate::input::Field;
+use crate::model::Digest;
 use crate::protocol::{Edit, StepResult};
+use crate::store::Enrolment;
 
 /// What `edit_document` and `propose` both take.
 pub(super) struct Batch {
@@ -22,7 +24,7 @@ pub(super) fn new_key() -> String {
 }
 
 impl Call<'_> {
-    pub fn receipt(&self, request: Option<&str>) -> Result<Option<u64>, CallError> {
+    pub fn receipt(&self, request: Option<&str>) -> Result<Option<(u64, String)>, CallError> {
         let receipt = request.map(|request| {
             self.server.served.journal.receipt(self.room.number, &self.actor.id, request)
         });
@@ -46,12 +48,27 @@ impl Call<'_> {
 
     pub fn edit_document(&self) -> Result<Value, CallError> {
         let (Batch { revision, edits, request }, mission) = self.read_edits("mission")?;
-        if let Some(revision) = self.receipt(request.as_deref())? {
-            return self.outcome(Ok(EditOutcome::Confirmed { revision }));
+        let digest =
+            Digest::of_bytes(json!(edits.as_ref().ok()).to_string().as_bytes()).to_string();
+        if let Some((revision, earlier)) = self.receipt(request.as_deref())? {
+            let is_reused = || {
+                "this `request_id` has been used for other edits; send these under a new one"
+                    .to_owned()
+            };
+            return self.outcome(
+                (earlier == digest)
+                    .then_some(EditOutcome::Confirmed { revision })
+                    .ok_or_else(is_reused),
+            );
         }
         let key = mission.unwrap_or_else(new_key);
         self.outcome(match edits {
-            Ok(edits) => Ok(self.edit(&key, revision, &edits, request.as_deref())?),
+            Ok(edits) => Ok(self.edit(
+                &key,
+                revision,
+                &edits,
+                request.as_deref().map(|id| (id, &*digest)),
+            )?),
             Err(malformed) => Err(malformed),
         })
     }
@@ -61,18 +78,21 @@ impl Call<'_> {
         key: &str,
         revision: u64,
         edits: &[Edit],
-        request: Option<&str>,
+        request: Option<(&str, &str)>,
     ) -> Result<EditOutcome, CallError> {
         let (Self { room, actor, .. }, scope) = (self, self.scope.as_ref());
-        if room.path.is_none() || !actor.role.may_edit() {
-            return Ok(EditOutcome::NotAllowed);
+        let enrolment = Enrolment { participant: &actor.id, key, objective: "", is_open: false };
+        // An edit that cannot be made needs no record.
+        let may_be_made = actor.role.may_edit()
+            && room.host.read(scope).is_ok_and(|read| read.revision == revision);
+        if !may_be_made {
+            return Ok(if actor.role.may_edit() {
+                EditOutcome::Stale
+            } else {
+                EditOutcome::NotAllowed
+            });
         }
-        // An edit that is stale already needs no record.
-        if room.host.read(scope).ok().is_none_or(|read| read.revision != revision) {
-            return Ok(EditOutcome::Stale);
-        }
-        let record =
-            self.server.served.journal.enroll((room.number, &room.name), &actor.id, key)?;
+        let record = self.server.served.journal.enroll((room.number, &room.name), &enrolment)?;
         let Some(record) = record else { return Ok(EditOutcome::NotAllowed) };
         Ok(room.host.edit_now(actor, &LiveEdit { record, scope, revision, edits, request })?)
     }

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use super::Server;
 use super::room::Room;
 use super::socket::KEEP_ALIVE;
-use crate::batch::set_aside;
+
 use crate::host::SaveFailure;
 use crate::wire::Message;
 
@@ -82,22 +82,19 @@ impl Server {
 
     /// Takes in the file, and perhaps saves it. False if there was trouble, which is told.
     pub(super) async fn sync_file(&self, room: &Arc<Room>, is_saving: bool) -> bool {
-        let (host, Some(path)) = (&room.host, &room.path) else { return true };
+        let (host, Some(_)) = (&room.host, &room.path) else { return true };
         let mut said = room.trouble.lock().await;
         let synced = if is_saving { host.sync_file().await } else { host.look_at_file().await };
         let problem = match synced {
             Ok(()) => None,
-            Err(failure @ SaveFailure::Conflict(_)) => {
-                match set_aside(&self.served.journal, room.number, path, host, &failure) {
-                    // Otherwise the two would stay apart for as long as the server runs.
-                    Ok(said) => Some(
-                        host.adopt_file()
-                            .await
-                            .map_or_else(|error| format!("{said}; {error}"), |()| said.clone()),
-                    ),
-                    Err(problem) => Some(problem),
-                }
-            }
+            Err(failure @ SaveFailure::Conflict(_)) => Some(match host.yield_to_file().await {
+                Ok(kept) => format!(
+                    "`{}`: {failure}. The file won there, and the document as it was is `{}`",
+                    room.name,
+                    crate::files::shown(&kept)
+                ),
+                Err(error) => format!("`{}`: {failure}; {error}", room.name),
+            }),
             Err(failure) => Some(format!(
                 "`{}` and its file are out of step: {failure}; edits are safe in the journal",
                 room.name

@@ -34,7 +34,7 @@ pub use mcp::{Tools, serve_stdio};
 use crate::batch::{RunError, Served, finish_serving};
 
 use crate::cancel::Cancel;
-use crate::host::{CopyKind, Host, OpenError, Opening};
+use crate::host::{CopyKind, Host, HostError, OpenError, Opening};
 use crate::manifest::Plan;
 use crate::store::Store;
 use room::Room;
@@ -98,7 +98,7 @@ impl Server {
             notice,
             stop,
         });
-        server.end_interrupted_tasks().await?;
+        server.end_interrupted_tasks()?;
         tokio::spawn(server.clone().pump());
         Ok(server)
     }
@@ -108,6 +108,9 @@ impl Server {
     pub async fn run(self: &Arc<Self>) -> Result<Vec<String>, RunError> {
         self.follow_files().await;
         self.tasks.wait().await;
+        // Whoever is opening a room has done so after this, and nobody opens another.
+        drop(locked(&self.opening));
+        self.open_rooms().for_each(|room| room.host.seal());
         let paths: HashMap<usize, &Path> =
             self.served.files.iter().map(|(number, file)| (*number, &*file.path)).collect();
         let opened: Vec<_> = self
@@ -134,6 +137,9 @@ impl Server {
             return Ok(room.clone());
         }
         let _only_one = locked(&self.opening);
+        if self.stop.is_cancelled() {
+            return Err(HostError::Sealed.into());
+        }
         if room.get().is_none() {
             let opened = self
                 .open_room(name, *number)

@@ -21,24 +21,26 @@ pub struct Outbox {
 struct Waiting {
     frames: Vec<Bytes>,
     weight: usize,
+    largest: usize,
     has_overflowed: bool,
 }
 
 impl Outbox {
     pub fn send(&self, frame: impl Into<Bytes>) {
         let (waiting, frame): (&mut Waiting, Bytes) = (&mut locked(&self.waiting), frame.into());
-        if waiting.has_overflowed || waiting.weight > MOST_WAITING {
+        if waiting.has_overflowed || waiting.weight - waiting.largest > MOST_WAITING {
             *waiting = Waiting { has_overflowed: true, ..Waiting::default() };
             return self.overflowed.notify_one();
         }
         waiting.weight += frame.len() + size_of::<Bytes>();
+        waiting.largest = waiting.largest.max(frame.len());
         waiting.frames.push(frame);
         self.filled.notify_one();
     }
 
     pub fn take(&self) -> Vec<Bytes> {
         let mut waiting = locked(&self.waiting);
-        waiting.weight = 0;
+        (waiting.weight, waiting.largest) = (0, 0);
         std::mem::take(&mut waiting.frames)
     }
 

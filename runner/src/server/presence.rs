@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use super::access::has_room_for;
 use super::awareness::Roster;
 use crate::names::named;
 use crate::protocol::{Profile, Selection};
@@ -12,7 +13,6 @@ use crate::wire::Awareness;
 
 /// A bot that has said nothing for this long is taken to have left.
 const SILENCE: Duration = Duration::from_secs(180);
-const MOST_BOTS: usize = 256;
 
 named! {
     pub enum WorkState {
@@ -89,7 +89,7 @@ impl Bots {
     pub fn report(&mut self, profile: &Profile, presence: Presence, roster: &mut Roster) {
         let (client, clock) = match self.0.remove(&profile.id) {
             Some(known) => (known.client, known.clock),
-            None if self.0.len() < MOST_BOTS => (fastrand::u32(..).into(), 0),
+            None if has_room_for(&profile.id, self.0.keys()) => (fastrand::u32(..).into(), 0),
             None => return,
         };
         let mut bot =

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::access::has_room_for;
 use super::arguments::optional;
 use super::room::Room;
 use super::tools::Call;
@@ -11,9 +12,7 @@ use super::{CallError, Server};
 use crate::brief::{Brief, Known, Library, Scene};
 use crate::format::{Document, FileType, unified_diff};
 use crate::model::Node;
-use crate::protocol::{StepResult, Verification};
-
-const MOST_READERS: usize = 256;
+use crate::protocol::{StepResult, Verification, VerificationStatus};
 
 impl Server {
     pub(super) fn brief(&self, id: &str) -> Result<&Arc<Brief>, CallError> {
@@ -70,10 +69,8 @@ impl Call<'_> {
     /// Notes what the participant has now seen, and gives what it saw before.
     fn see(&self, document: &Document) -> Option<String> {
         let (markdown, seen) = (document.markdown(), &mut self.room.company().seen);
-        if seen.len() >= MOST_READERS {
-            seen.retain(|reader, _| *reader == self.actor.id);
-        }
-        seen.insert(self.actor.id.clone(), markdown)
+        has_room_for(&self.actor.id, seen.keys())
+            .then(|| seen.insert(self.actor.id.clone(), markdown))?
     }
 
     pub fn read_document(&self) -> Result<Value, CallError> {
@@ -134,10 +131,10 @@ impl Call<'_> {
         let read = self.room.host.read(self.scope.as_ref())?;
         let verification: Verification = server
             .in_scene(&self.room, brief, None, |scene| brief.verify_merged(&read.document, scene));
-        let result = if verification.status.passes() {
-            StepResult::Verified
-        } else {
-            StepResult::Unverified
+        let result = match verification.status {
+            VerificationStatus::Skipped => StepResult::Reported,
+            status if status.passes() => StepResult::Verified,
+            _ => StepResult::Unverified,
         };
         Ok(
             json!({ "result": result, "revision": read.revision, "objective": brief.objective, "verification": verification }),

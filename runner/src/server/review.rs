@@ -22,9 +22,18 @@ impl From<ReviewError> for CallError {
     }
 }
 
+/// What people say stays in the document for good, and every editor loads it.
+const MOST_SAID: usize = 64 << 10;
+
 impl Call<'_> {
     /// A copy would lose what it is told.
     fn keeping_host(&self) -> Result<&Host, CallError> {
+        if self.arguments["message"].as_str().is_some_and(|message| message.len() > MOST_SAID) {
+            return Err(CallError::BadRequest(format!(
+                "the message has more than {} KiB",
+                MOST_SAID >> 10
+            )));
+        }
         let is_copy = || {
             CallError::Forbidden(
                 "the document is a read-only copy; give it `in_place = true`".to_owned(),
@@ -77,7 +86,8 @@ impl Call<'_> {
         let key = request.unwrap_or_else(new_key);
         let (outcome, proposals) = match (edits, self.keeping_host()) {
             (Err(malformed), _) => return self.outcome(Err(malformed)),
-            (_, Err(_)) => (EditOutcome::NotAllowed, Vec::new()),
+            (_, Err(CallError::Forbidden(_))) => (EditOutcome::NotAllowed, Vec::new()),
+            (_, Err(error)) => return Err(error),
             (Ok(edits), Ok(host)) => host.propose_edits(
                 &self.actor,
                 &key,

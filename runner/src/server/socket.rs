@@ -23,6 +23,7 @@ pub const KEEP_ALIVE: Duration = Duration::from_secs(10);
 const GRACE: Duration = Duration::from_secs(10);
 /// After a code in the 4400s, y-websocket does not connect again.
 const FOR_GOOD: u16 = 4403;
+const MOST_ADDRESS: usize = 4096;
 const MOST_SESSIONS: usize = 256;
 
 /// The sessions on one socket.
@@ -112,7 +113,9 @@ impl Line {
             false => (None, Message::read(frame)?),
         };
         match (message, address.as_deref(), self.sessions.get_mut(&address)) {
-            (Message::Token(token), Some(name), _) => self.admit(name, token),
+            (Message::Token(token), Some(name), _) if name.len() <= MOST_ADDRESS => {
+                self.admit(name, token)
+            }
             (Message::Close(_), Some(_), _) => drop(self.sessions.remove(&address)),
             // What an editor sends before its token comes again when it syncs.
             (_, _, None) => {}

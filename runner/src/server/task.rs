@@ -1,6 +1,7 @@
 //! Missions that are started over HTTP, and run beside the people in a document.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
@@ -10,13 +11,15 @@ use super::presence::{Presence, WorkState};
 use super::room::Room;
 use super::tools::Call;
 use super::{CallError, Caller, Rank, Server, locked};
+use crate::batch::{acting_profile, comment_place};
 use crate::briefing::{Abort, Asker, concluded, context_view, entangled, entry, request};
 use crate::cancel::Cancel;
+use crate::format::Document;
 use crate::host::{EditRequest, Host, HostError};
 use crate::manifest::{Bot, MissionPlan, Task};
 use crate::mission::{Mission, Next};
-use crate::protocol::{Decision, Ending, Entry, Origin, Profile, Status, Usage};
-use crate::store::{StoreError, TaskId};
+use crate::protocol::{Decision, Ending, Entry, Origin, Profile, Status, StepResult, Turn, Usage};
+use crate::store::{Enrolment, Journal, StoreError, StoredTask, TaskId, Write};
 
 #[derive(Default)]
 pub struct Tasks {
@@ -90,7 +93,7 @@ impl Server {
             );
             let draft =
                 is_review.then(|| call.room.host.read(None)).transpose()?.map(|read| read.document);
-            let draft = draft.map(|base| (Host::new(crate::format::Document::clone(&base)), base));
+            let draft = draft.map(|base| (Host::new(Document::clone(&base)), base));
             let asker = Asker::new(cancel.clone(), server.served.journal.scratch());
             Running { id, call, planned: &planned, bot: &bot, cancel, asker, draft }.run().await
         };
@@ -114,24 +117,19 @@ impl Server {
         self.tasks.news.send_replace(());
     }
 
-    /// A task that a kill cut short is ended as if it had been cancelled.
-    pub(super) async fn end_interrupted_tasks(&self) -> Result<(), StoreError> {
-        for task in self.store.tasks(&self.key, None, 0)? {
-            let (caller, asked) = (Caller::new("owner", Rank::Owner), &task.request);
-            // Another server may have the same key, and then has other documents.
-            let Ok(room) = self.room(asked["document"].as_str().unwrap_or_default()) else {
-                continue;
-            };
-            let Ok(profile) = serde_json::from_value(asked["profile"].clone()) else { continue };
-            let undone = Call::new(self, room, &caller, profile, None)
-                .take_back(Some(&key_of(task.id)), asked["on_failure"] == "undo")
-                .await;
-            self.served.journal.durable().await?;
-            let message =
-                undone.as_ref().err().map(|error| format!("; {error}")).unwrap_or_default();
-            let (diff, message) =
-                (undone.ok().flatten(), format!("the server stopped before it ended{message}"));
-            self.tell(task.id, "result", json!({ "status": Status::Cancelled, "outcome": "skipped", "diff": diff, "message": message }));
+    /// Gives a result to the tasks that a kill cut short, whose edits have been seen to.
+    pub(super) fn end_interrupted_tasks(&self) -> Result<(), StoreError> {
+        // Another server may have the same key, and then has other documents.
+        let is_own = |task: &StoredTask| {
+            task.request["document"].as_str().is_some_and(|name| self.rooms.contains_key(name))
+        };
+        for task in self.store.tasks(&self.key, None, 0)?.into_iter().filter(is_own) {
+            let message = "the server stopped before it ended";
+            self.tell(
+                task.id,
+                "result",
+                json!({ "status": Status::Cancelled, "outcome": "skipped", "message": message }),
+            );
         }
         Ok(())
     }
@@ -146,7 +144,7 @@ struct Running<'a> {
     /// Its own, so that the budget is for each task.
     asker: Asker,
     /// For a task under review, its own copy, and the document that this began as.
-    draft: Option<(Host, Arc<crate::format::Document>)>,
+    draft: Option<(Host, Arc<Document>)>,
 }
 
 impl From<CallError> for Abort {
@@ -175,6 +173,13 @@ impl Running<'_> {
         let (Call { server, room, actor, scope, .. }, terms) =
             (&self.call, &self.planned.task.terms);
         let ((mut mission, first), mut usage) = (Mission::start(terms), Usage::default());
+        let enrolment = Enrolment {
+            participant: &actor.id,
+            key: &self.planned.id,
+            objective: &terms.objective,
+            is_open: !terms.keep_on_failure,
+        };
+        let record = server.served.journal.enroll((room.number, &room.name), &enrolment)?;
         let ending = self.steps(&mut mission, first, &mut usage).await;
         let (conclusion, _) = concluded(mission, ending);
         let (keeps_edits, key) = (terms.keeps_edits(conclusion.ending), &self.planned.id);
@@ -201,6 +206,12 @@ impl Running<'_> {
                         diff => entry.diff = diff?.unwrap_or_default(),
                     },
                 }
+                entry.usage = usage;
+                let ended = record.map(|record| Write::Entry {
+                    mission: Journal::number_of(record),
+                    entry: entry.clone().into(),
+                });
+                server.served.journal.add(room.number, ended);
                 Ok(())
             })
             .await?;
@@ -245,7 +256,7 @@ impl Running<'_> {
                     self.show(WorkState::Editing);
                     mission.edited(match &self.draft {
                         Some((draft, _)) => draft.edit(
-                            &self.bot.profile,
+                            &acting_profile(true, self.bot),
                             &EditRequest { mission: 0, step, scope, revision, decision: &decision },
                         )?,
                         None => {
@@ -264,24 +275,9 @@ impl Running<'_> {
                 }
                 Next::Inspect => {
                     self.show(WorkState::Focused);
-                    if let (Some(Decision::Comment { target, find, message }), Some(_)) =
-                        (mission.latest_decision(), &room.path)
-                    {
-                        let comment = async {
-                            Ok(room.host.comment(
-                                &self.bot.profile.id,
-                                Origin::Agent,
-                                None,
-                                scope,
-                                target,
-                                find.as_ref(),
-                                message,
-                            )?)
-                        };
-                        // The mission finds the place too, and hears if there is none.
-                        let _ = self.call.finish(false, comment).await?;
-                    }
-                    mission.inspect(&self.host().read(scope)?.document)
+                    let next = mission.inspect(&self.host().read(scope)?.document);
+                    self.post_comment(mission.history()).await?;
+                    next
                 }
                 Next::Verify => {
                     let document = self.host().read(scope)?.document;
@@ -298,6 +294,39 @@ impl Running<'_> {
                 );
             }
         }
+    }
+
+    /// Makes a thread of the last turn, if that is a comment.
+    async fn post_comment(&self, history: &[Turn]) -> Result<(), CallError> {
+        let Some(Turn {
+            decision: Decision::Comment { target, find, message },
+            selection: Some(seen),
+            ..
+        }) = history.last()
+        else {
+            return Ok(());
+        };
+        let is_shifted =
+            self.draft.is_some() && history.iter().any(|turn| turn.result == StepResult::Confirmed);
+        let place = |document: &Document| {
+            Ok::<_, Infallible>(comment_place(
+                document,
+                &self.planned.task,
+                (target, find.as_ref()),
+                seen,
+                is_shifted,
+            ))
+        };
+        let comment = async {
+            Ok(self.call.room.host.comment_where(
+                &self.bot.profile.id,
+                Origin::Agent,
+                None,
+                message,
+                place,
+            )?)
+        };
+        self.call.finish(false, comment).await.map(drop)
     }
 
     async fn decide(

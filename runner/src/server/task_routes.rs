@@ -176,6 +176,7 @@ async fn cancel(
 async fn events(
     State(gate): State<Arc<Gate>>,
     Path(id): Path<TaskId>,
+    Extension(caller): Extension<Caller>,
     headers: HeaderMap,
 ) -> Result<impl IntoResponse, CallError> {
     gate.server.task(id)?;
@@ -199,5 +200,7 @@ async fn events(
             .event(event["type"].as_str().unwrap_or_default())
             .json_data(&event)
     };
-    Ok(Sse::new(batches.flatten().map(event)).keep_alive(KeepAlive::default()))
+    let withdrawn = async move { caller.withdrawn.cancelled().await };
+    Ok(Sse::new(batches.flatten().map(event).take_until(withdrawn))
+        .keep_alive(KeepAlive::default()))
 }

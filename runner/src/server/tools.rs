@@ -12,6 +12,8 @@ use crate::edit::Scope;
 use crate::input::Table;
 use crate::protocol::{Profile, StepResult, read_heading};
 
+const MOST_PROFILE: usize = 2048;
+
 /// When the file gets what a tool did.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Saving {
@@ -72,12 +74,22 @@ impl Server {
         if !matches!(tool, Tool::GetSchema | Tool::GetReceipt | Tool::SetPresence) {
             self.sync_file(&room, false).await;
         }
+        if json!(claimed).to_string().len() > MOST_PROFILE {
+            return Err(CallError::BadRequest(format!(
+                "the profile has more than {MOST_PROFILE} bytes"
+            )));
+        }
         let call =
             Call { server: self, room, caller, actor: caller.acting_as(claimed), scope, arguments };
-        let result =
+        let mut result =
             call.finish(tool.only_reads() && tool != Tool::GetReceipt, call.run(tool)).await;
-        if saving == Saving::AtOnce && !tool.only_reads() && call.room.host.has_unsaved() {
-            self.sync_file(&call.room, true).await;
+        let is_saving =
+            saving == Saving::AtOnce && !tool.only_reads() && call.room.host.has_unsaved();
+        if is_saving
+            && !self.sync_file(&call.room, true).await
+            && let Ok(result) = &mut result
+        {
+            result["warning"] = json!(*call.room.trouble.lock().await);
         }
         result
     }
@@ -125,7 +137,11 @@ impl<'a> Call<'a> {
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&mut Table<'_>) -> Option<T>) -> Result<T, CallError> {
-        read_arguments(&self.arguments, read)
+        read_arguments(&self.arguments, |table| {
+            // So that a slip is told of it.
+            table.get("scope");
+            read(table)
+        })
     }
 
     async fn run(&self, tool: Tool) -> Result<Value, CallError> {
@@ -139,8 +155,9 @@ impl<'a> Call<'a> {
             Tool::Verify => self.verify(),
             Tool::Undo => self.undo().await,
             Tool::GetReceipt => {
-                let receipt =
-                    self.receipt(Some(&self.read(|table| needed(table, "request_id"))?))?;
+                let receipt = self
+                    .receipt(Some(&self.read(|table| needed(table, "request_id"))?))?
+                    .map(|(revision, _)| revision);
                 Ok(
                     json!({ "receipt": receipt.map(|revision| json!({ "result": StepResult::Confirmed, "revision": revision })) }),
                 )

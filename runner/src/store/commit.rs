@@ -108,7 +108,7 @@ impl Rows {
             }
             Write::Update(update) => insert_update(update)?,
             Write::Entry { mission, entry } => {
-                let id = self.records.get(mission);
+                let id = record(&Some(*mission));
                 statements.status.execute(params![
                     entry.status.name(),
                     entry.outcome.name(),
@@ -130,9 +130,9 @@ impl Rows {
                     execute("UPDATE records SET has_edits = TRUE WHERE id = ?", params![record])?;
                 }
             }
-            Write::Receipt { participant, request, revision } => execute(
-                "INSERT OR REPLACE INTO receipts (document, participant, request, revision, run) VALUES (?, ?, ?, ?, ?)",
-                params![history, participant, request, *revision as i64, self.run],
+            Write::Receipt { participant, request, digest, revision } => execute(
+                "INSERT OR REPLACE INTO receipts (document, participant, request, digest, revision, run) VALUES (?, ?, ?, ?, ?, ?)",
+                params![history, participant, request, digest, *revision as i64, self.run],
             )?,
             Write::Rebase(content) => {
                 let (document, opened) =

@@ -151,6 +151,8 @@ CREATE TABLE receipts (
     document INTEGER NOT NULL,
     participant TEXT NOT NULL,
     request TEXT NOT NULL,
+        -- Of the edits, so that the id is not taken for another request's.
+    digest TEXT NOT NULL,
     revision INTEGER NOT NULL,
     run INTEGER NOT NULL,
     PRIMARY KEY (document, participant, request)

@@ -112,16 +112,21 @@ impl Journal {
     pub fn enroll(
         &self,
         (document, name): (usize, &str),
-        participant: &str,
-        key: &str,
+        enrolment: &super::Enrolment<'_>,
     ) -> Result<Option<RecordId>, StoreError> {
         let Some(((store, history), kept)) = self.in_place(document).zip(self.0.as_ref()) else {
             return Ok(None);
         };
-        match store.find_record(history, participant, Some(key))? {
+        match store.find_record(history, enrolment.participant, Some(enrolment.key))? {
             Some((record, false)) => Ok(Some(record)),
-            _ => store.add_record(kept.rows.run, (history, name), participant, key).map(Some),
+            _ => store.add_record(kept.rows.run, (history, name), enrolment).map(Some),
         }
+    }
+
+    /// Those of a served document that were enrolled as open and have not ended, with their participants.
+    pub fn open_records(&self, document: usize) -> Result<Vec<(RecordId, String)>, StoreError> {
+        let found = self.in_place(document).zip(self.0.as_ref());
+        found.map_or(Ok(Vec::new()), |((store, id), kept)| store.open_records(kept.rows.run, id))
     }
 
     /// A participant's newest record under a key, or without one its newest with edits that stand.
@@ -136,13 +141,13 @@ impl Journal {
         Ok(found.transpose()?.flatten().map(|(record, _)| record))
     }
 
-    /// The revision that a request was confirmed as.
+    /// The revision that a request was confirmed as, and its digest.
     pub fn receipt(
         &self,
         document: usize,
         participant: &str,
         request: &str,
-    ) -> Result<Option<u64>, StoreError> {
+    ) -> Result<Option<(u64, String)>, StoreError> {
         self.in_place(document)
             .map_or(Ok(None), |(store, id)| store.receipt(id, participant, request))
     }

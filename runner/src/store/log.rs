@@ -149,6 +149,7 @@ pub enum Write {
     Receipt {
         participant: String,
         request: String,
+        digest: String,
         revision: u64,
     },
     /// The document's events so far are replaced by its being opened with this content.

@@ -31,7 +31,7 @@ pub use log::{Event, Logged, Update, Write};
 pub use records::{Pruned, Record, RecordId, RecordStatus};
 pub use runs::{Claimed, NewRecord, NewRun, Refused, RunId};
 
-pub use serving::{StoredTask, TaskId};
+pub use serving::{Enrolment, StoredTask, TaskId};
 
 use crate::files::{self, StoredPath};
 

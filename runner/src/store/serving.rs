@@ -9,6 +9,15 @@ use crate::names::Named;
 
 pub type TaskId = i64;
 
+/// Whose work on a served document a record is for.
+pub struct Enrolment<'a> {
+    pub participant: &'a str,
+    pub key: &'a str,
+    pub objective: &'a str,
+    /// Its edits stand only once its entry is written, and are taken back after a kill.
+    pub is_open: bool,
+}
+
 /// A mission that was started over HTTP.
 #[derive(Serialize)]
 pub struct StoredTask {
@@ -44,15 +53,20 @@ impl Store {
         &self,
         run: RunId,
         (history, name): (i64, &str),
-        participant: &str,
-        key: &str,
+        enrolment: &Enrolment<'_>,
     ) -> Result<RecordId, StoreError> {
+        let Enrolment { participant, key, objective, is_open } = *enrolment;
+        let (status, ended) = if is_open {
+            (RecordStatus::Running, None)
+        } else {
+            (RecordStatus::Completed, Some(now()))
+        };
         self.with(|connection| {
             let mut insert = connection.prepare_cached(
                 "INSERT INTO records (run, number, mission, document, history, participant, objective, status, ended)
-                VALUES (?, 0, ?, ?, ?, ?, '', ?, ?)",
+                VALUES (?, 0, ?, ?, ?, ?, ?, ?, ?)",
             )?;
-            Ok(insert.insert(params![run, key, name, history, participant, RecordStatus::Completed.name(), now()])?)
+            Ok(insert.insert(params![run, key, name, history, participant, objective, status.name(), ended])?)
         })
     }
 
@@ -61,11 +75,23 @@ impl Store {
         history: i64,
         participant: &str,
         request: &str,
-    ) -> Result<Option<u64>, StoreError> {
+    ) -> Result<Option<(u64, String)>, StoreError> {
         self.with(|connection| {
             let mut query =
-                connection.prepare_cached("SELECT revision FROM receipts WHERE document = ? AND participant = ? AND request = ?")?;
-            Ok(query.query_row(params![history, participant, request], |row| row.get::<_, i64>(0)).optional()?.map(|it| it as u64))
+                connection.prepare_cached("SELECT revision, digest FROM receipts WHERE document = ? AND participant = ? AND request = ?")?;
+            Ok(query.query_row(params![history, participant, request], |row| <(i64, String)>::try_from(row)).optional()?.map(|(revision, digest)| (revision as u64, digest)))
+        })
+    }
+
+    /// Each with its participant, newest first.
+    pub(super) fn open_records(
+        &self,
+        run: RunId,
+        history: i64,
+    ) -> Result<Vec<(RecordId, String)>, StoreError> {
+        self.with(|connection| {
+            let mut query = connection.prepare_cached("SELECT id, participant FROM records WHERE run = ? AND history = ? AND ended IS NULL ORDER BY id DESC")?;
+            Ok(query.query_map([run, history], |row| row.try_into())?.collect::<Result<_, _>>()?)
         })
     }
 

@@ -14,7 +14,7 @@ fn project() -> Project {
     project.manifest(json!({
         "documents": in_place(),
         "bots": [pausing_bot()],
-        "missions": [{ "brief": "done", "steps": steps }, { "id": "proposing", "review": true, "steps": [append("Maybe.")] }],
+        "missions": [{ "brief": "done", "steps": steps }, { "id": "proposing", "bot": "reviewer", "review": true, "steps": [append("Maybe.")] }],
     }));
     project
 }
@@ -87,13 +87,17 @@ fn a_task_whose_edit_is_stale_plans_again() {
 }
 
 #[test]
-fn a_task_that_a_kill_cut_short_is_undone_at_the_next_start() {
+fn a_task_that_a_kill_cut_short_is_undone() {
     let project = project();
     let task = paused_task(&project, &Served::start(&project, ""));
     project.write("go", "");
+    project.run("cancel", 0);
+    assert_eq!(
+        (project.read("doc.md"), &project.report("list", 0)[0]["status"]),
+        ("Plan.\n".into(), &json!("cancelled"))
+    );
     let server = Served::start(&project, "");
     assert_eq!(server.events(&task, 0).last().unwrap()["status"], "cancelled");
-    eventually(|| project.read("doc.md") == "Plan.\n");
 }
 
 #[test]
@@ -187,6 +191,7 @@ fn receipts_and_undo_outlast_a_kill_and_the_command_line_can_undo_too() {
     let server = Served::start(&project, "");
     assert_eq!(project.read("doc.md"), "Plan.\n\nOne.\n\nTwo.\n\nThree.\n");
     assert_eq!(server.edit(append("Two."), json!({ "request_id": "r" })), receipt);
+    assert_eq!(server.edit(append("Other."), json!({ "request_id": "r" }))["result"], "invalid");
     assert_eq!(server.tool("undo", json!({ "mission": "first" }))["result"], "undone");
     assert_eq!(server.tool("undo", json!({ "mission": "first" }))["result"], "already_undone");
     assert_eq!(server.markdown(), "Plan.\n\nTwo.\n");
@@ -222,15 +227,19 @@ fn each_version_that_loses_to_the_file_is_kept() {
         server.markdown();
         std::fs::remove_file(project.path("doc.md")).unwrap();
         server.edit(swap(&word, &format!("ours{round}")), json!({}));
+        if round == "second" {
+            server.edit(append("Spared."), json!({}));
+        }
         word = format!("theirs{round}");
         project.write("doc.md", format!("{word}.\n"));
-        assert_eq!(server.markdown(), format!("{word}.\n"));
+        assert!(server.markdown().as_str().unwrap().starts_with(&word));
     }
+    assert_eq!(server.markdown(), "theirssecond.\n\nSpared.\n");
     let kept = crate::examples::files_in(&project.path(".docmuster/unsaved"));
     let mut kept: Vec<String> =
         kept.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
     kept.sort();
-    assert_eq!(kept, ["oursfirst.\n", "ourssecond.\n"]);
+    assert_eq!(kept, ["oursfirst.\n", "ourssecond.\n\nSpared.\n"]);
     assert_says(&project.read("server.log"), &["another program changed it", "unsaved"]);
 }
 
@@ -241,4 +250,15 @@ fn a_link_in_a_served_folder_brings_in_nothing_from_outside() {
     std::os::unix::fs::symlink("../private.md", project.path("docs/link.md")).unwrap();
     let listed = Served::start(&project, "docs").ask("POST /api/tools/list_documents", json!({}));
     assert_eq!(each(&listed["documents"], "name"), json!(["docs/a.md"]));
+}
+
+#[test]
+fn a_file_that_is_empty_while_it_is_written_keeps_its_comments() {
+    let project = project();
+    let server = Served::start(&project, "");
+    server.tool("comment", json!({ "find": "Plan", "message": "Whose?" }));
+    project.write("doc.md", "");
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    project.write("doc.md", "Plan.\n\nMore.\n");
+    assert_eq!(server.tool("list_comments", json!({}))["threads"][0]["outdated"], false);
 }
