@@ -7,13 +7,29 @@ use std::ops::Range;
 use super::document::Spelling;
 use super::markdown::{self, Replacement};
 use super::merge::revised;
-use super::{Document, FileType, Unwritable, tidy};
-use crate::model::{Attrs, Change, Node, Splice, counterparts, differences};
+use super::{Document, FileType, Unwritable, emphasis, tidy};
+use crate::model::{Attrs, Block, Change, Node, Splice, counterparts, differences};
 
 impl Document {
     /// Makes `tree` the document's tree, exactly. All that it leaves untouched keeps its bytes.
     pub fn follow(&mut self, tree: &Node) {
-        self.hold(revised(self.tree(), tree));
+        let tree = revised(self.tree(), tree);
+        // The writer can say some such emphasis, but only with entities that nobody typed.
+        if self.file_type() == FileType::Markdown && self.is_loosened_by(&tree) {
+            self.write_nearest(&tree);
+            self.exact = (self.tree != tree).then_some(tree);
+        } else {
+            self.hold(tree);
+        }
+    }
+
+    /// Whether `tree` brings emphasis with white space at an edge to blocks that had none.
+    fn is_loosened_by(&self, tree: &Node) -> bool {
+        let is_loose = |blocks: &[Block]| blocks.iter().any(|block| emphasis::is_loose(block));
+        let (old, new) = (self.tree.children(), tree.children());
+        differences(old, new)
+            .into_iter()
+            .any(|it| is_loose(&new[it.new]) && !is_loose(&old[it.old]))
     }
 
     /// The same, for a tree whose spans point into this document's source.
@@ -59,10 +75,20 @@ impl Document {
         let Change { splices, front_matter, .. } = Change::toward(&self.tree, &nearest);
         let _ = self.apply_to_file(&Change { front_matter, ..Change::default() });
         for splice in splices.into_iter().rev() {
-            let _ = self.apply_to_file(&Change { splices: vec![splice], ..Change::default() });
+            let change = Change { splices: vec![splice], ..Change::default() };
+            if self.apply_to_file(&change).is_err()
+                && let Spelling::Markdown(file) = &mut self.spelling
+                && file.apply_firmly(&self.tree, &change).is_ok()
+            {
+                change.apply(&mut self.tree);
+            }
         }
         let Some(file) = self.markdown_file() else { return };
         let splices = Change::toward(&self.tree, &nearest).splices;
+        if splices.is_empty() {
+            return;
+        }
+        let firmly = |it: &Node| markdown::draft_firmly(it).unwrap_or_else(|| it.plain_text());
         let read = |spell: fn(&Node) -> String| {
             let replacement = |splice: &Splice| -> Replacement {
                 let texts: Vec<String> = splice.new.iter().map(|block| spell(block)).collect();
@@ -72,7 +98,7 @@ impl Document {
                 file.text_with(&self.tree, &splices.iter().map(replacement).collect::<Vec<_>>());
             Self::parse(text, FileType::Markdown, &self.reading).ok()
         };
-        if let Some(read) = read(drafted).or_else(|| read(tidy::as_code)) {
+        if let Some(read) = read(firmly).or_else(|| read(tidy::as_code)) {
             self.take_spelling(read);
         }
     }

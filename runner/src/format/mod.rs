@@ -5,6 +5,7 @@ mod changes;
 mod definitions;
 mod diff;
 mod document;
+mod emphasis;
 mod file_type;
 mod follow;
 mod front_matter;

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::markdown::split_front_matter;
-use super::{FileType, plain_text};
+use super::{FileType, emphasis, plain_text};
 use crate::model::{
-    Attrs, Block, Content, Inline, MOST_DEPTH, MarkType, Node, NodeType, Schema, Splice,
+    Attrs, Block, Content, Inline, MOST_DEPTH, Mark, MarkType, Marks, Node, NodeType, Schema,
+    Splice,
 };
 
 /// Tidies the blocks that a splice brings, but nothing in them that the file says already.
@@ -166,11 +167,12 @@ fn all_text(block: &Node) -> Inline {
     all
 }
 
-/// Known marks and objects only, and no white space or break at the edges.
+/// Known marks and objects only, and no white space or break at the edges of it or its emphasis.
 fn prose(text: &Inline, is_one_line: bool) -> Inline {
     let mut known = Inline::default();
     for piece in text.pieces() {
-        let marks = piece.marks.without(|mark| matches!(mark.kind, MarkType::Other(_)));
+        let marks = piece.marks.as_slice().iter();
+        let marks: Marks = marks.filter_map(|mark| sayable(mark, piece.object.is_some())).collect();
         let one_line = |text: &str| text.replace(['\n', '\r', '\0'], " ");
         match piece.object {
             None => known.push_text(&one_line(piece.text), &marks),
@@ -189,5 +191,20 @@ fn prose(text: &Inline, is_one_line: bool) -> Inline {
     if let Some(first) = shown.next() {
         trimmed.push_part(&known, first.start..shown.next_back().unwrap_or(first).end);
     }
-    trimmed
+    emphasis::tightened(&trimmed)
+}
+
+/// A mark with only the attributes that Markdown has for it.
+fn sayable(mark: &Mark, is_on_object: bool) -> Option<Mark> {
+    match mark.kind {
+        MarkType::Other(_) => None,
+        MarkType::Code if is_on_object => None,
+        MarkType::Link => {
+            let attrs = Attrs::default()
+                .with("href", mark.attrs.text("href").unwrap_or_default())
+                .with("title", mark.attrs.text("title").filter(|title| !title.is_empty()));
+            Some(Mark { kind: MarkType::Link, attrs })
+        }
+        kind => Some(kind.into()),
+    }
 }

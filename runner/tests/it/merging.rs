@@ -2,6 +2,7 @@
 
 mod changes;
 mod definitions;
+mod emphasis;
 mod following;
 mod nested_keys;
 mod other_types;

@@ -133,15 +133,34 @@ impl File {
             });
             return Ok(());
         }
+        self.rewrite(tree, change, false)
+    }
+
+    /// For blocks that must be saved however they look. See [`Writer::is_firm`].
+    pub fn apply_firmly(&mut self, tree: &Node, change: &Change) -> Result<(), Unwritable> {
+        self.rewrite(tree, change, true)
+    }
+
+    fn rewrite(&mut self, tree: &Node, change: &Change, is_firm: bool) -> Result<(), Unwritable> {
         let layout = self.layout.get_or_insert_with(|| Layout::new(&self.source, tree));
-        layout.apply(tree, change, &mut self.context).map_err(|block| Unwritable { block })
+        layout.apply(tree, change, &mut self.context, is_firm).map_err(|block| Unwritable { block })
     }
 }
 
 /// One block as Markdown, to be read and not to be saved.
 pub fn draft(block: &Node) -> Option<String> {
+    drafted(block, false)
+}
+
+/// The same, with emphasis that reads back. See [`Writer::is_firm`].
+pub fn draft_firmly(block: &Node) -> Option<String> {
+    drafted(block, true)
+}
+
+fn drafted(block: &Node, is_firm: bool) -> Option<String> {
     let context = Context { newline: "\n", ..Context::default() };
-    Writer { context: &context, effort: Effort::Words, moved: &[], width: None }.draft(block)
+    Writer { context: &context, effort: Effort::Words, moved: &[], width: None, is_firm }
+        .draft(block)
 }
 
 pub fn spelling_from(source: &str, inline: &Inline, offset: usize) -> Option<Box<str>> {

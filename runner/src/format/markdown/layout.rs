@@ -158,6 +158,7 @@ impl Layout {
         tree: &Node,
         change: &Change,
         context: &mut Arc<Context>,
+        is_firm: bool,
     ) -> Result<(), usize> {
         let mut windows = windows(tree.children(), &change.splices);
         // A definition reaches every part of the file, so all of it has to be read again.
@@ -188,6 +189,7 @@ impl Layout {
             effort: Effort::Words,
             moved: &moved,
             width: self.width,
+            is_firm,
         };
         let rewrite = |(range, splices): (_, &[Splice])| {
             self.rewrite(tree, range, splices, writer, everywhere.then_some(&added))

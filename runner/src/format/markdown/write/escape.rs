@@ -24,6 +24,22 @@ impl Position {
         Self { holder, starts_line: false, ends_line: false, after_emphasis: false }
     }
 
+    /// Escapes, with an entity for a letter that follows emphasis or stands before it.
+    pub fn escaped_firmly(
+        &self,
+        text: &str,
+        after_emphasis: bool,
+        before_emphasis: bool,
+    ) -> String {
+        let is_letter = |c: &char| !c.is_whitespace() && !c.is_ascii_punctuation();
+        let first = text.chars().next().filter(|c| after_emphasis && is_letter(c));
+        let text = &text[first.map_or(0, char::len_utf8)..];
+        let last = text.chars().next_back().filter(|c| before_emphasis && is_letter(c));
+        let text = &text[..text.len() - last.map_or(0, char::len_utf8)];
+        let [first, last] = [first, last].map(|c| c.map(entity).unwrap_or_default());
+        [first, self.escaped(text), last].concat()
+    }
+
     /// Pipes are left to [`escaped_pipes`].
     pub fn escaped(&self, text: &str) -> String {
         let digits = text.bytes().take_while(u8::is_ascii_digit).count();

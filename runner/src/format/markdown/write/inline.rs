@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::super::read::parse_fragment;
 use super::escape::{Position, entity, escaped_literal, escaped_pipes, is_ordinary};
 use super::{Effort, Writer};
+use crate::format::emphasis::is_emphasis;
 use crate::model::{Attrs, Inline, Mark, MarkType, Node, NodeType, Piece};
 
 impl Writer<'_> {
@@ -50,13 +51,13 @@ impl Writer<'_> {
         for (index, piece) in pieces.iter().enumerate() {
             let staying =
                 out.open.iter().take_while(|mark| piece.marks.as_slice().contains(mark)).count();
+            let follows_emphasis = out.open.get(staying).is_some_and(|mark| is_emphasis(mark));
             let closed_emphasis = out.close(staying);
             if let Some(autolink) = autolink(&pieces, index) {
                 out.text.push_str(&autolink);
                 continue;
             }
             let position = Position::within(inline, &piece.range(), holder);
-            let content = out.content(piece, position, closed_emphasis);
             // The mark that lasts longest goes outermost.
             let lasts = |mark: &Mark| {
                 pieces[index..].iter().take_while(|p| p.marks.as_slice().contains(mark)).count()
@@ -64,6 +65,14 @@ impl Writer<'_> {
             let mut opening: Vec<&Mark> = piece.marks.as_slice().iter().collect();
             opening.retain(|mark| mark.kind != MarkType::Code && !out.open.contains(mark));
             opening.sort_by_key(|mark| std::cmp::Reverse(lasts(mark)));
+            let is_text = piece.object.is_none() && !piece.marks.has(MarkType::Code);
+            let content = if self.is_firm && escape && is_text {
+                let next = pieces.get(index + 1).map_or(&[][..], |next| next.marks.as_slice());
+                let before = next.iter().any(|it| is_emphasis(it) && !piece.marks.has(it.kind));
+                position.escaped_firmly(piece.text, follows_emphasis && opening.is_empty(), before)
+            } else {
+                out.content(piece, position, closed_emphasis)
+            };
             out.open(&opening, &content);
             out.text.push_str(&content);
         }
@@ -90,6 +99,7 @@ impl<'a> Output<'a> {
             MarkType::Bold if underscore(style.bold) => "__",
             MarkType::Bold => "**",
             MarkType::Italic if underscore(style.italic) => "_",
+            MarkType::Italic if self.writer.is_firm && self.escape => "_",
             MarkType::Italic if self.writer.effort >= Effort::Containers => "_",
             MarkType::Italic => "*",
             MarkType::Strike => "~~",

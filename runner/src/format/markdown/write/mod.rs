@@ -59,6 +59,9 @@ pub struct Writer<'a> {
     pub moved: &'a [(&'a Node, String)],
     /// The width to wrap new paragraphs to.
     pub width: Option<usize>,
+    /// Whether escaped text gets emphasis that holds anywhere, even where marks overlap within a
+    /// word: each mark has a sign of its own, and each letter just outside one is an entity.
+    pub is_firm: bool,
 }
 
 /// A block as some text spells it.
