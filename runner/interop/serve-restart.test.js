@@ -76,23 +76,24 @@ for (const Kind of EDITORS) {
   }
 }
 
-test("offline typing in a block that has since changed its type is kept as a comment", async (t) => {
-  const server = await serve(t, PLAN);
-  const [ada] = await oneEditorOfEachKind(server, "plan.md");
-  await ada.goOffline();
-  ada.typeAfter("ship", " today");
-  ada.typeAfter("tests", " twice, oops");
-  ada.erase(", oops");
-  server.project.write("plan.md", "We ship.\n\n## Ben tests.\n");
-  await server.markdown("plan.md");
-  ada.goOnline();
-  await becomes(() => server.markdown("plan.md"), "We ship today.\n\n## Ben tests.\n");
-  const { threads } = await server.tool("list_comments", { document: "plan.md" });
-  assert.deepEqual(
-    threads.map(({ messages }) => messages[0].text),
-    ["I typed this into a block that had been replaced or removed:  twice"],
-  );
-});
+for (const Kind of EDITORS) {
+  test(`${Kind.protocol} typing in a block that changed its type is kept as a comment`, async (t) => {
+    const server = await serve(t, PLAN);
+    const ada = await Kind.open(server, "plan.md");
+    await ada.goOffline();
+    ada.typeAfter("ship", " today");
+    [..."twice"].forEach((key, at) => ada.typeAfter(`tests${"twice".slice(0, at)}`, key));
+    server.project.write("plan.md", "We ship.\n\n## Ben tests.\n");
+    await server.markdown("plan.md");
+    ada.goOnline();
+    await becomes(() => server.markdown("plan.md"), "We ship today.\n\n## Ben tests.\n");
+    const comments = async () => {
+      const { threads } = await server.tool("list_comments", { document: "plan.md" });
+      return threads.map(({ messages }) => messages[0].text);
+    };
+    await becomes(comments, ["I typed this into a block that had been replaced or removed: twice"]);
+  });
+}
 
 test("no edit is confirmed once a stopping server has saved its document", async (t) => {
   const others = Array.from({ length: 40 }, (_, number) => [`z${number}.md`, "Other.\n"]);

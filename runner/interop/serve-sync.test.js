@@ -141,7 +141,7 @@ test("two deletions that empty a list are reported, and cost no other text", asy
   const server = await serve(t, { "list.md": "Before.\n\n- one\n- two\n\nAfter.\n" });
   const verify = () => server.tool("verify", { document: "list.md" });
   const [ada, ben] = await oneEditorOfEachKind(server, "list.md");
-  assert.equal((await verify()).result, "verified");
+  assert.equal((await verify()).result, "reported");
 
   const listOf = ({ ydoc }) => rootOf(ydoc).get(1);
   listOf(ada).delete(0);

@@ -2,7 +2,7 @@
 //! stored history. The tree follows the Y.Doc only when it is read, so a keystroke costs the same in
 //! a document of any size.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::revisions::within;
@@ -29,6 +29,8 @@ pub(super) struct Live {
     pub updates: Vec<Vec<u8>>,
     /// The editors' clients whose authors have been noted.
     writers: HashSet<u64>,
+    /// By person, gathered until the next save, since it may come a keystroke at a time.
+    stranded: BTreeMap<String, String>,
 }
 
 pub struct LiveEdit<'a> {
@@ -88,14 +90,24 @@ impl Host {
         self.record(update.map(Write::Update));
         let (saved, updates) =
             (Some(state.revisions.current.revision), vec![state.replica()?.state()]);
-        state.live = Some(Live { is_behind: false, saved, updates, writers: HashSet::new() });
+        state.live = Some(Live {
+            is_behind: false,
+            saved,
+            updates,
+            writers: HashSet::new(),
+            stranded: BTreeMap::new(),
+        });
         state.feed = Some(Vec::new());
         Ok(identity)
     }
 
     /// Refuses all work from now on, which the last save would not have.
     pub fn seal(&self) {
-        self.state_as_it_is().into_iter().for_each(|mut state| state.is_sealed = true);
+        if let Ok(mut state) = self.state() {
+            // If this fails, so does the save, which is reported.
+            let _ = self.keep_stranded(&mut state);
+            state.is_sealed = true;
+        }
     }
 
     /// What an editor with this state vector lacks.
@@ -134,12 +146,21 @@ impl Host {
             }
         }
         self.record(writes);
-        if taken.stranded.trim().chars().count() >= LEAST_STRANDED {
-            let message = format!(
-                "I typed this into a block that had been replaced or removed: {}",
-                taken.stranded
-            );
-            state.refresh()?;
+        if !taken.stranded.is_empty() {
+            *state.live()?.stranded.entry(person.to_owned()).or_default() += &taken.stranded;
+        }
+        Ok(())
+    }
+
+    /// Keeps what people typed into blocks that were no more, as comments.
+    fn keep_stranded(&self, state: &mut State) -> Result<(), HostError> {
+        let all =
+            state.live.as_mut().map(|live| std::mem::take(&mut live.stranded)).unwrap_or_default();
+        for (person, text) in
+            all.iter().filter(|(_, text)| text.trim().chars().count() >= LEAST_STRANDED)
+        {
+            let message =
+                format!("I typed this into a block that had been replaced or removed: {text}");
             let everywhere = Selection::of_all(state.revisions.document().tree().kind);
             self.begin_thread(state, None, everywhere, Maker::new(Origin::User, person), &message)?;
         }
@@ -230,6 +251,7 @@ impl Host {
             state.live.as_ref().is_some_and(|live| {
                 live.is_behind
                     || live.is_due()
+                    || !live.stranded.is_empty()
                     || live.saved != Some(state.revisions.current.revision)
             })
         })
@@ -237,6 +259,7 @@ impl Host {
 
     /// Merges the file and the document, and saves the result. Then the journal forgets how it got there.
     pub async fn sync_file(&self) -> Result<(), super::SaveFailure> {
+        self.keep_stranded(&mut *self.state()?)?;
         let revision = self.state()?.revisions.current.revision;
         let saved = self.save().await;
         let _turn = self.file_turn.lock().await;

@@ -120,11 +120,12 @@ impl Session {
         };
         let own = host.state_vector()?;
         self.server.served.journal.durable().await.map_err(HostError::from)?;
-        self.send(Message::Step2(&missing));
+        // Ours comes first, so that the editor gives up its typing before it hears of a deleted block.
         // Hocuspocus counts its unsynced changes from each first step, and wants an answer to match.
         if is_first || self.address.is_some() {
             self.send(Message::Step1(&own));
         }
+        self.send(Message::Step2(&missing));
         self.send(Message::Awareness(&self.room.company().roster.all()));
         Ok(())
     }
