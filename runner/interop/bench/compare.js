@@ -7,9 +7,11 @@ import { WARM_UP_SECONDS, measure } from "./measure.js";
 const CLIENTS = 200;
 
 // On one document the generator applies every update 200 times, and that bounds the rate.
+// On 100, the first rate is that of people who type, and the second nears the generator's most.
 const WORKLOADS = [
   { documentCount: 1, updatesPerSecond: 25 },
   { documentCount: 100, updatesPerSecond: 1000 },
+  { documentCount: 100, updatesPerSecond: 5000 },
 ];
 
 const LEAST_SPEED_RATIO = 2;

@@ -155,7 +155,7 @@ impl Host {
 
     /// The missions that have ended with edits which the file does not have.
     pub fn unsaved(&self) -> Vec<usize> {
-        self.state()
+        self.state_as_it_is()
             .ok()
             .and_then(|state| Some(state.file.as_ref()?.unsaved.clone()))
             .unwrap_or_default()
@@ -286,8 +286,17 @@ impl Host {
         };
         let event = Event::Saving { draft: draft.name(), missions };
         self.record([Write::Event { event, content: Some(content.clone()), update: None }]);
-        self.journal.durable().await?;
-        let (target, expected) = (path.to_owned(), self.state()?.file()?.on_disk.clone());
+        // A server saves many files at a time, and they can share a commit with the typing.
+        let is_serving = {
+            let state = self.state_as_it_is()?;
+            state.live.is_some() && !state.is_sealed
+        };
+        if is_serving {
+            self.journal.durable_soon().await?
+        } else {
+            self.journal.durable().await?
+        }
+        let (target, expected) = (path.to_owned(), self.state_as_it_is()?.file()?.on_disk.clone());
         // Looked at last, to leave another program the least time to be overwritten in.
         let commit = move || match files::read_bytes(&target) {
             Ok(now) if now == expected => draft.commit().map(|()| None),
@@ -297,7 +306,7 @@ impl Host {
         let is_done = matches!(unused, Ok(None));
         self.record([Event::Saved { is_done }.into()]);
         if is_done {
-            self.state()?.file()?.saved(content, missions);
+            self.state_as_it_is()?.file()?.saved(content, missions);
         } else {
             // Until this is known, a draft that is gone means that the save took place.
             self.journal.durable().await?;

@@ -19,7 +19,7 @@ use crate::wire::Message;
 const LOOK: Duration = Duration::from_millis(200);
 /// A document that is being typed in is saved at every so many looks.
 const LOOKS_PER_SAVE: u64 = 4;
-const MOST_AT_ONCE: usize = 8;
+const MOST_AT_ONCE: usize = 32;
 /// A clock this coarse can give two writes one time, so a file this young is read whatever it shows.
 const GRAIN: Duration = Duration::from_millis(20);
 

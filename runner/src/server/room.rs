@@ -36,6 +36,8 @@ pub struct Company {
     pub members: Vec<Member>,
     pub roster: Roster,
     pub bots: Bots,
+    /// When the members were last sent what is new.
+    pub told: Option<tokio::time::Instant>,
     /// The Markdown that each participant last read.
     pub seen: HashMap<String, String>,
 }

@@ -64,6 +64,12 @@ impl Journal {
         writer.durable().await.map_err(|cause| store.error(cause))
     }
 
+    /// The same, but asks for no commit of its own, and so takes some milliseconds more.
+    pub async fn durable_soon(&self) -> Result<(), StoreError> {
+        let Some(Kept { writer, store, .. }) = &self.0 else { return Ok(()) };
+        writer.durable_soon().await.map_err(|cause| store.error(cause))
+    }
+
     /// Waits while the disk is so far behind that the queue would eat memory.
     pub async fn room(&self) -> Result<(), StoreError> {
         let Some(Kept { writer, store, .. }) = &self.0 else { return Ok(()) };

@@ -75,12 +75,24 @@ impl Writer {
     }
 
     pub async fn durable(&self) -> Result<(), Cause> {
-        let count = {
+        let (count, is_urgent) = {
             let mut queue = self.shared.queue();
             queue.urgent = !queue.writes.is_empty();
-            queue.count
+            (queue.count, queue.urgent)
         };
-        self.shared.wake.notify_one();
+        if is_urgent {
+            self.shared.wake.notify_one();
+        }
+        self.reached(count).await
+    }
+
+    /// The same, with the commit that is coming anyway.
+    pub async fn durable_soon(&self) -> Result<(), Cause> {
+        let count = self.shared.queue().count;
+        self.reached(count).await
+    }
+
+    async fn reached(&self, count: u64) -> Result<(), Cause> {
         let mut progress = self.progress.clone();
         let reached = progress.wait_for(|progress| !matches!(progress, Ok(done) if *done < count));
         reached.await.map_err(|_| Cause::Io("its writer has stopped".to_owned()))?.clone().map(drop)
