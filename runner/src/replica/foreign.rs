@@ -49,12 +49,7 @@ pub struct Taken {
 
 /// Several updates of one replica as one.
 pub fn merged_updates(updates: &[Vec<u8>]) -> Result<Vec<u8>, ReplicaError> {
-    match updates {
-        [only] => Ok(only.clone()),
-        _ => {
-            yrs::merge_updates_v1(updates).map_err(|error| ReplicaError::Damaged(error.to_string()))
-        }
-    }
+    yrs::merge_updates_v1(updates).map_err(|error| ReplicaError::Damaged(error.to_string()))
 }
 
 fn depth(node: &Node) -> usize {
@@ -118,20 +113,25 @@ impl Replica {
         }) {
             return Err(ForeignError::Early);
         }
+        // A keystroke is all new, and can be passed on as it came.
+        let is_all_new = survey.deletions.is_empty()
+            && survey
+                .reaches
+                .iter()
+                .all(|(&client, reach)| reach.end == 0 || reach.first == Some(known(client)));
         self.index = None;
         let damaged = |error: &dyn std::fmt::Display| ReplicaError::Damaged(error.to_string());
         let apply = || {
-            let update = Update::decode_v1(update).map_err(|error| damaged(&error))?;
+            let decoded = Update::decode_v1(update).map_err(|error| damaged(&error))?;
             let mut txn = self.doc.transact_mut();
-            txn.apply_update(update).map_err(|error| damaged(&error))?;
+            txn.apply_update(decoded).map_err(|error| damaged(&error))?;
             if txn.has_missing_updates() {
                 return Err(ReplicaError::Incomplete);
             }
             let is_new = !txn.insert_set().is_empty() || !txn.delete_set().is_empty();
             txn.commit();
-            is_new
-                .then(|| Ok((txn.encode_update_v1(), only_texts(txn.changed_parent_types())?)))
-                .transpose()
+            let yjs = || if is_all_new { update.to_vec() } else { txn.encode_update_v1() };
+            is_new.then(|| Ok((yjs(), only_texts(txn.changed_parent_types())?))).transpose()
         };
         let applied = catch_unwind(AssertUnwindSafe(apply))
             .unwrap_or_else(|_| Err(damaged(&"its parts contradict each other")));

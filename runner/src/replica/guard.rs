@@ -24,6 +24,7 @@ struct Item {
 /// What an update holds of one client's clock, and what it needs of it.
 #[derive(Default)]
 pub struct Reach {
+    pub first: Option<u32>,
     /// After its last item.
     pub end: u32,
     /// From here to the end, nothing is left out.
@@ -54,6 +55,7 @@ impl Survey {
         if clock < reach.end {
             return Err("two of its items have one id".into());
         }
+        reach.first.get_or_insert(clock);
         (reach.unbroken_from, reach.end) =
             (if clock == reach.end { reach.unbroken_from } else { clock }, end);
         Ok(())

@@ -15,7 +15,7 @@ use crate::replica::merged_updates;
 use crate::wire::Message;
 
 /// The least time between two rounds. After a quiet spell, an update goes out at once.
-const BEAT: Duration = Duration::from_millis(20);
+const BEAT: Duration = Duration::from_millis(50);
 
 /// A frame for everyone costs as much as the room has members, so a crowd hears less often, and
 /// more at a time. Acknowledgements do not wait for that.

@@ -8,8 +8,8 @@ use tokio::sync::watch;
 use super::{Cause, Write};
 use crate::fail_point::FailPoint;
 
-/// How long a write may wait for company when nobody waits for it.
-const LINGER: Duration = Duration::from_millis(20);
+/// How long a write may wait for company when nobody waits for it. It is longer than a server's round.
+const LINGER: Duration = Duration::from_millis(60);
 /// With this many bytes queued, the writer starts at once and new missions wait for it.
 const MOST_QUEUED: usize = 4 << 20;
 
