@@ -51,7 +51,11 @@ const SETTINGS = {
   },
   "on stdio, through a server": (t) =>
     besideEditor(t, ({ project, address, token }) =>
-      agentOnStdio(project, [document, "--url", address.origin], { DOCMUSTER_TOKEN: token }),
+      agentOnStdio(project, [document, "--url", address.origin], {
+        DOCMUSTER_TOKEN: token,
+        // No proxy may see a token that is meant for this machine.
+        HTTP_PROXY: "http://127.0.0.1:0",
+      }),
     ),
   "over HTTP": (t) => besideEditor(t, (server) => agentOnHttp(server, document)),
 };

@@ -8,8 +8,9 @@ use super::{Participant, ParticipantError, Unfinished};
 use crate::edit::Scope;
 use crate::fail_point::FailPoint;
 use crate::host::{Beginning, EditOutcome, EditRequest, EndRequest, Snapshot};
-use crate::protocol::{Act, Decision, Entry, Profile, Status, StepResult, Turn, Whole};
-use crate::remote::{Link, Mood, Prepared, Presence, RemoteDocument, RemoteError, Request, Work};
+use crate::protocol::{Act, Decision, Entry, Profile, Status, StepResult, Turn, Whole, WorkState};
+
+use crate::remote::{Link, Prepared, Presence, RemoteDocument, RemoteError, Request, Work};
 use crate::store::{Event, Journal, Logged, Write};
 
 /// What a run knows about one mission on a remote document.
@@ -161,7 +162,7 @@ impl Participant for Remote<'_> {
     async fn catch_up(&self) {}
 
     async fn read(&self, scope: Option<&Scope>) -> Result<Snapshot, ParticipantError> {
-        self.presence.show(Mood::Thinking);
+        self.presence.show(WorkState::Thinking);
         Ok(self.link.read(scope).await?)
     }
 
@@ -170,7 +171,7 @@ impl Participant for Remote<'_> {
         if !self.assignment.profile.role.may_edit() {
             return Ok(EditOutcome::NotAllowed);
         }
-        self.presence.show(Mood::Editing);
+        self.presence.show(WorkState::Editing);
         let sent = &mut *self.sent.lock().await;
         let is_resent = std::mem::take(&mut sent.is_unanswered);
         let request = match sent.requests.pop_if(|_| is_resent) {
@@ -233,7 +234,9 @@ impl Participant for Remote<'_> {
         let written = entry.map(|entry| Write::Entry { mission, entry: entry.clone() });
         self.record(ended.into_iter().chain(written));
         let has_completed = entry.is_some_and(|entry| entry.status == Status::Completed);
-        self.presence.part(if has_completed { Mood::Happy } else { Mood::Concerned }).await;
+        self.presence
+            .part(if has_completed { WorkState::Happy } else { WorkState::Concerned })
+            .await;
         Ok(())
     }
 }

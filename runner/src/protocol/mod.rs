@@ -19,7 +19,7 @@ pub use outcome::{
     Comment, Compare, Completion, Ending, Entry, Origin, Outcome, Reason, ReportFormat, Status,
     Step, StepResult,
 };
-pub use profile::{Character, Personality, Profile, Role};
+pub use profile::{Character, Personality, Profile, Role, WorkState};
 pub use request::{
     BlockView, ContextView, DocumentView, Feedback, MissionView, NeedView, Request, Turn,
 };

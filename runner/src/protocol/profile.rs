@@ -106,3 +106,17 @@ fn read_color(field: Field<'_>) -> Option<&str> {
         ),
     }
 }
+
+named! {
+    /// What a bot shows of itself to the people in a document.
+    pub enum WorkState {
+        Curious = "curious",
+        Focused = "focused",
+        Thinking = "thinking",
+        Editing = "editing",
+        Happy = "happy",
+        Concerned = "concerned",
+        Surprised = "surprised",
+        Gone = "gone",
+    }
+}

@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::retry::persist;
 use super::tools::Tools;
 use super::yjs::{self, Yjs};
-use super::{Mood, Protocol, RemoteDocument, RemoteError};
+
+use super::{Protocol, RemoteDocument, RemoteError};
 use crate::edit::{Cause, Refusal, Scope};
 use crate::format::Document;
 use crate::host::{EditOutcome, Snapshot, TakenBack};
-use crate::protocol::{Decision, Profile};
+use crate::protocol::{Decision, Profile, WorkState};
 
 pub struct Link {
     document: Arc<RemoteDocument>,
@@ -181,7 +182,7 @@ impl Link {
         persist(|| tools.comment(work, step, comment)).await
     }
 
-    pub async fn show(&self, mood: Mood, activity: &str) -> Result<(), RemoteError> {
+    pub async fn show(&self, mood: WorkState, activity: &str) -> Result<(), RemoteError> {
         let Server::Own(tools) = &self.server else { return Ok(()) };
         tools.show(mood, activity).await
     }

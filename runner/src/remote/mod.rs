@@ -14,7 +14,7 @@ mod yjs;
 pub use address::Address;
 pub use error::RemoteError;
 pub use link::{Fetched, Link, Prepared, Request, Work};
-pub use presence::{Mood, Presence};
+pub use presence::Presence;
 pub use served::{Protocol, RemoteDocument, Served};
 
 /// Stands for docmuster's own schema, in a manifest and in the Hocuspocus extension.

@@ -6,24 +6,15 @@ use std::time::Duration;
 use tokio::sync::watch;
 
 use super::Link;
-use crate::names::named;
+use crate::protocol::WorkState;
 
 /// The process may end with the mission, so its last mood is waited for, but no longer than this.
 const PARTING: Duration = Duration::from_millis(200);
 
-named! {
-    pub enum Mood {
-        Thinking = "thinking",
-        Editing = "editing",
-        Happy = "happy",
-        Concerned = "concerned",
-    }
-}
-
 /// Moods are sent in order, and one that is overtaken before its turn is left out.
 pub struct Presence {
-    wanted: watch::Sender<Option<Mood>>,
-    tried: watch::Receiver<Option<Mood>>,
+    wanted: watch::Sender<Option<WorkState>>,
+    tried: watch::Receiver<Option<WorkState>>,
 }
 
 impl Presence {
@@ -41,11 +32,11 @@ impl Presence {
         Self { wanted, tried }
     }
 
-    pub fn show(&self, mood: Mood) {
+    pub fn show(&self, mood: WorkState) {
         self.wanted.send_if_modified(|wanted| wanted.replace(mood) != Some(mood));
     }
 
-    pub async fn part(&self, mood: Mood) {
+    pub async fn part(&self, mood: WorkState) {
         self.show(mood);
         let mut tried = self.tried.clone();
         let _ = tokio::time::timeout(PARTING, tried.wait_for(|&tried| tried == Some(mood))).await;

@@ -12,14 +12,14 @@ use serde_json::{Value, json};
 use super::error::network_cause;
 use super::link::refused_by_server;
 use super::{
-    ANSWER_TIMEOUT, Address, Fetched, MOST_ANSWER, Mood, Protocol, RemoteDocument, RemoteError,
-    Request, Served, Work,
+    ANSWER_TIMEOUT, Address, Fetched, MOST_ANSWER, Protocol, RemoteDocument, RemoteError, Request,
+    Served, Work,
 };
 use crate::edit::Scope;
 use crate::format::{Document, FileType};
 use crate::host::{EditOutcome, TakenBack};
 use crate::planner::http;
-use crate::protocol::{Decision, Profile};
+use crate::protocol::{Decision, Profile, WorkState};
 
 pub struct Tools {
     client: Client,
@@ -267,7 +267,7 @@ impl Tools {
         }
     }
 
-    pub async fn show(&self, mood: Mood, activity: &str) -> Result<(), RemoteError> {
+    pub async fn show(&self, mood: WorkState, activity: &str) -> Result<(), RemoteError> {
         self.post("set_presence", json!({ "state": mood, "activity": activity })).await.map(drop)
     }
 

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::presence::{Mode, WorkState};
+use super::presence::Mode;
 use crate::names::named;
+use crate::protocol::WorkState;
 use crate::schemas::{
     Keys, choice, edit, flag, heading, list, object, one_or_more, target_keys, text, whole,
 };

@@ -48,10 +48,11 @@ impl Tools {
         document: String,
         profile: Profile,
     ) -> Result<Self, CallError> {
-        let client = reqwest::Client::builder()
-            .redirect(reqwest::redirect::Policy::none())
-            .timeout(std::time::Duration::from_secs(60));
-        let client = client.build().map_err(|error| CallError::Failed(error.to_string()))?;
+        let address = reqwest::Url::parse(url).map_err(|error| {
+            CallError::BadRequest(format!("`{url}` is not an address: {error}"))
+        })?;
+        let client = crate::planner::http::client(&address)
+            .map_err(|error| CallError::Failed(error.to_string()))?;
         let tools = Self {
             backend: Backend::There(client, url.trim_end_matches('/').to_owned(), token),
             fixed: Some((document, profile)),
@@ -85,6 +86,7 @@ impl Tools {
         let request = client
             .post(format!("{url}/api/tools/{tool}"))
             .bearer_auth(token)
+            .timeout(std::time::Duration::from_secs(60))
             .body(arguments.to_string());
         let lost = |error: reqwest::Error| {
             CallError::Failed(format!(

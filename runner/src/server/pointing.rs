@@ -4,12 +4,12 @@ use serde_json::{Value, json};
 
 use super::CallError;
 use super::arguments::{Place, optional, read_place};
-use super::presence::{Mode, Position, Presence, WorkState};
+use super::presence::{Mode, Position, Presence};
 use super::tools::Call;
 use crate::edit;
 use crate::input::Field;
 use crate::model::Target;
-use crate::protocol::{Selection, StepResult};
+use crate::protocol::{Selection, StepResult, WorkState};
 
 impl Call<'_> {
     /// Gives the revision that it is in, and the selection with its path in the whole document.

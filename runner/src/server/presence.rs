@@ -8,24 +8,11 @@ use serde_json::{Value, json};
 use super::access::has_room_for;
 use super::awareness::Roster;
 use crate::names::named;
-use crate::protocol::{Profile, Selection};
+use crate::protocol::{Profile, Selection, WorkState};
 use crate::wire::Awareness;
 
 /// A bot that has said nothing for this long is taken to have left.
 const SILENCE: Duration = Duration::from_secs(180);
-
-named! {
-    pub enum WorkState {
-        Curious = "curious",
-        Focused = "focused",
-        Thinking = "thinking",
-        Editing = "editing",
-        Happy = "happy",
-        Concerned = "concerned",
-        Surprised = "surprised",
-        Gone = "gone",
-    }
-}
 
 named! {
     pub enum Mode {

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use super::presence::{Presence, WorkState};
+use super::presence::Presence;
 use super::room::Room;
 use super::tools::Call;
 use super::{CallError, Caller, Rank, Server, locked};
@@ -18,7 +18,9 @@ use crate::format::Document;
 use crate::host::{EditRequest, Host, HostError};
 use crate::manifest::{Bot, MissionPlan, Task};
 use crate::mission::{Mission, Next};
-use crate::protocol::{Decision, Ending, Entry, Origin, Profile, Status, StepResult, Turn, Usage};
+use crate::protocol::{
+    Decision, Ending, Entry, Origin, Profile, Status, StepResult, Turn, Usage, WorkState,
+};
 use crate::store::{Enrolment, Journal, StoreError, StoredTask, TaskId, Write};
 
 #[derive(Default)]
