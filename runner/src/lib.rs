@@ -44,4 +44,5 @@ pub mod scenario;
 pub mod schemas;
 pub mod server;
 pub mod store;
+mod sync;
 pub mod wire;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -11,6 +11,7 @@ use crate::files::{self, FileError};
 use crate::manifest::{Bot, Budget, Plan, Planner, Selection, Tape, Task};
 use crate::planner::{Asked, Cause, PlannerError, Recorded, Recording, Template, essence};
 use crate::protocol::{Decision, Request, Usage};
+use crate::sync::locked;
 
 pub struct Asker {
     cancel: Cancel,
@@ -32,10 +33,6 @@ impl From<Result<Decision, PlannerError>> for Call {
     fn from(answer: Result<Decision, PlannerError>) -> Self {
         Self { answer, usage: Usage::default(), recorded: None }
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Asker {

@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 use super::presence::Mode;
 use crate::names::named;
 use crate::protocol::WorkState;
-use crate::schemas::{
-    Keys, choice, edit, flag, heading, list, object, one_or_more, target_keys, text, whole,
+use crate::schemas::parts::{
+    Keys, choice, flag, heading, list, object, one_or_more, target_keys, text, whole,
 };
+use crate::schemas::read::edit;
 
 named! {
     pub enum Tool {

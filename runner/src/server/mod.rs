@@ -25,7 +25,7 @@ mod tools;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use access::{Caller, Gate, Rank};
 pub use error::CallError;
@@ -37,6 +37,7 @@ use crate::cancel::Cancel;
 use crate::host::{CopyKind, Host, HostError, OpenError, Opening};
 use crate::manifest::Plan;
 use crate::store::Store;
+use crate::sync::locked;
 use room::Room;
 
 /// Hears of what goes wrong with nobody waiting for an answer, such as a file that cannot be saved.
@@ -57,10 +58,6 @@ pub struct Server {
     notice: Notice,
     /// Ends connections, tasks and the work in the background.
     stop: Cancel,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Server {
