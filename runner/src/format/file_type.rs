@@ -5,6 +5,7 @@ use crate::input::{Inputs, Problem, Problems};
 use crate::model::Schema;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum FileType {
     Markdown,

@@ -8,37 +8,30 @@ use super::document::Spelling;
 use super::markdown::{self, Replacement};
 use super::merge::revised;
 use super::{Document, FileType, Unwritable, emphasis, tidy};
-use crate::model::{Attrs, Block, Change, Node, Splice, counterparts, differences};
+use crate::model::{Attrs, Block, Change, Node, NodeType, Splice, counterparts, differences};
 
 impl Document {
     /// Makes `tree` the document's tree, exactly. All that it leaves untouched keeps its bytes.
     pub fn follow(&mut self, tree: &Node) {
-        let tree = revised(self.tree(), tree);
-        // The writer can say some such emphasis, but only with entities that nobody typed.
-        if self.file_type() == FileType::Markdown && self.is_loosened_by(&tree) {
-            self.write_nearest(&tree);
-            self.exact = (self.tree != tree).then_some(tree);
-        } else {
-            self.hold(tree);
-        }
+        self.hold(revised(self.tree(), tree));
     }
 
-    /// Whether `tree` brings emphasis with white space at an edge to blocks that had none.
-    fn is_loosened_by(&self, tree: &Node) -> bool {
-        let is_loose = |blocks: &[Block]| blocks.iter().any(|block| emphasis::is_loose(block));
+    /// Whether `tree` brings white space to an edge of a block or of emphasis, as typing does after
+    /// each word. The writer can say that, but only with entities that nobody typed.
+    pub(super) fn is_loosened_by(&self, tree: &Node) -> bool {
+        let count = |blocks: &[Block]| blocks.iter().map(|block| loose_edges(block)).sum::<usize>();
         let (old, new) = (self.tree.children(), tree.children());
-        differences(old, new)
-            .into_iter()
-            .any(|it| is_loose(&new[it.new]) && !is_loose(&old[it.old]))
+        self.file_type() == FileType::Markdown
+            && differences(old, new).into_iter().any(|it| count(&new[it.new]) > count(&old[it.old]))
     }
 
-    /// The same, for a tree whose spans point into this document's source.
+    /// As [`Self::follow`], for a tree whose spans point into this document's source.
     pub(super) fn hold(&mut self, tree: Node) {
         if matches!(self.spelling, Spelling::Structured(_)) {
             self.tree = tree;
-        } else if self.write(&tree).is_err() {
+        } else if self.is_loosened_by(&tree) || self.write(&tree).is_err() {
             self.write_nearest(&tree);
-            self.exact = Some(tree);
+            self.exact = (self.tree != tree).then_some(tree);
         }
     }
 
@@ -151,6 +144,23 @@ impl Document {
             .zip(counterparts(&hunks, exact.children().len()))
             .map(text)
             .collect()
+    }
+}
+
+fn loose_edges(block: &Node) -> usize {
+    match block.inline().filter(|_| block.kind != NodeType::CodeBlock) {
+        None => block.children().iter().map(|child| loose_edges(child)).sum(),
+        Some(inline) => {
+            let ends = [inline.pieces().next(), inline.pieces().last()];
+            let [first, last] =
+                ends.map(|it| it.filter(|it| it.marks.is_empty()).map_or("", |it| it.text));
+            let edges = [
+                first.starts_with([' ', '\t']),
+                last.ends_with([' ', '\t']),
+                emphasis::is_loose(block),
+            ];
+            edges.into_iter().filter(|&is_loose| is_loose).count()
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::document::Spelling;
-use super::respell::{guess, spell};
+use super::respell::{guess, spell, would_spell_typing};
 use super::{Document, FileType, definitions};
 use crate::model::{Change, Clash, Conflict, Node, Overlap, Sides, merge};
 
@@ -34,7 +34,8 @@ impl Document {
         // The writer reads back only what it changed, which spares a long file a whole parse.
         let mut merged = theirs.clone();
         let is_complete = |merged: &Self| definitions::lost(sides, merged).is_empty();
-        if merged.write(&tree).is_ok()
+        if !would_spell_typing(theirs, &tree, sides)
+            && merged.write(&tree).is_ok()
             && guess.as_deref() == merged.file_text().as_deref()
             && is_complete(&merged)
         {

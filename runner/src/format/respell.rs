@@ -57,6 +57,11 @@ fn indented_lists(document: &Document) -> usize {
     lists.filter_map(|list| Some(list.span?.start())).filter(is_indented).count()
 }
 
+/// Whether writing `tree` would put white space into the file that a side has left out of its own.
+pub fn would_spell_typing(start: &Document, tree: &Node, sides: Sides<&Document>) -> bool {
+    (sides.ours.exact.is_some() || sides.theirs.exact.is_some()) && start.is_loosened_by(tree)
+}
+
 /// A document that holds `tree`: the guess if it is right, or else what the writer makes of the
 /// guess or of theirs, whichever is nearer.
 pub fn spell(
@@ -78,7 +83,7 @@ pub fn spell(
         guess => guess.filter(|guess| distance(guess) <= distance(theirs)),
     };
     let mut error = Unwritable { block: 0 };
-    for start in guess.iter().chain([theirs]) {
+    for start in guess.iter().chain([theirs]).filter(|it| !would_spell_typing(it, tree, sides)) {
         let mut written = start.clone();
         match written.write(tree) {
             Ok(()) => return Ok(respelt(&written, start, sides).unwrap_or(written)),

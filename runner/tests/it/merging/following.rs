@@ -37,6 +37,9 @@ fn unsayable() -> Vec<(Value, &'static str)> {
     vec![
         (json!({ "type": "bulletList" }), ""),
         (json!({ "type": "paragraph" }), ""),
+        (text("m "), "m"),
+        (text(" m"), "m"),
+        (holding("blockquote", json!([text("m\t")])), "> m"),
         (
             holding("paragraph", json!([{ "type": "text", "text": "m" }, { "type": "hardBreak" }])),
             "m",
@@ -130,4 +133,24 @@ fn half_typed_front_matter_stays_front_matter() {
     followed.follow(&tree);
     assert!(*followed.tree() == tree);
     assert_eq!(saved(&followed), "---\na: 1\n--\n---\nx\n");
+}
+
+#[test]
+fn a_pause_after_a_space_leaves_no_entity_whatever_else_happens_meanwhile() {
+    let tree = |blocks: [&str; 2]| {
+        let json = holding("doc", json!(blocks.map(text))).to_string();
+        Document::parse(json, FileType::Json, &Default::default()).unwrap().tree().clone()
+    };
+    let mut paused = document("One\n\nOld\n");
+    paused.follow(&tree(["One ", "Old"]));
+    let (base, other) = (document("One\n\nOld\n"), document("One\n\nNew\n"));
+    let edit = decision(&crate::support::project::swap("Old", "New"));
+    let edited = docmuster::edit::edited(&paused, None, edit.edits()).unwrap();
+    let merged = [(&paused, &other), (&other, &paused)]
+        .map(|(ours, theirs)| ours.merged(&base, theirs, Overlap::Refuse).unwrap());
+    for mut document in merged.into_iter().chain([edited]) {
+        assert_eq!((&*document.text(), document.tree()), ("One\n\nNew\n", &tree(["One ", "New"])));
+        document.follow(&tree(["One more", "New"]));
+        assert_eq!(document.text(), "One more\n\nNew\n");
+    }
 }
