@@ -27,6 +27,12 @@ named! {
         Sending = "sending",
         /// A server has answered a request, and the journal has not heard of that.
         Answered = "answered",
+        /// A served task has stored a decision, and not acted on it.
+        TaskPlanned = "task_planned",
+        /// A served task has had an answer to its edit, and not stored that.
+        TaskEdited = "task_edited",
+        /// A served task's edits have been seen to, and its result is not stored.
+        TaskSettled = "task_settled",
         /// The reports are written, and the run is not yet marked as ended.
         Reported = "reported",
     }

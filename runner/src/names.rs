@@ -25,8 +25,9 @@ macro_rules! named {
     }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
         $vis enum $type {
-            $($(#[$variant_meta])* $variant,)+
+            $($(#[$variant_meta])* #[cfg_attr(test, ts(rename = $name))] $variant,)+
         }
 
         impl $crate::names::Named for $type {

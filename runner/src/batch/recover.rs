@@ -1,5 +1,6 @@
 //! Finishing, or ending for good, a run that was interrupted.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::dispatch::{Event, Milestones};
@@ -12,7 +13,7 @@ use crate::cancel::Cancel;
 use crate::host::HostError;
 use crate::manifest::Functions;
 use crate::report::Report;
-use crate::store::{self, Claimed, InPlace, RunId, Store, StoreError};
+use crate::store::{self, Claimed, InPlace, RunId, Store, StoreError, TaskId};
 
 /// A run that no process was working on, and that this one now has.
 pub struct Interrupted(Claimed<Work>);
@@ -43,8 +44,16 @@ impl Interrupted {
         &self.0.manifest
     }
 
-    pub(super) fn was_serving(&self) -> bool {
+    /// Whether it was a server that had one of these files.
+    pub(super) fn was_serving(&self, files: &HashSet<&Path>) -> bool {
         matches!(self.0.work, Work::Serve)
+            && self.0.in_place.iter().any(|(_, file)| files.contains(&*file.path))
+    }
+
+    /// Saves a server's files, and leaves the `resumed` tasks to the next one. Gives the problems.
+    pub(super) async fn hand_over(self, resumed: &[TaskId]) -> Result<Vec<String>, RunError> {
+        let _held = hold(&self.0.in_place)?;
+        recover_serving(self.0.journal, &self.0.in_place, resumed).await
     }
 
     /// How many missions it has in all.
@@ -108,7 +117,7 @@ impl Interrupted {
                     carry_out(run, Milestones::from(milestones), observe).await.into(),
                 ))
             }
-            Work::Serve => recover_serving(journal, &in_place).await.map(Recovered::Served),
+            Work::Serve => recover_serving(journal, &in_place, &[]).await.map(Recovered::Served),
             Work::Undo { record, participant } => {
                 let file = only_file(&in_place, manifest)?;
                 finish_undo(journal, file, (&participant, record), is_abandoned).await?;

@@ -1,16 +1,17 @@
 //! A server holds its files as a run does, so a kill leaves nothing that `resume` cannot finish.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Interrupted;
 use super::alone::open_in_place;
 use super::start::{RunError, Work, file_in_place};
-use super::{Interrupted, Recovered};
 use crate::files::{self, HeldFiles, RealPaths};
 use crate::host::{Host, HostError, SaveFailure};
 use crate::manifest::Plan;
-use crate::protocol::Profile;
-use crate::store::{InPlace, Journal, NewRun, Store};
+use crate::protocol::{Ending, TaskResult};
+use crate::store::{InPlace, Journal, NewRun, Store, TaskId, task_key};
 
 /// The files of a plan that are edited in place, held for as long as this lives.
 pub struct Served {
@@ -21,25 +22,26 @@ pub struct Served {
 
 impl Served {
     /// First saves what a server that was killed had confirmed, and gives the problems with that.
-    /// `holder` is what others who want a file are told.
+    /// `holder` is what others who want a file are told. The `resumed` tasks keep their edits.
     pub async fn take(
         store: &Store,
         plan: &Plan,
         holder: &str,
+        resumed: &[TaskId],
     ) -> Result<(Self, Vec<String>), RunError> {
-        let mut problems = Vec::new();
-        for run in store.unfinished_runs()? {
-            if let Some(killed) = Interrupted::claim(store, run)?.filter(Interrupted::was_serving)
-                && let Recovered::Served(theirs) = killed.cancel().await?
-            {
-                problems.extend(theirs);
-            }
-        }
         let (numbers, mut real) = (0..plan.documents.len(), RealPaths::default());
         let numbers = numbers.filter(|&number| plan.documents[number].in_place);
         let files: Vec<(usize, InPlace)> =
             numbers.filter_map(|number| file_in_place(plan, number, &mut real)).collect();
         let paths: Vec<&Path> = files.iter().map(|(_, file)| &*file.path).collect();
+        let (own, mut problems): (HashSet<&Path>, _) =
+            (paths.iter().copied().collect(), Vec::new());
+        for run in store.unfinished_runs()? {
+            if let Some(killed) = Interrupted::claim(store, run)?.filter(|it| it.was_serving(&own))
+            {
+                problems.extend(killed.hand_over(resumed).await?);
+            }
+        }
         let _held = HeldFiles::take(&paths, holder)?;
         let new = NewRun {
             manifest: &plan.origin,
@@ -76,11 +78,12 @@ fn set_aside(
 }
 
 /// Saves each file that the server had opened, ends its run, and gives the problems. The run stays
-/// unfinished if an edit would otherwise be nowhere but in the journal.
+/// unfinished if an edit would otherwise be nowhere but in the journal, or while it `has_tasks`.
 pub async fn finish_serving(
     journal: &Journal,
     opened: impl Iterator<Item = (usize, &Path, Arc<Host>)>,
     all: &[(usize, InPlace)],
+    has_tasks: bool,
 ) -> Result<Vec<String>, RunError> {
     let (mut problems, mut is_finished) = (Vec::new(), true);
     for (number, path, host) in opened {
@@ -94,22 +97,34 @@ pub async fn finish_serving(
     if is_finished {
         journal.sweep_beside(all.iter().map(|(_, file)| &*file.path));
     }
-    journal.close(is_finished).await?;
+    journal.close(is_finished && !has_tasks).await?;
     Ok(problems)
 }
 
-/// Tasks that the kill cut short are undone first.
+/// Tasks that were cut short are cancelled first, but for the `resumed`.
 pub(super) async fn recover_serving(
     journal: Journal,
     files: &[(usize, InPlace)],
+    resumed: &[TaskId],
 ) -> Result<Vec<String>, RunError> {
+    if let Some((store, run)) = journal.store().zip(journal.run()) {
+        let result = TaskResult::cut_short(
+            Ending::Cancelled,
+            "the server stopped before it ended".to_owned(),
+        );
+        for task in store.unfinished_tasks_of(run)?.into_iter().filter(|it| !resumed.contains(it)) {
+            store.end_task(task, &result)?;
+        }
+    }
+    let spared: Vec<String> = resumed.iter().copied().map(task_key).collect();
     let (journal, mut opened, mut problems) = (Arc::new(journal), Vec::new(), Vec::new());
     for (number, file) in files.iter().filter(|(number, _)| journal.has_earlier(*number)) {
         let host = open_in_place(&journal, *number, file)?;
         let failed = |error: HostError| RunError::Open(file.path.clone(), error.into());
-        host.go_live().map_err(failed)?;
-        for (record, participant) in journal.open_records(*number)? {
-            match host.undo_now(&Profile::new(&participant), record, None, true).await {
+        host.go_live("").map_err(failed)?;
+        let open = journal.open_records(*number)?.into_iter();
+        for (record, participant, _) in open.filter(|(.., key)| !spared.contains(key)) {
+            match host.undo_now(&participant, record, None, true).await {
                 Err(error @ HostError::Entangled(_)) => problems.push(format!(
                     "`{}` keeps the edits of a task of `{participant}`: {error}",
                     files::shown(&file.path)
@@ -119,6 +134,6 @@ pub(super) async fn recover_serving(
         }
         opened.push((*number, &*file.path, Arc::new(host)));
     }
-    problems.extend(finish_serving(&journal, opened.into_iter(), files).await?);
+    problems.extend(finish_serving(&journal, opened.into_iter(), files, false).await?);
     Ok(problems)
 }

@@ -10,7 +10,7 @@ use super::bounds::Missed;
 use super::metadata::{self, Malformed, Metadata};
 use crate::format::Document;
 use crate::model::{Inline, Miss, Place, Source, Span};
-use crate::protocol::{Excerpt, Finding};
+use crate::protocol::{Excerpt, Finding, Spot};
 
 pub struct Subject<'a> {
     pub document: &'a Document,
@@ -134,6 +134,7 @@ impl<'a> Findings<'a> {
             _ => place.filter(|_| sidecar.is_some() || document.has_front_matter_as_read()),
         };
         let added = self.add(&[], place, message).detail(hint);
+        added.0.spot = if file.is_none() { Spot::Metadata } else { Spot::Block };
         added.0.file = file.map(|file| file.to_string_lossy().into_owned());
         added
     }
@@ -165,7 +166,9 @@ impl<'a> Findings<'a> {
         offset: usize,
         message: String,
     ) -> Added<'_> {
-        self.at_byte(path, inline.map.locate(offset), message)
+        let added = self.at_byte(path, inline.map.locate(offset), message);
+        added.0.spot = Spot::Text(offset);
+        added
     }
 
     pub fn at_byte(&mut self, path: &[usize], offset: Option<usize>, message: String) -> Added<'_> {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::args::AskArgs;
 use super::exit::{Exit, Failure};
-use super::flags::{as_table, without_places};
+use super::flags::{as_table, bot_table, with, without_places};
 use super::{profile, run};
 
 /// The id of its mission and its bot, and what its records give as their manifest.
@@ -37,20 +37,13 @@ fn bad(message: impl Into<String>) -> Failure {
 }
 
 fn manifest_for(args: &AskArgs) -> Result<Value, Failure> {
-    let with = |keys: Value, more: Value| {
-        let both = [keys, as_table(&more)].into_iter().filter_map(|it| it.as_object().cloned());
-        Value::Object(both.flatten().collect())
-    };
     let profile = match &args.profile {
         Some(id) => profile::find(id, &args.state)?,
         None => Profile::new("bot"),
     };
     let profile = args.profile_keys.on(profile)?;
-    let command = args.command.as_deref().map(|line| {
-        shlex::split(line).ok_or_else(|| bad("`--command` has a quote that is not closed"))
-    });
-    let planner = args.planner.as_deref().unwrap_or("command");
-    let bot = json!({ "id": profile.id, "profile": profile.id, "planner": planner, "command": command.transpose()? });
+    let bot =
+        bot_table(&profile.id, args.planner.as_deref(), args.command.as_deref(), &args.bot_keys)?;
     let brief = args.brief.as_ref().map(|file| [json!({ "id": ASK, "file": file })]);
     let mission = json!({
         "id": args.id, "document": ASK, "bot": profile.id, "objective": args.objective, "template": args.template, "brief": brief.as_ref().map(|_| ASK),
@@ -67,7 +60,7 @@ fn manifest_for(args: &AskArgs) -> Result<Value, Failure> {
         "version": 1,
         "rules": args.rule,
         "profiles": [profile],
-        "bots": [with(as_table(&args.bot_keys), bot)],
+        "bots": [bot],
         "documents": [as_table(&document)],
         "briefs": brief,
         "missions": [with(as_table(&args.mission_keys), mission)],

@@ -1,7 +1,10 @@
 //! Flags that stand for a manifest's keys, and so go through the same readers.
 
-use docmuster::input::{Problems, SourceFile};
+use docmuster::input::{Problem, Problems, SourceFile};
 use serde_json::{Value, json};
+
+use super::args::BotKeys;
+use super::exit::Failure;
 
 /// Without the keys that were not given.
 pub fn as_table(keys: &impl serde::Serialize) -> Value {
@@ -21,4 +24,27 @@ pub fn without_places(
         problem.place.take_if(|(file, _)| is_made_up(file));
     }
     problems
+}
+
+/// One table with the keys of both.
+pub fn with(keys: Value, more: Value) -> Value {
+    let both = [keys, as_table(&more)].into_iter().filter_map(|it| it.as_object().cloned());
+    Value::Object(both.flatten().collect())
+}
+
+/// The `[[bots]]` entry that flags stand for. It has the id of its profile.
+pub fn bot_table(
+    id: &str,
+    planner: Option<&str>,
+    command: Option<&str>,
+    keys: &BotKeys,
+) -> Result<Value, Failure> {
+    let unclosed =
+        || Failure::BadInput(Problem::new("`--command` has a quote that is not closed").into());
+    let command = command.map(|line| shlex::split(line).ok_or_else(unclosed)).transpose()?;
+    let planner = planner.unwrap_or("command");
+    Ok(with(
+        as_table(keys),
+        json!({ "id": id, "profile": id, "planner": planner, "command": command }),
+    ))
 }

@@ -15,9 +15,9 @@ use docmuster::server::{Gate, Server, Tools, serve_stdio};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::args::{DEFAULT_MANIFEST, ProfileKeys, ReadingArgs, StateArgs};
+use super::args::{BotKeys, DEFAULT_MANIFEST, ProfileKeys, ReadingArgs, StateArgs};
 use super::exit::{Exit, Failure};
-use super::flags::{as_table, without_places};
+use super::flags::{as_table, bot_table, without_places};
 use super::session::{self, note};
 use super::{output, profile, system};
 
@@ -44,6 +44,14 @@ pub struct ServeArgs {
     allow_origin: Vec<String>,
     #[command(flatten)]
     files: FileArgs,
+    /// The kind of bot that takes the workspace's tasks [default: command]
+    #[arg(long, help_heading = "Bot", value_parser = ["command", "codex", "claude", "openai", "anthropic"])]
+    planner: Option<String>,
+    /// The bot's program and its arguments, split like a shell's words
+    #[arg(long, help_heading = "Bot")]
+    command: Option<String>,
+    #[command(flatten, next_help_heading = "Bot")]
+    bot_keys: BotKeys,
 }
 
 #[derive(Args)]
@@ -110,7 +118,7 @@ fn names_of(paths: &[PathBuf]) -> Result<Vec<String>, Failure> {
 }
 
 impl FileArgs {
-    fn plan(&self, paths: &[PathBuf]) -> Result<Plan, Failure> {
+    fn plan(&self, paths: &[PathBuf], bot: Option<Value>) -> Result<Plan, Failure> {
         let overrides = Overrides {
             state_dir: Some(self.state.folder()?),
             needs_no_missions: true,
@@ -120,9 +128,10 @@ impl FileArgs {
         if let [manifest] = paths
             && manifest.extension().is_some_and(|it| it == "toml")
         {
-            if self.brief.is_some() || schema.is_some() || fragment.is_some() {
+            if self.brief.is_some() || schema.is_some() || fragment.is_some() || bot.is_some() {
                 return Err(bad(
-                    "`--brief`, `--schema` and `--fragment` are for files".to_owned(),
+                    "`--brief`, `--schema`, `--fragment` and a bot's flags are for files"
+                        .to_owned(),
                     "put them in the manifest",
                 ));
             }
@@ -137,8 +146,9 @@ impl FileArgs {
         let documents: Value = names_of(paths)?.iter().map(document).collect();
         let briefs =
             self.brief.as_ref().map(|file| [json!({ "id": "brief", "file": lossy(file) })]);
+        let [first, ..] = Profile::built_in();
         let text = toml::to_string(&as_table(
-            &json!({ "version": 1, "documents": documents, "briefs": briefs }),
+            &json!({ "version": 1, "documents": documents, "briefs": briefs, "profiles": bot.as_ref().map(|_| [first]), "bots": bot.map(|bot| [bot]) }),
         ))
         .unwrap_or_default();
         Ok(manifest::load_text(Path::new(SERVE), text, &overrides)
@@ -171,8 +181,13 @@ impl FileArgs {
 }
 
 pub fn serve(args: &ServeArgs) -> Result<Exit, Failure> {
+    let has_bot =
+        args.planner.is_some() || args.command.is_some() || as_table(&args.bot_keys) != json!({});
+    let [Profile { id, .. }, ..] = Profile::built_in();
+    let bot = has_bot
+        .then(|| bot_table(&id, args.planner.as_deref(), args.command.as_deref(), &args.bot_keys));
     let (plan, token) = (
-        args.files.plan(&args.paths)?,
+        args.files.plan(&args.paths, bot.transpose()?)?,
         std::env::var(TOKEN).ok().filter(|token| !token.is_empty()),
     );
     // Each editor takes a file descriptor.
@@ -248,7 +263,7 @@ pub fn mcp(args: &McpArgs) -> Result<Exit, Failure> {
                 "for several, use `serve` and its path /mcp",
             ));
         }
-        let plan = args.files.plan(std::slice::from_ref(&args.document))?;
+        let plan = args.files.plan(std::slice::from_ref(&args.document), None)?;
         let (name, holder) = (
             plan.documents[0].id.clone(),
             format!("`docmuster mcp`, process {}", std::process::id()),

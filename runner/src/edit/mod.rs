@@ -45,3 +45,18 @@ pub fn change_for(document: &Document, edits: &[Edit]) -> Result<Change, Refusal
     }
     Ok(change)
 }
+
+/// A copy of the document with the edits made.
+pub fn edited(
+    document: &Document,
+    scope: Option<&Scope>,
+    edits: &[Edit],
+) -> Result<Document, Refusal> {
+    let change = match scope {
+        Some(scope) => scope.change_for(document, edits),
+        None => change_for(document, edits),
+    };
+    let mut result = document.clone();
+    result.apply(&change?)?;
+    Ok(result)
+}

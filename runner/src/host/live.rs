@@ -8,8 +8,9 @@ use std::sync::Arc;
 use super::revisions::within;
 use super::versions::Without;
 use super::{EditOutcome, Host, HostError, Maker, State, following};
-use crate::edit::Scope;
-use crate::format::{Document, unified_diff};
+use crate::edit::{self, Scope};
+use crate::format::{Document, Overlap, unified_diff};
+use crate::model::Change;
 use crate::protocol::{Edit, Origin, Profile, Selection};
 use crate::replica::{ForeignError, instance_id};
 use crate::store::{Journal, RecordId, Version, Write};
@@ -21,6 +22,8 @@ const MOST_UNCOMPACTED: usize = 64 << 10;
 const LEAST_STRANDED: usize = 4;
 
 pub(super) struct Live {
+    /// What its records call the document.
+    pub name: String,
     /// The Y.Doc has updates that the tree lacks.
     is_behind: bool,
     /// The revision that the file has.
@@ -38,6 +41,9 @@ pub struct LiveEdit<'a> {
     pub record: RecordId,
     pub scope: Option<&'a Scope>,
     pub revision: u64,
+    /// The whole document at that revision. With it, the edits are stale only where others have
+    /// changed the same words since.
+    pub planned_on: Option<&'a Document>,
     pub edits: &'a [Edit],
     /// If it is confirmed, its receipt is stored under this id, with this digest, together with the update.
     pub request: Option<(&'a str, &'a str)>,
@@ -66,6 +72,32 @@ impl State {
         if self.is_sealed { Err(HostError::Sealed) } else { Ok(()) }
     }
 
+    /// The document as it is now, as a version that a mission made.
+    pub(super) fn version_of(&mut self, mission: usize) -> Result<Option<Write>, HostError> {
+        let document = self.revisions.document().clone();
+        Ok(self.file()?.versions.add(&document, Some(mission), None))
+    }
+
+    /// Makes the document one that is `without` a record's edits, and gives what has to be stored.
+    pub(super) fn take_back(
+        &mut self,
+        record: RecordId,
+        without: Arc<Document>,
+        maker: Maker<'_>,
+    ) -> Result<Vec<Write>, HostError> {
+        let version = self.file()?.versions.add(&without, None, Some(record));
+        let change = Change::toward(self.revisions.document().tree(), without.tree());
+        self.revisions.replace(None, without);
+        // Text that comes back was not written by the one who undoes.
+        let signature = self.signature(Origin::System, "undo");
+        let update = self.publish_noted(&change, signature.as_slice(), maker)?;
+        Ok([Write::Update(update)]
+            .into_iter()
+            .chain(version)
+            .chain([Write::Undone(record)])
+            .collect())
+    }
+
     /// Brings the tree up to the Y.Doc.
     pub(super) fn refresh(&mut self) -> Result<(), HostError> {
         if self.live.as_mut().is_some_and(|live| std::mem::take(&mut live.is_behind)) {
@@ -80,7 +112,7 @@ impl State {
 
 impl Host {
     /// Gives the document's identity. From now on, [`Host::take_updates`] has every update.
-    pub fn go_live(&self) -> Result<String, HostError> {
+    pub fn go_live(&self, name: &str) -> Result<String, HostError> {
         let state = &mut *self.state()?;
         if state.replica.is_none() {
             state.replica = Some(state.revisions.document().to_replica(instance_id())?.0);
@@ -91,6 +123,7 @@ impl Host {
         let (saved, updates) =
             (Some(state.revisions.current.revision), vec![state.replica()?.state()]);
         state.live = Some(Live {
+            name: name.to_owned(),
             is_behind: false,
             saved,
             updates,
@@ -178,22 +211,36 @@ impl Host {
         if !actor.role.may_edit() || state.file.is_none() {
             return Ok(EditOutcome::NotAllowed);
         }
-        if state.revisions.revision(edit.scope) != Ok(edit.revision) {
-            return Ok(EditOutcome::Stale);
-        }
-        self.record(state.version_by_others());
-        let change = match state.revisions.edit(mission, edit.scope, edit.edits) {
-            Ok(change) => change,
-            Err(refusal) => return Ok(EditOutcome::Invalid(refusal)),
+        let is_stale = state.revisions.revision(edit.scope) != Ok(edit.revision);
+        let change = match edit.planned_on.filter(|_| is_stale) {
+            None if is_stale => return Ok(EditOutcome::Stale),
+            None => {
+                self.record(state.version_by_others());
+                match state.revisions.edit(mission, edit.scope, edit.edits) {
+                    Ok(change) => {
+                        state.revisions.keep(mission);
+                        change
+                    }
+                    Err(refusal) => return Ok(EditOutcome::Invalid(refusal)),
+                }
+            }
+            Some(base) => {
+                let now = state.revisions.document().clone();
+                let merged = match edit::edited(base, edit.scope, edit.edits) {
+                    Ok(edited) => edited.merged(base, &now, Overlap::Refuse),
+                    Err(refusal) => return Ok(EditOutcome::Invalid(refusal)),
+                };
+                let Ok(merged) = merged else { return Ok(EditOutcome::Stale) };
+                self.record(state.version_by_others());
+                state.revisions.replace(None, merged.into());
+                Change::toward(now.tree(), state.revisions.document().tree())
+            }
         };
-        state.revisions.keep(mission);
         let update = state.publish(
             &change,
             Maker { mission: Some(mission), ..Maker::new(Origin::Agent, &actor.id) },
         )?;
-        let (revision, document) =
-            (state.revisions.current.revision, state.revisions.document().clone());
-        let version = state.file()?.versions.add(&document, Some(mission), None);
+        let (revision, version) = (state.revisions.current.revision, state.version_of(mission)?);
         let receipt = edit.request.map(|(id, digest)| Write::Receipt {
             digest: digest.to_owned(),
             participant: actor.id.clone(),
@@ -208,41 +255,55 @@ impl Host {
     /// With `is_for_real`, it is taken back. No other edit may be made meanwhile; typing may.
     pub async fn undo_now(
         &self,
-        actor: &Profile,
+        actor: &str,
         record: RecordId,
         scope: Option<&Scope>,
         is_for_real: bool,
     ) -> Result<Option<String>, HostError> {
         let _turn = self.file_turn.lock().await;
-        self.journal.durable().await?;
-        let mut versions = self.journal.versions_from(self.number, record)?;
+        let versions = self.versions_since(Some(record)).await?;
         if versions.is_empty() {
             return Ok(Some(String::new()));
         }
         let state = &mut *self.seeded()?;
+        let now = state.revisions.document().clone();
+        let Some(without) = self.without(state, record, versions)? else { return Ok(None) };
+        let scoped = within(&without, scope).ok().zip(within(&now, scope).ok());
+        let (old, new) = scoped.unwrap_or((without.clone(), now.clone()));
+        if is_for_real && without.text() != now.text() {
+            self.record(state.take_back(record, without, Maker::new(Origin::Agent, actor))?);
+        }
+        Ok(Some(unified_diff(&old.text(), &new.text())))
+    }
+
+    /// The caller holds the file's turn from here until it has used them.
+    pub(super) async fn versions_since(
+        &self,
+        record: Option<RecordId>,
+    ) -> Result<Vec<Version>, HostError> {
+        self.journal.durable().await?;
+        Ok(record
+            .map(|it| self.journal.versions_from(self.number, it))
+            .transpose()?
+            .unwrap_or_default())
+    }
+
+    /// The document without a record's edits, or none if they have been undone already.
+    pub(super) fn without(
+        &self,
+        state: &mut State,
+        record: RecordId,
+        mut versions: Vec<Version>,
+    ) -> Result<Option<Arc<Document>>, HostError> {
         if let Some(Write::Version { patch, .. }) = state.version_by_others() {
             self.record([Write::Version { mission: None, undoes: None, patch: patch.clone() }]);
             versions.push(Version { record: None, undoes: None, patch });
         }
         let now = state.revisions.document().clone();
-        let Without::Document(without) = state.file()?.versions.without(record, &versions, &now)?
-        else {
-            return Ok(None);
-        };
-        let without: Arc<Document> = without.into();
-        let (old, new) = within(&without, scope)
-            .ok()
-            .zip(within(&now, scope).ok())
-            .unwrap_or((without.clone(), now.clone()));
-        if is_for_real && without.text() != now.text() {
-            let version = state.file()?.versions.add(&without, None, Some(record));
-            state.revisions.replace(None, without);
-            let update = state.publish_since(now.tree(), Maker::new(Origin::Agent, &actor.id))?;
-            self.record(
-                update.map(Write::Update).into_iter().chain(version).chain([Write::Undone(record)]),
-            );
-        }
-        Ok(Some(unified_diff(&old.text(), &new.text())))
+        Ok(match state.file()?.versions.without(record, &versions, &now)? {
+            Without::Document(without) => Some(without.into()),
+            Without::AlreadyUndone => None,
+        })
     }
 
     /// Whether the file may lack something.

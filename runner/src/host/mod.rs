@@ -2,6 +2,7 @@
 //! its journal, and the file if that is edited in place.
 
 mod authors;
+mod decisions;
 mod file;
 mod history;
 mod live;
@@ -24,7 +25,8 @@ pub use live::{LiveEdit, TakeError};
 pub use notes::ReviewError;
 pub use open::{CopyKind, OpenError, Opening};
 pub use peer::{Peer, PeerError};
-pub use revisions::Snapshot;
+pub use proposals::ShownProposal;
+pub use revisions::{Snapshot, within};
 pub use threads::commented;
 
 use crate::edit::{Refusal, Scope};

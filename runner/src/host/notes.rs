@@ -18,6 +18,10 @@ pub enum ReviewError {
         "the proposal `{0}` is outdated, because its text has changed or gone; reject it, and ask for a new one"
     )]
     Outdated(String),
+    #[error("you have made no decision on the proposal `{0}` that can still be taken back")]
+    Undecided(String),
+    #[error("you have said nothing in the thread `{0}`")]
+    NothingSaid(String),
     #[error("there is no comment thread `{0}`")]
     UnknownThread(String),
     #[error(transparent)]

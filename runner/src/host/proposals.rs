@@ -4,40 +4,69 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::notes::{ReviewError, id_of, next_order};
+use super::notes::{id_of, next_order};
 use super::stretch::{Heirs, Places, Stretch};
 use super::{EditOutcome, Host, HostError, Maker, State};
 use crate::edit::{self, Scope};
 use crate::format::{Document, Patch, PlacedPatch, Swap, unified_diff};
-use crate::model::Change;
+use crate::model::{Block, Hunk, differences};
 use crate::protocol::{Edit, Entry, Origin, Profile, Proposal};
-use crate::replica::Shelf;
-use crate::store::{Event, Write};
+use crate::replica::{BlockId, Note, Shelf};
+use crate::store::Write;
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
-    author: String,
-    key: String,
-    message: Option<String>,
+pub(super) struct Stored {
+    pub author: String,
+    pub key: String,
+    pub message: Option<String>,
     order: u32,
     /// One for each stretch of the patch.
     places: Vec<Stretch>,
-    patch: Patch,
+    pub patch: Patch,
+}
+
+/// A proposal with what an editor needs to show it in the text.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ShownProposal {
+    #[serde(flatten)]
+    pub proposal: Proposal,
+    pub changes: Vec<BlockChange>,
+}
+
+/// Neighbouring children of the root, and what accepting would put in their place.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct BlockChange {
+    /// The first of `old` or, if that is empty, the block that follows. None at the end.
+    at: Option<BlockId>,
+    #[cfg_attr(test, ts(type = "unknown[]"))]
+    old: Vec<Block>,
+    #[cfg_attr(test, ts(type = "unknown[]"))]
+    new: Vec<Block>,
 }
 
 impl Stored {
-    fn ranges(&self, places: &Places<'_>) -> Option<Vec<Range<usize>>> {
+    pub fn ranges(&self, places: &Places<'_>) -> Option<Vec<Range<usize>>> {
         let find = |(place, swap): (_, &Swap<Vec<String>>)| {
             places.find(place, swap.after.first().is_some_and(|text| text.starts_with('#')))
         };
         self.places.iter().zip(&self.patch.stretches).map(find).collect()
     }
 
-    fn shown(self, id: String, document: &Document, places: &Places<'_>) -> Proposal {
+    fn shown(self, id: String, document: &Document, places: &Places<'_>) -> ShownProposal {
         let ranges = self.ranges(places);
         let accepted = ranges.as_ref().and_then(|ranges| document.patched(&self.patch, ranges));
         let Swap { before, after } = document.shown(&self.patch);
-        Proposal {
+        let old = document.tree().children();
+        let new = accepted.as_ref().map_or(old, |it| it.tree().children());
+        let change = |hunk: Hunk| BlockChange {
+            at: places.id_at(hunk.old.start),
+            old: old[hunk.old].to_vec(),
+            new: new[hunk.new].to_vec(),
+        };
+        let changes = differences(old, new).into_iter().map(change).collect();
+        let proposal = Proposal {
             id,
             author: self.author,
             message: self.message,
@@ -50,7 +79,8 @@ impl Stored {
             outdated: accepted.is_none(),
             before,
             after,
-        }
+        };
+        ShownProposal { proposal, changes }
     }
 }
 
@@ -65,12 +95,30 @@ impl State {
         &mut self,
         actor: &str,
         key: &str,
-        [base, result]: [&Document; 2],
+        versions: [&Document; 2],
         message: Option<&str>,
     ) -> Result<(Vec<String>, Vec<Write>), HostError> {
         if let Some(ids) = self.proposed(actor, key)? {
             return Ok((ids, Vec::new()));
         }
+        let id_for = |number| id_of('p', actor, key, number);
+        let (ids, mut notes) = self.proposals_for(actor, key, versions, message, id_for)?;
+        if ids.is_empty() {
+            return Ok((ids, Vec::new()));
+        }
+        notes.push(Shelf::Proposed.put(&id_of('r', actor, key, 0), &ids));
+        Ok((ids, self.note(&notes, Maker::new(Origin::Agent, actor))?.into()))
+    }
+
+    /// The ids of the proposals that lead from `base` to `result`, and the notes for the new ones.
+    pub(super) fn proposals_for(
+        &mut self,
+        actor: &str,
+        key: &str,
+        [base, result]: [&Document; 2],
+        message: Option<&str>,
+        id_for: impl Fn(usize) -> String,
+    ) -> Result<(Vec<String>, Vec<Note>), HostError> {
         let current = self.revisions.document().clone();
         let replica = self.replica()?;
         let heirs = Heirs::of(base, &current, replica);
@@ -87,23 +135,13 @@ impl State {
                 ids.push(id.clone());
                 continue;
             }
-            let (id, order) =
-                (id_of('p', actor, key, number as usize), first.saturating_add(number));
+            let (id, order) = (id_for(number as usize), first.saturating_add(number));
             let (author, key, message) = (actor.into(), key.into(), message.map(str::to_owned));
             let stored = Stored { author, key, message, order, places, patch };
             notes.push(Shelf::Proposals.put(&id, &stored));
             ids.push(id);
         }
-        if ids.is_empty() {
-            return Ok((ids, Vec::new()));
-        }
-        notes.push(Shelf::Proposed.put(&id_of('r', actor, key, 0), &ids));
-        Ok((ids, self.note(&notes, Maker::new(Origin::Agent, actor))?.into()))
-    }
-
-    fn pending(&mut self, id: &str) -> Result<Stored, ReviewError> {
-        let stored = self.replica()?.note(Shelf::Proposals, id);
-        stored.ok_or_else(|| ReviewError::UnknownProposal(id.to_owned()))
+        Ok((ids, notes))
     }
 }
 
@@ -143,14 +181,10 @@ impl Host {
             return Ok((EditOutcome::Stale, Vec::new()));
         }
         let base = state.revisions.document().clone();
-        let change = match scope {
-            Some(scope) => scope.change_for(&base, edits),
-            None => edit::change_for(&base, edits),
+        let result = match edit::edited(&base, scope, edits) {
+            Ok(result) => result,
+            Err(refusal) => return Ok((EditOutcome::Invalid(refusal), Vec::new())),
         };
-        let mut result = Document::clone(&base);
-        if let Err(refusal) = change.and_then(|change| Ok(result.apply(&change)?)) {
-            return Ok((EditOutcome::Invalid(refusal), Vec::new()));
-        }
         let (ids, writes) = state.propose(&actor.id, key, [&base, &result], message)?;
         self.record(writes);
         Ok((confirmed, ids))
@@ -175,6 +209,10 @@ impl Host {
 
     /// Those that are pending, oldest first.
     pub fn proposals(&self) -> Result<Vec<Proposal>, HostError> {
+        Ok(self.shown_proposals()?.into_iter().map(|shown| shown.proposal).collect())
+    }
+
+    pub fn shown_proposals(&self) -> Result<Vec<ShownProposal>, HostError> {
         let state = self.state()?;
         let Some(replica) = &state.replica else { return Ok(Vec::new()) };
         let mut pending: Vec<(String, Stored)> = replica.notes(Shelf::Proposals);
@@ -187,34 +225,5 @@ impl Host {
         drop(state);
         pending.sort_by_key(|(_, it)| it.order);
         Ok(pending.into_iter().map(|(id, it)| it.shown(id, &document, &places)).collect())
-    }
-
-    /// Makes a proposal's edit and removes it, in one step, and gives the new revision. The file
-    /// gets the edit with the next [`Host::save`].
-    pub fn accept(&self, person: &str, id: &str) -> Result<u64, ReviewError> {
-        let state = &mut *self.seeded()?;
-        let (stored, before) = (state.pending(id)?, state.revisions.document().clone());
-        let outdated = || ReviewError::Outdated(id.to_owned());
-        let ranges = stored.ranges(&Places::of(&before, state.replica()?));
-        let after =
-            ranges.and_then(|it| before.patched(&stored.patch, &it)).ok_or_else(outdated)?;
-        let content = Some(after.to_bytes(after.file_type()).map_err(|_| outdated())?.into_owned());
-        let change = Change::toward(before.tree(), after.tree());
-        state.revisions.replace(None, after.into());
-        let signature = state.signature(Origin::Agent, &stored.author);
-        let notes: Vec<_> = signature.into_iter().chain([Shelf::Proposals.remove(id)]).collect();
-        let update =
-            Some(state.publish_noted(&change, &notes, Maker::new(Origin::User, person))?);
-        let replaced = Write::Event { event: Event::Replaced, content, update };
-        self.record(
-            [replaced, state.awaits_review()?].into_iter().chain(state.version_by_others()),
-        );
-        Ok(state.revisions.current.revision)
-    }
-
-    pub fn reject(&self, person: &str, id: &str) -> Result<(), ReviewError> {
-        let state = &mut *self.seeded()?;
-        state.pending(id)?;
-        Ok(self.note(state, &[Shelf::Proposals.remove(id)], Maker::new(Origin::User, person))?)
     }
 }

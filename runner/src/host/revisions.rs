@@ -199,10 +199,7 @@ impl Revisions {
     }
 }
 
-pub(super) fn within(
-    document: &Arc<Document>,
-    scope: Option<&Scope>,
-) -> Result<Arc<Document>, Miss> {
+pub fn within(document: &Arc<Document>, scope: Option<&Scope>) -> Result<Arc<Document>, Miss> {
     Ok(match scope {
         Some(scope) => Arc::new(document.part(scope.locate(document.tree())?)),
         None => document.clone(),

@@ -59,6 +59,10 @@ impl<'a> Places<'a> {
         Self { indexes, blocks: document.tree().children() }
     }
 
+    pub fn id_at(&self, index: usize) -> Option<BlockId> {
+        self.indexes.iter().find_map(|(id, at)| (*at == index).then_some(*id))
+    }
+
     /// None once all that held it is gone. What `opens_a_section` may pass other new sections.
     pub fn find(&self, stretch: &Stretch, opens_a_section: bool) -> Option<Range<usize>> {
         let index = |id: &BlockId| self.indexes.get(id).copied();

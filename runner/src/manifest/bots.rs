@@ -102,8 +102,10 @@ pub fn read_bots(
             // One id is one participant, so a profile of the bot's name is the bot's.
             None => profiles.get(id).cloned().or_else(|| Some(Arc::new(Profile::new(id)))),
         };
+        let pause =
+            table.get("pause").and_then(|it| read_duration("pause", it)).unwrap_or_default();
         let planner = read_planner(id, table, &secrets, loading);
-        Some(Arc::new(Bot { id: id.to_owned(), profile: profile?, planner: planner? }))
+        Some(Arc::new(Bot { id: id.to_owned(), profile: profile?, planner: planner?, pause }))
     })
 }
 
@@ -136,7 +138,8 @@ fn read_planner(
     secrets: &Secrets,
     loading: &mut Loading<'_>,
 ) -> Option<Planner> {
-    let timeout = table.get("timeout").and_then(read_duration).unwrap_or(DEFAULT_TIMEOUT);
+    let timeout =
+        table.get("timeout").and_then(|it| read_duration("timeout", it)).unwrap_or(DEFAULT_TIMEOUT);
     let planner = table.tag("planner")?;
     reject_foreign_keys(planner, table);
     let command = |mut words: Vec<String>, loading: &Loading<'_>| {
@@ -205,7 +208,7 @@ fn read_words(field: Field<'_>, loading: &mut Loading<'_>) -> Option<Vec<String>
     Some(words)
 }
 
-fn read_duration(field: Field<'_>) -> Option<Duration> {
+fn read_duration(key: &str, field: Field<'_>) -> Option<Duration> {
     const HELP: &str = "give a time with its unit, such as \"90s\", \"500ms\" or \"5m\"";
     let parsed = match &field.value().data {
         Data::Text(text) => humantime::parse_duration(text).ok(),
@@ -213,5 +216,5 @@ fn read_duration(field: Field<'_>) -> Option<Duration> {
     };
     parsed
         .filter(|time| !time.is_zero())
-        .or_else(|| field.reject("`timeout` is not a length of time", HELP))
+        .or_else(|| field.reject(format!("`{key}` is not a length of time"), HELP))
 }

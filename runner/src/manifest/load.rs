@@ -139,6 +139,7 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
         vars,
         budget,
         keys,
+        profiles: profiles.into_entries().map(|(_, profile)| profile).collect(),
         bots: bots.into_entries().map(|(_, bot)| bot).collect(),
         briefs: briefs.into_entries().collect(),
         documents,

@@ -32,6 +32,7 @@ pub struct Plan {
     /// No request that has one of them is sent or recorded.
     pub keys: Secrets,
     pub tape: Option<Tape>,
+    pub profiles: Vec<Arc<Profile>>,
     pub bots: Vec<Arc<Bot>>,
     /// With their ids.
     pub briefs: Vec<(String, Arc<Brief>)>,
@@ -137,6 +138,8 @@ pub struct Bot {
     pub id: String,
     pub profile: Arc<Profile>,
     pub planner: Planner,
+    /// How long it waits before each step of a served task.
+    pub pause: std::time::Duration,
 }
 
 pub enum Planner {
@@ -165,6 +168,7 @@ impl Plan {
             budget: Budget::default(),
             keys: Secrets::default(),
             tape: None,
+            profiles: Vec::new(),
             bots: Vec::new(),
             briefs: Vec::new(),
             documents: Vec::new(),
@@ -176,6 +180,11 @@ impl Plan {
             inputs: Inputs::default(),
             tape_file: None,
         }
+    }
+
+    pub fn brief_id(&self, task: &Task) -> Option<&str> {
+        let brief = task.terms.brief.as_ref()?;
+        self.briefs.iter().find(|(_, other)| Arc::ptr_eq(brief, other)).map(|(id, _)| &**id)
     }
 
     pub fn is_updating_baseline(&self) -> bool {

@@ -8,6 +8,7 @@ mod profile;
 mod request;
 mod review;
 mod scenario;
+mod task;
 mod usage;
 mod verification;
 mod whole;
@@ -25,9 +26,10 @@ pub use request::{
 };
 pub use review::{AuthoredSpan, Proposal, Proposed, Thread, ThreadMessage};
 pub use scenario::{Explored, HistoryOp, Keystroke, ReportedScenario, ScenarioEntry};
+pub use task::{EditGist, TaskEvent, TaskOrder, TaskResult, TaskStep};
 pub use usage::Usage;
 pub use verification::{
-    Excerpt, Finding, KnownFinding, Severity, Verdict, VerdictStatus, Verification,
+    Excerpt, Finding, KnownFinding, Severity, Spot, Verdict, VerdictStatus, Verification,
     VerificationStatus,
 };
 pub use whole::{Act, Whole};

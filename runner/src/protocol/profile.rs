@@ -33,6 +33,7 @@ named! {
 
 /// Who a bot is to the others on a document.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Profile {
     pub id: String,
     pub name: String,
@@ -72,6 +73,20 @@ impl Profile {
             personality: Personality::ALL[seed / Character::ALL.len() % Personality::ALL.len()],
             color: character.color().to_owned(),
         }
+    }
+
+    /// Mori, Nuri, Bori and Tobi, whom every workspace has.
+    pub fn built_in() -> [Self; 4] {
+        [
+            ("Mori", Role::Writer, Character::Fox, Personality::Curious),
+            ("Nuri", Role::Reviewer, Character::Owl, Personality::Careful),
+            ("Bori", Role::Writer, Character::Cat, Personality::Creative),
+            ("Tobi", Role::Organizer, Character::Robot, Personality::Concise),
+        ]
+        .map(|(name, role, character, personality)| {
+            let (id, color) = (name.to_lowercase(), character.color().to_owned());
+            Self { id, name: name.to_owned(), role, character, personality, color }
+        })
     }
 
     /// Takes over each key that the table has, the id apart.

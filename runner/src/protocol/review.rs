@@ -9,6 +9,7 @@ use crate::model::Path;
 
 /// An edit that waits for a person.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Proposal {
     pub id: String,
     pub author: String,
@@ -33,6 +34,7 @@ pub struct Proposed {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Thread {
     pub id: String,
     /// None once its place is gone.
@@ -47,6 +49,7 @@ pub struct Thread {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ThreadMessage {
     pub author: String,
     pub origin: Origin,

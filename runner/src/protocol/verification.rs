@@ -35,9 +35,12 @@ named! {
 
 /// A brief, held against one revision of a document.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Verification {
     pub status: VerificationStatus,
+    #[cfg_attr(test, ts(type = "string"))]
     pub revision: Digest,
+    #[cfg_attr(test, ts(type = "string"))]
     pub schema: Digest,
     pub requirements: Vec<Verdict>,
     /// The findings that the baseline excused.
@@ -50,16 +53,17 @@ pub struct Verification {
 
 /// How one requirement fared.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Verdict {
     pub id: Arc<str>,
     pub status: VerdictStatus,
     #[serde(default = "Severity::error", skip_serializing_if = "Severity::is_error")]
     pub severity: Severity,
     /// The brief's own words for a requirement that is not met.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<Arc<str>>,
     /// For a manual requirement, what a person should check.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     pub findings: Vec<Finding>,
     /// How many more findings the baseline knows.
@@ -68,27 +72,42 @@ pub struct Verdict {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Finding {
     pub message: String,
     /// The sidecar, if the finding is there and not in the document.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
     pub path: Path,
     /// In the input file, so absent for text that a bot wrote.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub column: Option<usize>,
+    #[cfg_attr(test, ts(type = "unknown"))]
     pub expected: Value,
+    #[cfg_attr(test, ts(type = "unknown"))]
     pub actual: Value,
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
+    #[serde(skip)]
+    pub spot: Spot,
     /// What a baseline knows it by. It says nothing of where the finding is.
     #[serde(skip)]
     pub identity: String,
     /// How many identical findings it counts as.
     #[serde(skip)]
     pub weight: usize,
+}
+
+/// Where a finding is, more closely than its path says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Spot {
+    #[default]
+    Block,
+    /// From this byte of the block's text.
+    Text(usize),
+    Metadata,
 }
 
 /// Identical findings, as a baseline lists them.

@@ -15,6 +15,7 @@ use crate::model::{MOST_DEPTH, NodeType, Path, Schema};
 use crate::protocol::Origin;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Author {
     pub actor: String,
     pub origin: Origin,

@@ -18,6 +18,8 @@ pub enum Shelf {
     Proposals,
     /// The requests that made proposals, which outlive them.
     Proposed,
+    /// The latest proposals that were accepted or rejected.
+    Decided,
     Threads,
     Messages,
     Authors,
@@ -32,6 +34,7 @@ pub struct Note {
 
 /// The Yjs id of a block's element. It means the same on every replica of the document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct BlockId {
     pub(super) client: u64,
     pub(super) clock: u32,
@@ -42,6 +45,7 @@ impl Shelf {
         let name = match self {
             Self::Proposals => "proposals",
             Self::Proposed => "proposed",
+            Self::Decided => "decided",
             Self::Threads => "threads",
             Self::Messages => "messages",
             Self::Authors => "authors",

@@ -173,6 +173,7 @@ pub(super) fn manifest() -> Value {
         ("max_output_tokens", whole(1)),
         ("max_input", whole(1)),
         ("timeout", text()),
+        ("pause", text()),
     ];
     let document = vec![
         ("path", text()),

@@ -29,6 +29,7 @@ named! {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Caller {
     pub name: String,
     #[serde(rename = "role")]

@@ -25,10 +25,12 @@ named! {
         Comment = "comment",
         Reply = "reply",
         Resolve = "resolve",
+        Retract = "retract",
         ListComments = "list_comments",
         Propose = "propose",
         ListProposals = "list_proposals",
         Decide = "decide",
+        Reconsider = "reconsider",
         ListAuthors = "list_authors",
     }
 }
@@ -49,14 +51,14 @@ impl Tool {
                 | Self::Resolve
                 | Self::Propose
                 | Self::Decide
+                | Self::Retract
+                | Self::Reconsider
         )
     }
 
     pub fn description(self) -> &'static str {
         match self {
-            Self::ListDocuments => {
-                "The names of the documents, and the briefs, bots and missions that are set up."
-            }
+            Self::ListDocuments => "The names of the documents and of the briefs.",
             Self::GetSchema => {
                 "The node and mark types that the document may have, as a ProseMirror schema spec."
             }
@@ -89,6 +91,10 @@ impl Tool {
             Self::Propose => "Like edit_document, but the edits wait for a person to accept them.",
             Self::ListProposals => "The proposals that are waiting.",
             Self::Decide => "Accepts or rejects a proposal.",
+            Self::Retract => {
+                "Removes your latest message in a thread, and the thread if nothing is left of it."
+            }
+            Self::Reconsider => "Takes back your decision on a proposal, which then waits again.",
             Self::ListAuthors => "Who wrote each span of text.",
         }
     }
@@ -134,8 +140,13 @@ impl Tool {
             | Self::GetSchema
             | Self::ReadChanges
             | Self::ListComments
-            | Self::ListProposals
             | Self::ListAuthors => Vec::new(),
+            Self::ListProposals => vec![(
+                "nodes",
+                described(flag(), "Give the changed blocks as ProseMirror JSON too"),
+            )],
+            Self::Retract => vec![("thread!", text())],
+            Self::Reconsider => vec![("proposal!", text())],
             Self::ReadDocument => vec![
                 scope(),
                 ("nodes", described(flag(), "Give each block as ProseMirror JSON too")),

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::CallError;
 use super::arguments::{optional, read_arguments};
 use super::tools::Call;
+use crate::format::Document;
 use crate::host::{EditOutcome, HostError, LiveEdit};
 use crate::input::Field;
 use crate::model::Digest;
@@ -65,7 +66,7 @@ impl Call<'_> {
         self.outcome(match edits {
             Ok(edits) => Ok(self.edit(
                 &key,
-                revision,
+                (revision, None),
                 &edits,
                 request.as_deref().map(|id| (id, &*digest)),
             )?),
@@ -73,10 +74,11 @@ impl Call<'_> {
         })
     }
 
+    /// `planned_on` is as in [`LiveEdit`].
     pub fn edit(
         &self,
         key: &str,
-        revision: u64,
+        (revision, planned_on): (u64, Option<&Document>),
         edits: &[Edit],
         request: Option<(&str, &str)>,
     ) -> Result<EditOutcome, CallError> {
@@ -84,7 +86,8 @@ impl Call<'_> {
         let enrolment = Enrolment { participant: &actor.id, key, objective: "", is_open: false };
         // An edit that cannot be made needs no record.
         let may_be_made = actor.role.may_edit()
-            && room.host.read(scope).is_ok_and(|read| read.revision == revision);
+            && (planned_on.is_some()
+                || room.host.read(scope).is_ok_and(|read| read.revision == revision));
         if !may_be_made {
             return Ok(if actor.role.may_edit() {
                 EditOutcome::Stale
@@ -94,7 +97,9 @@ impl Call<'_> {
         }
         let record = self.server.served.journal.enroll((room.number, &room.name), &enrolment)?;
         let Some(record) = record else { return Ok(EditOutcome::NotAllowed) };
-        Ok(room.host.edit_now(actor, &LiveEdit { record, scope, revision, edits, request })?)
+        Ok(room
+            .host
+            .edit_now(actor, &LiveEdit { record, scope, revision, planned_on, edits, request })?)
     }
 
     /// The error is why the edits could not be read.
@@ -150,7 +155,10 @@ impl Call<'_> {
     ) -> Result<Option<String>, HostError> {
         match self.server.served.journal.find_record(self.room.number, &self.actor.id, key)? {
             Some(record) => {
-                self.room.host.undo_now(&self.actor, record, self.scope.as_ref(), is_for_real).await
+                self.room
+                    .host
+                    .undo_now(&self.actor.id, record, self.scope.as_ref(), is_for_real)
+                    .await
             }
             None => Ok(Some(String::new())),
         }

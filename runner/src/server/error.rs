@@ -27,6 +27,14 @@ pub enum CallError {
     Failed(String),
 }
 
+/// A [`CallError`] as clients get it.
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Refusal {
+    error: String,
+    kind: &'static str,
+}
+
 impl CallError {
     /// Its HTTP status, and a word for programs.
     pub fn code(&self) -> (u16, &'static str) {
@@ -45,7 +53,7 @@ impl CallError {
     }
 
     pub fn to_json(&self) -> serde_json::Value {
-        serde_json::json!({ "error": self.to_string(), "kind": self.code().1 })
+        serde_json::json!(Refusal { error: self.to_string(), kind: self.code().1 })
     }
 }
 

@@ -10,9 +10,8 @@ use futures_util::StreamExt;
 use tokio::time::Instant;
 
 use super::Server;
-use super::room::Room;
+use super::room::{News, Room};
 use super::socket::KEEP_ALIVE;
-
 use crate::host::SaveFailure;
 use crate::wire::Message;
 
@@ -85,6 +84,7 @@ impl Server {
         let (host, Some(_)) = (&room.host, &room.path) else { return true };
         let mut said = room.trouble.lock().await;
         let synced = if is_saving { host.sync_file().await } else { host.look_at_file().await };
+        let is_conflict = matches!(synced, Err(SaveFailure::Conflict(_)));
         let problem = match synced {
             Ok(()) => None,
             Err(failure @ SaveFailure::Conflict(_)) => Some(match host.yield_to_file().await {
@@ -101,13 +101,14 @@ impl Server {
             )),
         };
         self.pump.stir(room);
-        problem
-            .iter()
-            .filter(|&it| Some(it) != said.as_ref())
-            .for_each(|problem| (self.notice)(problem));
         let is_in_step = problem.is_none();
         // A look that goes well says nothing of whether the file can be saved.
-        if is_saving || !is_in_step {
+        if (is_saving || !is_in_step) && *said != problem {
+            problem.iter().for_each(|problem| (self.notice)(problem));
+            room.company().announce(&match problem.as_deref() {
+                Some(message) if is_conflict => News::Conflict { message },
+                trouble => News::File { trouble },
+            });
             *said = problem;
         }
         is_in_step

@@ -7,7 +7,7 @@ use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Path, Query, Request, State, WebSocketUpgrade};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{IntoResponse, Response};
 use axum::routing::{delete, get, post};
 use axum::serve::ListenerExt;
 use axum::{Extension, Json, Router};
@@ -20,7 +20,7 @@ use super::arguments::{needed, read_arguments};
 use super::catalog::Tool;
 use super::socket::Line;
 use super::tools::Saving;
-use super::{CallError, Caller, Gate, Rank, Tools, task_routes};
+use super::{CallError, Caller, Gate, Rank, Tools, page, tasks, workspace};
 use crate::input::Field;
 use crate::names::{Named, suggest};
 
@@ -59,11 +59,12 @@ impl Gate {
             .route("/api/tools/{tool}", post(call_tool))
             .route("/api/tokens", get(list_tokens).post(issue_token))
             .route("/api/tokens/{name}", delete(withdraw_token))
-            .merge(task_routes::routes())
+            .merge(tasks::routes())
+            .merge(workspace::routes())
             .fallback(async || CallError::NotFound("there is no such path".to_owned()))
             .layer(middleware::from_fn_with_state(self.clone(), check_token));
         let routes = Router::new()
-            .route("/", get(Html(include_str!("index.html"))))
+            .merge(page::routes())
             .route("/health", get("ok\n"))
             .route("/sync", get(hocuspocus))
             .route("/y/{*name}", get(y_websocket))

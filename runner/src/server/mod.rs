@@ -11,6 +11,7 @@ mod files;
 mod http;
 mod mcp;
 mod outbox;
+mod page;
 mod pointing;
 mod presence;
 mod pump;
@@ -19,9 +20,11 @@ mod review;
 mod room;
 mod socket;
 mod sync;
-mod task;
-mod task_routes;
+mod tasks;
 mod tools;
+#[cfg(test)]
+mod typescript;
+mod workspace;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -32,7 +35,6 @@ pub use error::CallError;
 pub use mcp::{Tools, serve_stdio};
 
 use crate::batch::{RunError, Served, finish_serving};
-
 use crate::cancel::Cancel;
 use crate::host::{CopyKind, Host, HostError, OpenError, Opening};
 use crate::manifest::Plan;
@@ -54,7 +56,8 @@ pub struct Server {
     /// Held while a room is opened.
     opening: Mutex<()>,
     pump: pump::Pump,
-    tasks: task::Tasks,
+    tasks: tasks::Tasks,
+    changing_workspace: Mutex<()>,
     notice: Notice,
     /// Ends connections, tasks and the work in the background.
     stop: Cancel,
@@ -71,7 +74,10 @@ impl Server {
         stop: Cancel,
     ) -> Result<Arc<Self>, RunError> {
         let store = Store::open(state_dir)?;
-        let (served, problems) = Served::take(&store, &plan, holder).await?;
+        let key = store.server_key(&plan.origin)?;
+        let left = tasks::resumable(&store, &key, &plan)?;
+        let resumed: Vec<_> = left.iter().map(|(stored, _)| stored.id).collect();
+        let (served, problems) = Served::take(&store, &plan, holder, &resumed).await?;
         problems.iter().for_each(|problem| notice(problem));
         let own = plan
             .documents
@@ -81,8 +87,6 @@ impl Server {
         let rooms = own
             .map(|(number, document)| (document.id.clone(), (number, OnceLock::new())))
             .collect();
-        let (key, tasks) = (store.server_key(&plan.origin)?, task::Tasks::default());
-        let pump = pump::Pump::default();
         let server = Arc::new(Self {
             plan,
             store,
@@ -90,12 +94,13 @@ impl Server {
             served,
             rooms,
             opening: Mutex::default(),
-            pump,
-            tasks,
+            pump: Default::default(),
+            tasks: Default::default(),
+            changing_workspace: Mutex::default(),
             notice,
             stop,
         });
-        server.end_interrupted_tasks()?;
+        left.into_iter().for_each(|(stored, task)| server.resume_task(stored, task));
         tokio::spawn(server.clone().pump());
         Ok(server)
     }
@@ -104,7 +109,15 @@ impl Server {
     /// Gives what could not be saved.
     pub async fn run(self: &Arc<Self>) -> Result<Vec<String>, RunError> {
         self.follow_files().await;
-        self.tasks.wait().await;
+        self.tasks.interrupt().await;
+        let left = self.served.journal.run().map(|run| self.store.unfinished_tasks_of(run));
+        let left = left.transpose()?.unwrap_or_default().len();
+        if left > 0 {
+            (self.notice)(&format!(
+                "{} had not ended. Serve again to go on, or take the edits back with `docmuster cancel`",
+                crate::names::counted(left, "task")
+            ));
+        }
         // Whoever is opening a room has done so after this, and nobody opens another.
         drop(locked(&self.opening));
         self.open_rooms().for_each(|room| room.host.seal());
@@ -114,7 +127,7 @@ impl Server {
             .open_rooms()
             .filter_map(|room| Some((room.number, *paths.get(&room.number)?, room.host.clone())))
             .collect();
-        finish_serving(&self.served.journal, opened.into_iter(), &self.served.files).await
+        finish_serving(&self.served.journal, opened.into_iter(), &self.served.files, left > 0).await
     }
 
     fn open_rooms(&self) -> impl Iterator<Item = &Arc<Room>> {
@@ -167,7 +180,7 @@ impl Server {
             }
             .open(read)?,
         };
-        let identity = host.go_live()?;
+        let identity = host.go_live(name)?;
         Ok(Room::new(name, number, host, identity, file.map(|file| file.path.clone())))
     }
 }

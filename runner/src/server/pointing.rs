@@ -13,7 +13,7 @@ use crate::protocol::{Selection, StepResult, WorkState};
 
 impl Call<'_> {
     /// Gives the revision that it is in, and the selection with its path in the whole document.
-    fn locate(
+    pub fn locate(
         &self,
         place: &Place,
     ) -> Result<Result<(u64, Selection, Position), String>, CallError> {
@@ -44,10 +44,7 @@ impl Call<'_> {
     pub fn inspect(&self) -> Result<Value, CallError> {
         Ok(match self.locate(&self.read(read_place)?)? {
             Ok((revision, selection, position)) => {
-                self.show(Presence {
-                    position: Some(position),
-                    ..Presence::of(WorkState::Focused)
-                });
+                self.show(Presence::new(WorkState::Focused, None, Some(position)));
                 json!({ "result": StepResult::Reported, "revision": revision, "selection": selection })
             }
             Err(message) => json!({ "result": StepResult::Invalid, "message": message }),
@@ -83,8 +80,7 @@ impl Call<'_> {
                 Some(Position { mode, ..self.locate(&place)?.map_err(CallError::BadRequest)?.2 })
             }
         };
-        let activity = activity.map(|text| text.chars().take(200).collect());
-        self.show(Presence { state, activity, position });
+        self.show(Presence::new(state, activity.as_deref(), position));
         Ok(json!({}))
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::access::has_room_for;
@@ -37,6 +38,27 @@ pub struct Position {
     pub selection: Selection,
 }
 
+/// The `bot` of an awareness state.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct BotPresence<'a> {
+    profile: &'a Profile,
+    state: WorkState,
+    activity: Option<&'a str>,
+    mode: Mode,
+    position: Option<BotPlace<'a>>,
+}
+
+/// In characters of one block's text. `end` is the active end.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct BotPlace<'a> {
+    revision: u64,
+    path: &'a [usize],
+    start: usize,
+    end: usize,
+}
+
 struct Bot {
     profile: Profile,
     presence: Presence,
@@ -49,8 +71,8 @@ struct Bot {
 pub struct Bots(HashMap<String, Bot>);
 
 impl Presence {
-    pub fn of(state: WorkState) -> Self {
-        Self { state, activity: None, position: None }
+    pub fn new(state: WorkState, activity: Option<&str>, position: Option<Position>) -> Self {
+        Self { state, activity: activity.map(|text| text.chars().take(200).collect()), position }
     }
 }
 
@@ -59,13 +81,17 @@ impl Bot {
         let Self { profile, presence: Presence { state, activity, position }, .. } = &*self;
         let place = position.as_ref().map(|Position { mode, revision, selection }| {
             let start = if *mode == Mode::Caret { selection.end } else { selection.start };
-            json!({ "revision": revision, "path": selection.path, "start": start, "end": selection.end })
+            BotPlace { revision: *revision, path: &selection.path, start, end: selection.end }
         });
         let mode = position.as_ref().map_or(Mode::Document, |position| position.mode);
-        let shown = json!({
-            "user": { "name": profile.name, "color": profile.color },
-            "bot": { "profile": profile, "state": state, "activity": activity, "mode": mode, "position": place },
-        });
+        let bot = BotPresence {
+            profile,
+            state: *state,
+            activity: activity.as_deref(),
+            mode,
+            position: place,
+        };
+        let shown = json!({ "user": { "name": profile.name, "color": profile.color }, "bot": bot });
         let state = if *state == WorkState::Gone { Value::Null } else { shown }.to_string();
         self.clock += 1;
         roster.hear(None, Awareness { client: self.client, clock: self.clock, state });

@@ -11,21 +11,71 @@ use super::tools::Call;
 use super::{CallError, Server};
 use crate::brief::{Brief, Known, Library, Scene};
 use crate::format::{Document, FileType, unified_diff};
+use crate::manifest::Plan;
 use crate::model::Node;
-use crate::protocol::{StepResult, Verification, VerificationStatus};
+use crate::protocol::{Finding, Spot, StepResult, Verdict, Verification, VerificationStatus};
+
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct SchemaView<'a> {
+    /// A ProseMirror schema spec.
+    #[cfg_attr(test, ts(type = "unknown"))]
+    schema: &'a Value,
+    custom: bool,
+    #[serde(rename = "type")]
+    file_type: FileType,
+    /// The XML fragment of the Y.Doc.
+    fragment: &'a str,
+    identity: &'a str,
+    read_only: bool,
+    /// It takes no comments, proposals or tasks either.
+    is_copy: bool,
+}
+
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Checked<'a> {
+    result: StepResult,
+    revision: u64,
+    objective: Option<&'a str>,
+    verification: Verification,
+    /// For each finding of each requirement.
+    spots: Vec<Vec<FindingSpot>>,
+}
+
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "in", rename_all = "snake_case")]
+pub enum FindingSpot {
+    Block,
+    /// From this character of the block's text.
+    Text {
+        start: usize,
+    },
+    Metadata,
+}
+
+fn spot_of(finding: &Finding, tree: &Node) -> FindingSpot {
+    let before = |byte| tree.at(&finding.path)?.inline()?.text().get(..byte);
+    match finding.spot {
+        Spot::Text(byte) if let Some(text) = before(byte) => {
+            FindingSpot::Text { start: text.chars().count() }
+        }
+        Spot::Metadata => FindingSpot::Metadata,
+        _ => FindingSpot::Block,
+    }
+}
+
+pub(super) fn brief_named<'a>(plan: &'a Plan, id: &str) -> Result<&'a Arc<Brief>, CallError> {
+    let known = || plan.briefs.iter();
+    let unknown = || {
+        let advice = crate::names::suggest(id, known().map(|(id, _)| &**id));
+        CallError::NotFound(format!("there is no brief `{id}`; {advice}"))
+    };
+    known().find(|(own, _)| own == id).map(|(_, brief)| brief).ok_or_else(unknown)
+}
 
 impl Server {
-    pub(super) fn brief(&self, id: &str) -> Result<&Arc<Brief>, CallError> {
-        let known = || self.plan.briefs.iter();
-        let unknown = || {
-            CallError::NotFound(format!(
-                "there is no brief `{id}`; {}",
-                crate::names::suggest(id, known().map(|(id, _)| &**id))
-            ))
-        };
-        known().find(|(own, _)| own == id).map(|(_, brief)| brief).ok_or_else(unknown)
-    }
-
     /// Lets `work` verify a served document, with other files as they are now.
     pub(super) fn in_scene<T>(
         &self,
@@ -57,12 +107,14 @@ impl Server {
 impl Call<'_> {
     pub fn schema(&self) -> Result<Value, CallError> {
         let document = self.room.host.read(None)?.document;
-        Ok(json!({
-            "schema": document.schema().spec(),
-            "custom": document.reading().schema.is_some(),
-            "type": document.file_type(),
-            "identity": self.room.identity,
-            "read_only": self.room.path.is_none() || !self.actor.role.may_edit(),
+        Ok(json!(SchemaView {
+            schema: document.schema().spec(),
+            custom: document.reading().schema.is_some(),
+            file_type: document.file_type(),
+            fragment: document.reading().fragment(),
+            identity: &self.room.identity,
+            read_only: self.room.path.is_none() || !self.actor.role.may_edit(),
+            is_copy: self.room.path.is_none(),
         }))
     }
 
@@ -118,7 +170,7 @@ impl Call<'_> {
         let (server, named, none) =
             (self.server, self.read(|table| Some(optional(table, "brief")))?, Brief::default());
         let brief: &Brief = match (named, &server.plan.briefs[..]) {
-            (Some(id), _) => server.brief(&id)?,
+            (Some(id), _) => brief_named(&server.plan, &id)?,
             (None, []) => &none,
             (None, [(_, only)]) => only,
             (None, several) => {
@@ -136,8 +188,11 @@ impl Call<'_> {
             status if status.passes() => StepResult::Verified,
             _ => StepResult::Unverified,
         };
-        Ok(
-            json!({ "result": result, "revision": read.revision, "objective": brief.objective, "verification": verification }),
-        )
+        let spots_of = |verdict: &Verdict| {
+            verdict.findings.iter().map(|it| spot_of(it, read.document.tree())).collect()
+        };
+        let (spots, objective) =
+            (verification.requirements.iter().map(spots_of).collect(), brief.objective.as_deref());
+        Ok(json!(Checked { result, revision: read.revision, objective, verification, spots }))
     }
 }

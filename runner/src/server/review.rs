@@ -6,18 +6,20 @@ use super::arguments::{needed, optional, read_place};
 use super::editing::{Batch, new_key};
 use super::tools::Call;
 use super::{CallError, Rank};
-use crate::host::{EditOutcome, Host, ReviewError};
+use crate::host::{EditOutcome, Host, HostError, ReviewError};
 use crate::input::Field;
-use crate::protocol::{Origin, StepResult};
+use crate::protocol::StepResult;
 
 impl From<ReviewError> for CallError {
     fn from(error: ReviewError) -> Self {
         match error {
+            ReviewError::Host(error @ HostError::Entangled(_)) => Self::Outdated(error.to_string()),
             ReviewError::Host(error) => error.into(),
             ReviewError::Outdated(_) => Self::Outdated(error.to_string()),
-            ReviewError::UnknownProposal(_) | ReviewError::UnknownThread(_) => {
-                Self::NotFound(error.to_string())
-            }
+            ReviewError::UnknownProposal(_)
+            | ReviewError::UnknownThread(_)
+            | ReviewError::Undecided(_)
+            | ReviewError::NothingSaid(_) => Self::NotFound(error.to_string()),
         }
     }
 }
@@ -52,7 +54,7 @@ impl Call<'_> {
         Ok(
             match self.keeping_host()?.comment(
                 &self.actor.id,
-                Origin::Agent,
+                self.origin,
                 key,
                 scope,
                 &place.target,
@@ -70,15 +72,28 @@ impl Call<'_> {
     pub fn reply(&self) -> Result<Value, CallError> {
         let (thread, message) =
             self.read(|table| needed(table, "thread").zip(needed(table, "message")))?;
-        self.keeping_host()?.reply(&self.actor.id, Origin::Agent, &thread, &message)?;
+        self.keeping_host()?.reply(&self.actor.id, self.origin, &thread, &message)?;
         Ok(json!({}))
     }
 
     pub fn resolve(&self) -> Result<Value, CallError> {
         let (thread, is_resolved) =
             self.read(|table| needed(table, "thread").zip(Some(table.flag("resolved", true))))?;
-        self.keeping_host()?.resolve(&self.actor.id, Origin::Agent, &thread, is_resolved)?;
+        self.keeping_host()?.resolve(&self.actor.id, self.origin, &thread, is_resolved)?;
         Ok(json!({}))
+    }
+
+    pub fn retract(&self) -> Result<Value, CallError> {
+        let thread = self.read(|table| needed(table, "thread"))?;
+        self.keeping_host()?.retract(&self.actor.id, self.origin, &thread)?;
+        Ok(json!({}))
+    }
+
+    pub fn list_proposals(&self) -> Result<Value, CallError> {
+        Ok(match self.read(|table| Some(table.flag("nodes", false)))? {
+            true => json!({ "proposals": self.room.host.shown_proposals()? }),
+            false => json!({ "proposals": self.room.host.proposals()? }),
+        })
     }
 
     pub fn propose(&self) -> Result<Value, CallError> {
@@ -102,15 +117,24 @@ impl Call<'_> {
         Ok(answer)
     }
 
-    pub fn decide(&self) -> Result<Value, CallError> {
+    fn deciding_host(&self) -> Result<&Host, CallError> {
         self.caller.needs(Rank::Writer)?;
         if !self.actor.role.may_edit() {
             return Err(CallError::Forbidden("a reviewer cannot accept or reject".to_owned()));
         }
+        self.keeping_host()
+    }
+
+    pub async fn reconsider(&self) -> Result<Value, CallError> {
+        let (host, id) = (self.deciding_host()?, self.read(|table| needed(table, "proposal"))?);
+        Ok(json!({ "proposals": host.reconsider(&self.actor.id, &id).await? }))
+    }
+
+    pub fn decide(&self) -> Result<Value, CallError> {
+        let host = self.deciding_host()?;
         let (id, accepts) = self.read(|table| {
             needed(table, "proposal").zip(table.need("accept").and_then(Field::flag))
         })?;
-        let host = self.keeping_host()?;
         if accepts {
             host.accept(&self.actor.id, &id)?;
         } else {

@@ -12,6 +12,7 @@ use super::locked;
 use super::outbox::Outbox;
 use super::presence::Bots;
 use crate::host::Host;
+use crate::store::TaskId;
 use crate::wire::Message;
 
 pub struct Room {
@@ -54,6 +55,25 @@ pub struct Member {
     pub answers: Vec<bool>,
 }
 
+/// What Hocuspocus editors are told in stateless messages.
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum News<'a> {
+    /// It has begun, taken a step or ended.
+    Task { id: TaskId },
+    /// Why the file is behind the document, or none once it no longer is.
+    File { trouble: Option<&'a str> },
+    /// Another program's change to the file has displaced some typing.
+    Conflict { message: &'a str },
+}
+
+impl News<'_> {
+    pub fn to_json(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
+}
+
 impl Room {
     pub fn new(
         name: &str,
@@ -84,6 +104,13 @@ impl Room {
 impl Company {
     pub fn member(&mut self, id: u64) -> Option<&mut Member> {
         self.members.iter_mut().find(|member| member.id == id)
+    }
+
+    pub fn announce(&self, news: &News<'_>) {
+        let news = news.to_json();
+        for member in self.members.iter().filter(|it| it.is_synced && it.address.is_some()) {
+            member.outbox.send(Message::Stateless(&news).frame(member.address.as_deref()));
+        }
     }
 
     /// Members with one address share one frame.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::outbox::Outbox;
-use super::room::{Member, Room};
+use super::room::{Member, News, Room};
 use super::{Caller, Rank, Server};
 use crate::host::{HostError, TakeError};
 use crate::replica::ForeignError;
@@ -127,6 +127,11 @@ impl Session {
         }
         self.send(Message::Step2(&missing));
         self.send(Message::Awareness(&self.room.company().roster.all()));
+        if let Some(trouble) =
+            self.room.trouble.lock().await.as_deref().filter(|_| self.address.is_some())
+        {
+            self.send(Message::Stateless(&News::File { trouble: Some(trouble) }.to_json()));
+        }
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use super::room::Room;
 use super::{CallError, Caller, Server};
 use crate::edit::Scope;
 use crate::input::Table;
-use crate::protocol::{Profile, StepResult, read_heading};
+use crate::protocol::{Origin, Profile, StepResult, read_heading};
 
 const MOST_PROFILE: usize = 2048;
 
@@ -28,6 +28,8 @@ pub(super) struct Call<'a> {
     pub room: Arc<Room>,
     pub caller: &'a Caller,
     pub actor: Profile,
+    /// Whether a bot or a person speaks.
+    pub origin: Origin,
     pub scope: Option<Scope>,
     /// Without the keys that every tool takes.
     pub arguments: Value,
@@ -47,11 +49,11 @@ impl Server {
         let given = arguments
             .as_object_mut()
             .ok_or(CallError::BadRequest("the arguments must be an object".to_owned()))?;
-        let common: Value = ["document", "identity", "profile", "scope"]
+        let common: Value = ["document", "identity", "origin", "profile", "scope"]
             .into_iter()
             .filter_map(|key| given.shift_remove_entry(key))
             .collect();
-        let (name, identity, claimed, scope) = read_arguments(&common, |table| {
+        let (name, identity, origin, claimed, scope) = read_arguments(&common, |table| {
             let claimed = table.get("profile").and_then(|field| {
                 field.table(|table| {
                     let mut profile = Profile::new(&needed(table, "id").unwrap_or_default());
@@ -64,7 +66,18 @@ impl Server {
                 .and_then(|field| field.one_or_more(read_heading))
                 .map(Scope::new);
             let identity = optional(table, "identity");
-            Some((needed(table, "document")?, identity, claimed, scope))
+            let origin = table.get("origin").and_then(|field| match field.choice()? {
+                Origin::System => field
+                    .reject("only docmuster itself is the `system`", "write \"agent\" or \"user\""),
+                origin => Some(origin),
+            });
+            Some((
+                needed(table, "document")?,
+                identity,
+                origin.unwrap_or(Origin::Agent),
+                claimed,
+                scope,
+            ))
         })?;
         let room = self.room(&name)?;
         if identity.is_some_and(|identity| identity != room.identity) {
@@ -79,8 +92,15 @@ impl Server {
                 "the profile has more than {MOST_PROFILE} bytes"
             )));
         }
-        let call =
-            Call { server: self, room, caller, actor: caller.acting_as(claimed), scope, arguments };
+        let call = Call {
+            server: self,
+            room,
+            caller,
+            actor: caller.acting_as(claimed),
+            origin,
+            scope,
+            arguments,
+        };
         let mut result =
             call.finish(tool.only_reads() && tool != Tool::GetReceipt, call.run(tool)).await;
         let is_saving =
@@ -96,12 +116,11 @@ impl Server {
 
     fn listing(&self) -> Value {
         let document = |(name, (number, _)): (&String, &(usize, _))| json!({ "name": name, "read_only": !self.plan.documents[*number].in_place });
-        let bots = self.plan.bots.iter().map(|bot| json!({ "id": bot.id, "profile": bot.profile }));
+
         json!({
             "documents": self.rooms.iter().map(document).collect::<Value>(),
             "briefs": self.plan.briefs.iter().map(|(id, _)| id).collect::<Vec<_>>(),
-            "bots": bots.collect::<Value>(),
-            "missions": self.declared_tasks().map(|task| &task.id).collect::<std::collections::BTreeSet<_>>(),
+
         })
     }
 }
@@ -115,7 +134,7 @@ impl<'a> Call<'a> {
         actor: Profile,
         scope: Option<Scope>,
     ) -> Self {
-        Self { server, room, caller, actor, scope, arguments: Value::Null }
+        Self { server, room, caller, actor, origin: Origin::Agent, scope, arguments: Value::Null }
     }
 
     /// Does some work in the room's turn, unless it only reads, and waits until that is durable.
@@ -166,10 +185,12 @@ impl<'a> Call<'a> {
             Tool::Comment => self.comment(),
             Tool::Reply => self.reply(),
             Tool::Resolve => self.resolve(),
+            Tool::Retract => self.retract(),
             Tool::ListComments => Ok(json!({ "threads": self.room.host.threads()? })),
             Tool::Propose => self.propose(),
-            Tool::ListProposals => Ok(json!({ "proposals": self.room.host.proposals()? })),
+            Tool::ListProposals => self.list_proposals(),
             Tool::Decide => self.decide(),
+            Tool::Reconsider => self.reconsider().await,
             Tool::ListAuthors => Ok(json!({ "spans": self.room.host.authors()? })),
         }
     }

@@ -151,7 +151,7 @@ CREATE TABLE receipts (
     document INTEGER NOT NULL,
     participant TEXT NOT NULL,
     request TEXT NOT NULL,
-        -- Of the edits, so that the id is not taken for another request's.
+    -- Of the edits, so that the id is not taken for another request's.
     digest TEXT NOT NULL,
     revision INTEGER NOT NULL,
     run INTEGER NOT NULL,
@@ -168,11 +168,19 @@ CREATE TABLE settings (
 CREATE TABLE tasks (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     server TEXT NOT NULL,
-    -- JSON, as is the result.
+    run INTEGER,
+    document TEXT NOT NULL,
+    profile TEXT NOT NULL,
+    -- JSON, as are the next two.
     request TEXT NOT NULL,
+    progress TEXT NOT NULL,
     result TEXT,
-    ended INTEGER
+    ended INTEGER,
+    -- Until it ends: the file's content as it found it and, under review, with its edits.
+    base BLOB,
+    draft BLOB
 ) STRICT;
+CREATE INDEX tasks_by_document ON tasks (server, document, profile);
 
 CREATE TABLE task_events (
     task INTEGER NOT NULL,

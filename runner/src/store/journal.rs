@@ -47,6 +47,10 @@ impl Journal {
         self.0.is_none()
     }
 
+    pub fn store(&self) -> Option<&Store> {
+        Some(&self.0.as_ref()?.store)
+    }
+
     pub fn run(&self) -> Option<super::RunId> {
         Some(self.0.as_ref()?.rows.run)
     }
@@ -124,13 +128,19 @@ impl Journal {
             return Ok(None);
         };
         match store.find_record(history, enrolment.participant, Some(enrolment.key))? {
+            Some((record, false)) if enrolment.is_open => {
+                store.reopen_record(kept.rows.run, record).map(|()| Some(record))
+            }
             Some((record, false)) => Ok(Some(record)),
             _ => store.add_record(kept.rows.run, (history, name), enrolment).map(Some),
         }
     }
 
-    /// Those of a served document that were enrolled as open and have not ended, with their participants.
-    pub fn open_records(&self, document: usize) -> Result<Vec<(RecordId, String)>, StoreError> {
+    /// Those of a served document that were enrolled as open and have not ended, with their participants and keys.
+    pub fn open_records(
+        &self,
+        document: usize,
+    ) -> Result<Vec<(RecordId, String, String)>, StoreError> {
         let found = self.in_place(document).zip(self.0.as_ref());
         found.map_or(Ok(Vec::new()), |((store, id), kept)| store.open_records(kept.rows.run, id))
     }

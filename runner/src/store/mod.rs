@@ -15,6 +15,7 @@ mod remote;
 mod runs;
 mod seen;
 mod serving;
+mod tasks;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -30,8 +31,8 @@ pub use journal::Journal;
 pub use log::{Event, Logged, Update, Write};
 pub use records::{Pruned, Record, RecordId, RecordStatus};
 pub use runs::{Claimed, NewRecord, NewRun, Refused, RunId};
-
-pub use serving::{Enrolment, StoredTask, TaskId};
+pub use serving::Enrolment;
+pub use tasks::{Progress, StoredTask, TaskContents, TaskId, WhichTasks, task_key};
 
 use crate::files::{self, StoredPath};
 

@@ -1,13 +1,11 @@
-//! What a server keeps beside its documents: receipts, tokens, settings and the tasks that it ran.
+//! What a server keeps beside its documents: records, receipts, tokens and settings.
 
 use rusqlite::{OptionalExtension, params};
-use serde::Serialize;
+
 use serde_json::Value;
 
 use super::{RecordId, RecordStatus, RunId, Store, StoreError, from_json, now, to_json};
 use crate::names::Named;
-
-pub type TaskId = i64;
 
 /// Whose work on a served document a record is for.
 pub struct Enrolment<'a> {
@@ -16,17 +14,6 @@ pub struct Enrolment<'a> {
     pub objective: &'a str,
     /// Its edits stand only once its entry is written, and are taken back after a kill.
     pub is_open: bool,
-}
-
-/// A mission that was started over HTTP.
-#[derive(Serialize)]
-pub struct StoredTask {
-    pub id: TaskId,
-    /// What was asked for.
-    #[serde(flatten)]
-    pub request: Value,
-    /// Null while it runs.
-    pub result: Option<Value>,
 }
 
 impl Store {
@@ -83,14 +70,24 @@ impl Store {
         })
     }
 
-    /// Each with its participant, newest first.
+    /// Hands an open record that a server left to the run that goes on with its work.
+    pub(super) fn reopen_record(&self, run: RunId, record: RecordId) -> Result<(), StoreError> {
+        self.with(|connection| {
+            let update =
+                "UPDATE records SET run = ?, status = ?, outcome = NULL, ended = NULL WHERE id = ?";
+            connection.execute(update, params![run, RecordStatus::Running.name(), record])?;
+            Ok(())
+        })
+    }
+
+    /// Each with its participant and its key, newest first.
     pub(super) fn open_records(
         &self,
         run: RunId,
         history: i64,
-    ) -> Result<Vec<(RecordId, String)>, StoreError> {
+    ) -> Result<Vec<(RecordId, String, String)>, StoreError> {
         self.with(|connection| {
-            let mut query = connection.prepare_cached("SELECT id, participant FROM records WHERE run = ? AND history = ? AND ended IS NULL ORDER BY id DESC")?;
+            let mut query = connection.prepare_cached("SELECT id, participant, mission FROM records WHERE run = ? AND history = ? AND ended IS NULL ORDER BY id DESC")?;
             Ok(query.query_map([run, history], |row| row.try_into())?.collect::<Result<_, _>>()?)
         })
     }
@@ -115,64 +112,6 @@ impl Store {
                 [key, &to_json(value)?],
             )?;
             Ok(())
-        })
-    }
-
-    /// `server` tells apart the servers that share the state directory.
-    pub fn add_task(&self, server: &str, request: &Value) -> Result<TaskId, StoreError> {
-        self.with(|connection| {
-            let mut insert =
-                connection.prepare_cached("INSERT INTO tasks (server, request) VALUES (?, ?)")?;
-            Ok(insert.insert([server, &to_json(request)?])?)
-        })
-    }
-
-    /// With `is_result`, it is the task's last.
-    pub fn add_task_event(
-        &self,
-        task: TaskId,
-        event: &Value,
-        is_result: bool,
-    ) -> Result<(), StoreError> {
-        self.with(|connection| {
-            let (transaction, event) = (connection.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?, to_json(event)?);
-            transaction.execute(
-                "INSERT INTO task_events (task, number, event) SELECT ?1, count(*) + 1, ?2 FROM task_events WHERE task = ?1",
-                params![task, event],
-            )?;
-            if is_result {
-                transaction.execute("UPDATE tasks SET result = ?, ended = ? WHERE id = ?", params![event, now(), task])?;
-            }
-            Ok(transaction.commit()?)
-        })
-    }
-
-    /// Those after the event with this number, in order.
-    pub fn task_events(&self, task: TaskId, after: i64) -> Result<Vec<(i64, Value)>, StoreError> {
-        self.with(|connection| {
-            let mut query = connection.prepare_cached("SELECT number, event FROM task_events WHERE task = ? AND number > ? ORDER BY number")?;
-            let rows = query.query_map([task, after], |row| <(i64, String)>::try_from(row))?;
-            rows.map(|row| row.map(|(number, event)| Ok((number, from_json(&event)?)))?).collect()
-        })
-    }
-
-    /// One of a server's tasks, or the newest `most` and all that have not ended. Newest first.
-    pub fn tasks(
-        &self,
-        server: &str,
-        only: Option<TaskId>,
-        most: u32,
-    ) -> Result<Vec<StoredTask>, StoreError> {
-        self.with(|connection| {
-            let mut query = connection.prepare_cached(
-                "SELECT id, request, result FROM tasks WHERE server = ?1 AND (id = ?2 OR ?2 IS NULL AND (result IS NULL
-                    OR id IN (SELECT id FROM tasks WHERE server = ?1 ORDER BY id DESC LIMIT ?3))) ORDER BY id DESC",
-            )?;
-            let rows = query.query_map(params![server, only, most], |row| <(TaskId, String, Option<String>)>::try_from(row))?;
-            let task = |(id, request, result): (_, String, Option<String>)| {
-                Ok(StoredTask { id, request: from_json(&request)?, result: result.as_deref().map(from_json).transpose()? })
-            };
-            rows.map(|row| row.map(task)?).collect()
         })
     }
 

@@ -23,7 +23,8 @@ fn copy(respell: impl Fn(&Path, String) -> String) -> (Project, Vec<String>) {
     {
         let name = file.strip_prefix(repository()).unwrap();
         project.write(name.to_str().unwrap(), respell(name, fs::read_to_string(&file).unwrap()));
-        if name.parent() == Some(Path::new("manifests")) {
+        // The workspace's is for `serve`, and the browser tests have it.
+        if name.parent() == Some(Path::new("manifests")) && !name.ends_with("workspace.toml") {
             manifests.push(name.to_str().unwrap().to_owned());
         }
     }

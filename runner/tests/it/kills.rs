@@ -75,8 +75,11 @@ fn undisturbed(notes: usize) -> Files {
 
 /// Calls `case` for each time that each fail point is passed, until it says that there are no more.
 pub fn at_every_fail_point(case: impl Fn(FailPoint, usize) -> bool + Sync) {
-    // Only a run on a server passes these, which `remote` tests.
-    let is_local = |point: &&FailPoint| !matches!(point, FailPoint::Sending | FailPoint::Answered);
+    // These take a server, and are in `remote` and `tasks`.
+    use FailPoint::{Answered, Sending, TaskEdited, TaskPlanned, TaskSettled};
+    let is_local = |point: &&FailPoint| {
+        !matches!(point, Sending | Answered | TaskPlanned | TaskEdited | TaskSettled)
+    };
     FailPoint::ALL.par_iter().filter(is_local).for_each(|&point| {
         let kills = (1..).take_while(|&count| case(point, count)).count();
         assert!(kills > 0, "`{point}` was never passed");

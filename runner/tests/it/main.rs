@@ -38,3 +38,4 @@ mod serving;
 mod shards;
 mod support;
 mod syncing;
+mod tasks;

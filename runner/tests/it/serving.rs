@@ -2,12 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::support::project::{
-    Project, append, assert_says, each, eventually, in_place, pausing_bot, swap,
-};
+use crate::support::project::{Project, append, assert_says, each, in_place, pausing_bot, swap};
 use crate::support::served::Served;
 
-fn project() -> Project {
+pub fn project() -> Project {
     let project = Project::new();
     let mut steps = [append("Wrong."), append("Done.")];
     steps[0]["message"] = "Starting.".into();
@@ -17,87 +15,6 @@ fn project() -> Project {
         "missions": [{ "brief": "done", "steps": steps }, { "id": "proposing", "bot": "reviewer", "review": true, "steps": [append("Maybe.")] }],
     }));
     project
-}
-
-fn paused_task(project: &Project, server: &Served) -> Value {
-    let task = server.ask(
-        "POST /api/tasks",
-        json!({ "document": "doc", "bot": "pauser", "objective": "Finish.", "brief": "done" }),
-    );
-    eventually(|| project.has("waiting"));
-    task
-}
-
-#[test]
-fn a_task_streams_its_steps_and_a_client_can_go_on_from_any_of_them() {
-    let project = project();
-    let server = Served::start(&project, "");
-    let task = server.ask("POST /api/tasks", json!({ "document": "doc", "mission": "m" }));
-    let events = server.events(&task, 0);
-    let kinds = [
-        "text",
-        "tool_start",
-        "tool_result",
-        "tool_start",
-        "tool_result",
-        "tool_start",
-        "tool_result",
-        "result",
-    ];
-    assert_eq!(each(&json!(events), "type"), json!(kinds));
-    assert_eq!(
-        (&events[7]["status"], &events[7]["completion"]),
-        (&json!("completed"), &json!("verified"))
-    );
-    assert_says(events[7]["diff"].as_str().unwrap(), &["+Wrong.", "+Done."]);
-    assert_eq!(server.stop(), Some(130));
-    assert_eq!(project.read("doc.md"), "Plan.\n\nWrong.\n\nDone.\n");
-    let server = Served::start(&project, "");
-    assert_eq!(server.events(&task, 5), events[5..]);
-    assert_eq!(server.ask("GET /api/tasks", json!({}))[0]["result"], events[7]);
-}
-
-#[test]
-fn a_cancelled_task_is_undone_around_other_work() {
-    let project = project();
-    let server = Served::start(&project, "");
-    let task = paused_task(&project, &server);
-    let again = json!({ "document": "doc", "bot": "pauser", "objective": "More." });
-    assert_eq!(server.send("POST /api/tasks", &server.token, &[], &again).0, 409);
-    server.edit(swap("Plan", "Our plan"), json!({}));
-    server.ask(&format!("POST /api/tasks/{}/cancel", task["id"]), json!({}));
-    assert_eq!(server.events(&task, 0).last().unwrap()["status"], "cancelled");
-    assert_eq!(server.markdown(), "Our plan.\n");
-}
-
-#[test]
-fn a_task_whose_edit_is_stale_plans_again() {
-    let project = project();
-    let server = Served::start(&project, "");
-    let task = paused_task(&project, &server);
-    server.edit(swap("Plan", "Our plan"), json!({}));
-    project.write("go", "");
-    let events = server.events(&task, 0);
-    let result = events.last().unwrap();
-    assert_eq!(each(&result["steps"], "result"), json!(["confirmed", "stale", "confirmed"]));
-    assert_eq!(
-        (&result["usage"]["calls"], server.markdown()),
-        (&json!(3), json!("Our plan.\n\nOne.\n\nDone.\n"))
-    );
-}
-
-#[test]
-fn a_task_that_a_kill_cut_short_is_undone() {
-    let project = project();
-    let task = paused_task(&project, &Served::start(&project, ""));
-    project.write("go", "");
-    project.run("cancel", 0);
-    assert_eq!(
-        (project.read("doc.md"), &project.report("list", 0)[0]["status"]),
-        ("Plan.\n".into(), &json!("cancelled"))
-    );
-    let server = Served::start(&project, "");
-    assert_eq!(server.events(&task, 0).last().unwrap()["status"], "cancelled");
 }
 
 #[test]
@@ -261,4 +178,67 @@ fn a_file_that_is_empty_while_it_is_written_keeps_its_comments() {
     std::thread::sleep(std::time::Duration::from_millis(500));
     project.write("doc.md", "Plan.\n\nMore.\n");
     assert_eq!(server.tool("list_comments", json!({}))["threads"][0]["outdated"], false);
+}
+
+fn proposed(server: &Served, edit: Value) -> Value {
+    let revision = server.tool("read_document", json!({}))["revision"].clone();
+    let arguments =
+        json!({ "profile": { "id": "mori" }, "revision": revision, "edits": edit["edits"] });
+    server.tool("propose", arguments)["proposals"][0].clone()
+}
+
+#[test]
+fn a_decision_is_taken_back_around_other_work_also_after_a_kill() {
+    let project = project();
+    let server = Served::start(&project, "");
+    let (accepted, rejected) =
+        (proposed(&server, swap("Plan", "Scheme")), proposed(&server, append("No.")));
+    server.tool("decide", json!({ "proposal": accepted, "accept": true }));
+    server.tool("decide", json!({ "proposal": rejected, "accept": false }));
+    server.edit(append("By a bot."), json!({ "profile": { "id": "bori" } }));
+    drop(server);
+    let server = Served::start(&project, "");
+    let by_another = json!({ "document": "doc", "profile": { "id": "ana" }, "proposal": accepted });
+    assert_eq!(server.send("POST /api/tools/reconsider", &server.token, &[], &by_another).0, 404);
+    for id in [&rejected, &accepted] {
+        assert_eq!(server.tool("reconsider", json!({ "proposal": id }))["proposals"], json!([id]));
+    }
+    assert_eq!(server.markdown(), "Plan.\n\nBy a bot.\n");
+    assert_eq!(
+        each(&server.tool("list_proposals", json!({}))["proposals"], "author"),
+        json!(["mori", "mori"])
+    );
+    for _ in 0..2 {
+        server.tool("decide", json!({ "proposal": accepted, "accept": true }));
+        assert_eq!(server.markdown(), "Scheme.\n\nBy a bot.\n");
+        server.tool("reconsider", json!({ "proposal": accepted }));
+        assert_eq!(server.markdown(), "Plan.\n\nBy a bot.\n");
+    }
+}
+
+#[test]
+fn only_ones_own_messages_are_retracted() {
+    let project = project();
+    let server = Served::start(&project, "");
+    let thread = server
+        .tool("comment", json!({ "origin": "user", "find": "Plan", "message": "Why?" }))["id"]
+        .clone();
+    let bot = json!({ "id": "nuri" });
+    server.tool("reply", json!({ "profile": bot, "thread": thread, "message": "Because." }));
+    let messages = || server.tool("list_comments", json!({}))["threads"][0]["messages"].clone();
+    assert_eq!(each(&messages(), "origin"), json!(["user", "agent"]));
+    server.tool("retract", json!({ "thread": thread }));
+    assert_eq!(each(&messages(), "text"), json!(["Because."]));
+    let again = json!({ "document": "doc", "thread": thread });
+    assert_eq!(server.send("POST /api/tools/retract", &server.token, &[], &again).0, 404);
+    server.tool("retract", json!({ "profile": bot, "thread": thread }));
+    assert_eq!(messages(), Value::Null);
+}
+
+#[test]
+fn the_page_needs_no_token_and_may_load_nothing_from_elsewhere() {
+    let project = project();
+    let (status, page) = Served::start(&project, "").send("GET /", "", &[], &json!({}));
+    assert_eq!((status, page.contains("--features editor")), (200, !cfg!(feature = "editor")));
+    assert!(!page.contains("://"));
 }

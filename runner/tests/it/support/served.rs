@@ -1,7 +1,7 @@
 //! A running `docmuster serve`, and requests to it.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
@@ -15,8 +15,28 @@ pub struct Served {
 
 impl Served {
     pub fn start(project: &Project, arguments: &str) -> Self {
+        Self::spawn(project, project.command(&format!("serve --port 0 {arguments}")))
+    }
+
+    /// Starts a server and a task, and waits until a fail point has killed them.
+    pub fn start_until(project: &Project, point: &str, task: Value) {
+        let mut command = project.command("serve --port 0");
+        command.env("DOCMUSTER_FAIL_POINT", point);
+        let mut server = Self::spawn(project, command);
+        let (body, host) = (task.to_string(), server.url.trim_start_matches("http://"));
+        // It may die before it answers.
+        let mut socket = std::net::TcpStream::connect(host).unwrap();
+        let head = format!(
+            "Host: {host}\r\nAuthorization: Bearer {}\r\nContent-Length: {}",
+            server.token,
+            body.len()
+        );
+        write!(socket, "POST /api/tasks HTTP/1.1\r\n{head}\r\n\r\n{body}").unwrap();
+        super::project::eventually(|| server.child.try_wait().unwrap().is_some());
+    }
+
+    fn spawn(project: &Project, mut command: Command) -> Self {
         let errors = std::fs::File::create(project.path("server.log")).unwrap();
-        let mut command = project.command(&format!("serve --port 0 {arguments}"));
         let mut child = command.stdout(Stdio::piped()).stderr(errors).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();

@@ -1,0 +1,78 @@
+// The server's HTTP interface.
+
+import type {
+  Checked,
+  Overview,
+  Rank,
+  Refusal,
+  SchemaView,
+  ShownProposal,
+  TaskRequest,
+  TaskView,
+  Thread,
+  Tool,
+  Workspace,
+} from "../protocol";
+
+/** Takes the token out of the address, where it would be seen, bookmarked and shared. */
+function takeToken(): string {
+  const given = new URLSearchParams(location.search).get("token");
+  if (given !== null) {
+    sessionStorage.setItem("docmuster.token", given);
+    history.replaceState(null, "", location.pathname);
+  }
+  return sessionStorage.getItem("docmuster.token") ?? "";
+}
+
+export const token = takeToken();
+
+/** The server was not reached, so asking again later may work. */
+export class Unreachable extends Error {}
+
+export function messageOf(error: unknown): string {
+  const text = error instanceof Error ? error.message : String(error);
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+async function request<T>(method: string, path: string, body?: object): Promise<T> {
+  const headers = { Authorization: `Bearer ${token}` };
+  const response = await fetch(`api/${path}`, {
+    method,
+    headers,
+    body: JSON.stringify(body),
+  }).catch(() => null);
+  const answer: unknown = await response?.json().catch(() => undefined);
+  if (!response || answer === undefined) throw new Unreachable("The server cannot be reached.");
+  if (response.ok) return answer as T;
+  if (response.status === 401) {
+    throw new Error("The token is missing or wrong. Open the link that docmuster serve printed.");
+  }
+  throw new Error((answer as Refusal).error);
+}
+
+/** The tools that the workspace calls, and their answers. */
+interface Answers {
+  get_schema: SchemaView;
+  verify: Checked;
+  list_proposals: { proposals: ShownProposal[] };
+  decide: object;
+  reconsider: { proposals: string[] };
+  list_comments: { threads: Thread[] };
+  comment: { id?: string; message?: string };
+  reply: object;
+  resolve: object;
+  retract: object;
+}
+
+export const api = {
+  overview: () => request<Overview>("GET", "overview"),
+  workspace: () => request<Workspace>("GET", "workspace"),
+  changeWorkspace: (change: Partial<Workspace>) => request<Workspace>("PATCH", "workspace", change),
+  invite: (name: string, role: Rank) =>
+    request<{ token: string }>("POST", "tokens", { name, role }),
+  tasks: (name: string) => request<TaskView[]>("GET", `tasks?document=${encodeURIComponent(name)}`),
+  startTask: (task: TaskRequest) => request<{ id: number }>("POST", "tasks", task),
+  cancelTask: (id: number) => request<object>("POST", `tasks/${id}/cancel`),
+  tool: <T extends Tool & keyof Answers>(tool: T, document: string, keys: object = {}) =>
+    request<Answers[T]>("POST", `tools/${tool}`, { document, origin: "user", ...keys }),
+};

@@ -1,0 +1,163 @@
+// The document itself, with all that is drawn over it.
+
+import { effect, type Signal } from "@preact/signals";
+import { keydownHandler } from "@tiptap/pm/keymap";
+import { NodeSelection } from "@tiptap/pm/state";
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { removeEmptyBlocks } from "../editor/create";
+import { safeAddress } from "../editor/looks";
+import { drawAuthors } from "../layers/authors";
+import { drawBots } from "../layers/bots";
+import { drawProposals } from "../layers/proposals";
+import { drawThreads } from "../layers/threads";
+import { messageOf } from "../live/api";
+import type { OpenDocument } from "../state/document";
+import type { Workspace } from "../state/workspace";
+import {
+  beginComment,
+  BLOCKS,
+  COMMENT_KEYS,
+  editObject,
+  isAvailable,
+  MARKS,
+  STYLES,
+} from "./actions";
+import { FrontMatter } from "./FrontMatter";
+import { InlineProposal } from "./Proposals";
+
+/** Keeps the layers drawn until the function that it gives is called. */
+function drawLayers(doc: OpenDocument, tintsBots: Signal<boolean>): () => void {
+  const { editor, layers, review, connection } = doc;
+  const authors = drawAuthors(
+    connection.fragment,
+    connection.doc.getMap("docmuster.authors"),
+    doc.profileOf,
+  );
+  const tint = (): void => layers.authors.show(editor.view, tintsBots.value ? authors : () => []);
+  // What is typed within a bot's text would otherwise take its tint.
+  const retint = (_: unknown, { local }: { local: boolean }): void => {
+    if (local && tintsBots.value) queueMicrotask(tint);
+  };
+  connection.fragment.observeDeep(retint);
+  const stops = [
+    () => connection.fragment.unobserveDeep(retint),
+    effect(tint),
+    effect(() => layers.bots.show(editor.view, drawBots(editor.state, doc.company.bots))),
+    effect(() =>
+      layers.proposals.show(
+        editor.view,
+        drawProposals(doc.placedProposals.value, (id) => <InlineProposal doc={doc} id={id} />),
+      ),
+    ),
+    effect(() => {
+      const [placed, draft] = [new Map(doc.placedThreads.value), review.draft.value];
+      if (draft) placed.set("", draft.pins);
+      layers.threads.show(editor.view, drawThreads(placed, draft ? "" : review.activeThread.value));
+    }),
+  ];
+  return () => stops.forEach((stop) => stop());
+}
+
+function handleInput(doc: OpenDocument): void {
+  const { editor } = doc;
+  const actions = [...STYLES, ...MARKS, ...BLOCKS].filter((it) => isAvailable(editor, it));
+  const bindings = actions.flatMap(({ keys, run }) =>
+    keys ? [[keys, () => (run(editor), true)] as const] : [],
+  );
+  const Enter = (): boolean =>
+    editor.state.selection instanceof NodeSelection && editObject(editor);
+  const comment = keydownHandler({ [COMMENT_KEYS]: () => beginComment(doc) });
+  editor.view.setProps({
+    handleKeyDown: keydownHandler({ ...Object.fromEntries(bindings), Enter }),
+    // Unlike the handler above, this one also runs in an editor that is read-only.
+    handleDOMEvents: {
+      keydown: (view, event) => comment(view, event) && (event.preventDefault(), true),
+    },
+    handleDoubleClickOn: (_, __, node) => node.isLeaf && editObject(editor),
+    handleClick: (view, _, event) => {
+      const target = event.target as HTMLElement;
+      doc.review.activeThread.value =
+        target.closest<HTMLElement>("[data-thread]")?.dataset.thread ?? null;
+      const address =
+        view.editable && (event.ctrlKey || event.metaKey)
+          ? safeAddress(target.closest("a")?.href)
+          : null;
+      if (address !== null) open(address, "_blank", "noopener,noreferrer");
+      return address !== null;
+    },
+  });
+}
+
+function Banner({
+  text,
+  action,
+  onClick,
+}: {
+  text: string;
+  action?: string;
+  onClick?: () => void;
+}): VNode {
+  return (
+    <p class="banner" role="alert">
+      <span>{text}</span>
+      {action && <button onClick={onClick}>{action}</button>}
+    </p>
+  );
+}
+
+function Banners({ doc, workspace }: { doc: OpenDocument; workspace: Workspace }): VNode {
+  const { refusal, trouble, conflict, fragment, view } = doc.connection;
+  const violation = doc.violation.value;
+  return (
+    <>
+      {refusal.value !== null && (
+        <Banner
+          text={`The server no longer takes this page’s typing. Copy what you need before you go on. ${messageOf(refusal.value)}.`}
+          action="Open anew"
+          onClick={() => workspace.reopen(doc.name)}
+        />
+      )}
+      {trouble.value !== null && <Banner text={trouble.value} />}
+      {conflict.value !== null && (
+        <Banner text={conflict.value} action="Dismiss" onClick={() => (conflict.value = null)} />
+      )}
+      {violation !== undefined && (
+        <Banner
+          text={`A part of this document breaks its schema, and is hidden. Editing is off so that nothing is lost. ${violation}`}
+          action={view.read_only ? undefined : "Remove empty blocks"}
+          onClick={() =>
+            doc.connection.doc.transact(() => removeEmptyBlocks(fragment, doc.editor.schema))
+          }
+        />
+      )}
+    </>
+  );
+}
+
+export function Page({ doc, workspace }: { doc: OpenDocument; workspace: Workspace }): VNode {
+  const [scroller, holder] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
+  useLayoutEffect(() => {
+    holder.current?.append(doc.editor.view.dom);
+    scroller.current?.scrollTo({ top: doc.scrollTop });
+    handleInput(doc);
+    if (!document.activeElement?.closest(".tabs, dialog")) doc.editor.view.focus();
+    return drawLayers(doc, workspace.tintsBots);
+  }, [doc]);
+  return (
+    <>
+      <Banners doc={doc} workspace={workspace} />
+      <div
+        class="page"
+        ref={scroller}
+        data-region
+        onScroll={({ currentTarget }) => (doc.scrollTop = currentTarget.scrollTop)}
+      >
+        <div class="sheet">
+          {doc.connection.view.type === "markdown" && <FrontMatter doc={doc} />}
+          <div ref={holder} />
+        </div>
+      </div>
+    </>
+  );
+}
