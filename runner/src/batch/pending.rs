@@ -60,6 +60,7 @@ pub async fn answer(store: &Store, file: &InPlace, answer: &Answer) -> Result<()
         records: Vec::new(),
         in_place: &in_place,
         supersedes: false,
+        inherits: &[],
     })?;
     finish_answer(journal, file, answer, Attempt::First).await
 }

@@ -34,12 +34,13 @@ impl Served {
         let files: Vec<(usize, InPlace)> =
             numbers.filter_map(|number| file_in_place(plan, number, &mut real)).collect();
         let paths: Vec<&Path> = files.iter().map(|(_, file)| &*file.path).collect();
-        let (own, mut problems): (HashSet<&Path>, _) =
-            (paths.iter().copied().collect(), Vec::new());
+        let own: HashSet<&Path> = paths.iter().copied().collect();
+        let (mut problems, mut inherits) = (Vec::new(), Vec::new());
         for run in store.unfinished_runs()? {
             if let Some(killed) = Interrupted::claim(store, run)?.filter(|it| it.was_serving(&own))
             {
                 problems.extend(killed.hand_over(resumed).await?);
+                inherits.extend((!store.unfinished_tasks_of(run)?.is_empty()).then_some(run));
             }
         }
         let _held = HeldFiles::take(&paths, holder)?;
@@ -49,6 +50,7 @@ impl Served {
             records: Vec::new(),
             in_place: &files,
             supersedes: false,
+            inherits: &inherits,
         };
         let journal = store.begin(&new)?.into();
         Ok((Self { journal, files, _held }, problems))
@@ -107,23 +109,30 @@ pub(super) async fn recover_serving(
     files: &[(usize, InPlace)],
     resumed: &[TaskId],
 ) -> Result<Vec<String>, RunError> {
+    let mut spared: Vec<String> = Vec::new();
     if let Some((store, run)) = journal.store().zip(journal.run()) {
         let result = TaskResult::cut_short(
             Ending::Cancelled,
             "the server stopped before it ended".to_owned(),
         );
-        for task in store.unfinished_tasks_of(run)?.into_iter().filter(|it| !resumed.contains(it)) {
-            store.end_task(task, &result)?;
+        for task in store.unfinished_tasks_of(run)? {
+            match resumed.contains(&task) {
+                true => spared.push(task_key(task)),
+                false => store.end_task(task, &result)?,
+            }
         }
     }
-    let spared: Vec<String> = resumed.iter().copied().map(task_key).collect();
+
     let (journal, mut opened, mut problems) = (Arc::new(journal), Vec::new(), Vec::new());
-    for (number, file) in files.iter().filter(|(number, _)| journal.has_earlier(*number)) {
+    for (number, file) in files {
+        let open = journal.open_records(*number)?;
+        if open.is_empty() && !journal.has_earlier(*number) {
+            continue;
+        }
         let host = open_in_place(&journal, *number, file)?;
         let failed = |error: HostError| RunError::Open(file.path.clone(), error.into());
-        host.go_live("").map_err(failed)?;
-        let open = journal.open_records(*number)?.into_iter();
-        for (record, participant, _) in open.filter(|(.., key)| !spared.contains(key)) {
+        host.go_live(&files::shown(&file.path)).map_err(failed)?;
+        for (record, participant, _) in open.into_iter().filter(|(.., key)| !spared.contains(key)) {
             match host.undo_now(&participant, record, None, true).await {
                 Err(error @ HostError::Entangled(_)) => problems.push(format!(
                     "`{}` keeps the edits of a task of `{participant}`: {error}",
@@ -134,6 +143,6 @@ pub(super) async fn recover_serving(
         }
         opened.push((*number, &*file.path, Arc::new(host)));
     }
-    problems.extend(finish_serving(&journal, opened.into_iter(), files, false).await?);
+    problems.extend(finish_serving(&journal, opened.into_iter(), files, !spared.is_empty()).await?);
     Ok(problems)
 }

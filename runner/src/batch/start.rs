@@ -217,6 +217,7 @@ fn begin(
         records: scenarios.iter().map(of_scenario).chain(missions.iter().map(record)).collect(),
         in_place,
         supersedes: settings.selection.is_whole,
+        inherits: &[],
     })
 }
 

@@ -25,6 +25,7 @@ pub async fn undo(store: &Store, record: &Record) -> Result<Option<TakenBack>, R
         records: Vec::new(),
         in_place: &in_place,
         supersedes: false,
+        inherits: &[],
     })?;
     finish_undo(journal, &in_place[0].1, (&participant, record.id), false).await.map(Some)
 }

@@ -23,6 +23,9 @@ pub enum Abort {
     Store(#[from] StoreError),
     #[error("cannot read `{name}` for its `context`: {cause}")]
     Context { name: String, cause: String },
+    /// A server could not do its own part.
+    #[error("{0}")]
+    Server(String),
     #[error("the run was interrupted")]
     Cancelled,
 }
@@ -48,7 +51,7 @@ impl Abort {
             Self::Store(_) | Self::Postponed(_) | Self::Cancelled => Ending::Cancelled,
             Self::Remote(error) => Ending::Stopped(error.reason()),
             Self::Host(HostError::Scope(_)) => Ending::Stopped(Reason::VerificationFailed),
-            Self::Host(_) => Ending::Broken,
+            Self::Host(_) | Self::Server(_) => Ending::Broken,
             Self::Context { .. } => Ending::Stopped(Reason::UnreadableDocument),
         }
     }

@@ -2,7 +2,7 @@
 //! stored history. The tree follows the Y.Doc only when it is read, so a keystroke costs the same in
 //! a document of any size.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use super::revisions::within;
@@ -10,7 +10,7 @@ use super::versions::Without;
 use super::{EditOutcome, Host, HostError, Maker, State, following};
 use crate::edit::{self, Scope};
 use crate::format::{Document, Overlap, unified_diff};
-use crate::model::Change;
+use crate::model::{Block, Change, Node, differences};
 use crate::protocol::{Edit, Origin, Profile, Selection};
 use crate::replica::{ForeignError, instance_id};
 use crate::store::{Journal, RecordId, Version, Write};
@@ -20,6 +20,8 @@ const MOST_UNCOMPACTED: usize = 64 << 10;
 
 /// Fewer characters than this are keystrokes that crossed a deletion, which their writer has seen.
 const LEAST_STRANDED: usize = 4;
+
+const MOST_DELETIONS: usize = 8;
 
 pub(super) struct Live {
     /// What its records call the document.
@@ -34,6 +36,10 @@ pub(super) struct Live {
     writers: HashSet<u64>,
     /// By person, gathered until the next save, since it may come a keystroke at a time.
     stranded: BTreeMap<String, String>,
+    /// The document before each of the latest deletions, whose bytes an editor's undo gets back.
+    before_deletions: VecDeque<Arc<Document>>,
+    /// The revision that typing last made. Any other change outdates those documents.
+    typed_to: u64,
 }
 
 pub struct LiveEdit<'a> {
@@ -58,9 +64,35 @@ pub enum TakeError {
 }
 
 impl Live {
+    /// `typed`, or the earlier document that it has become again. `before` is at `revision`.
+    fn with_earlier_bytes(
+        &mut self,
+        revision: u64,
+        before: Arc<Document>,
+        typed: Arc<Document>,
+    ) -> Arc<Document> {
+        if revision != self.typed_to {
+            self.before_deletions.clear();
+        }
+        if let Some(earlier) = self.before_deletions.iter().find(|it| it.tree() == typed.tree()) {
+            return earlier.clone();
+        }
+        if has_lost_text(before.tree(), typed.tree()) {
+            self.before_deletions.truncate(MOST_DELETIONS - 1);
+            self.before_deletions.push_front(before);
+        }
+        typed
+    }
+
     fn is_due(&self) -> bool {
         self.updates[1..].iter().map(|update| update.len() + 32).sum::<usize>() > MOST_UNCOMPACTED
     }
+}
+
+fn has_lost_text(old: &Node, new: &Node) -> bool {
+    let size = |blocks: &[Block]| blocks.iter().map(|it| it.plain_text().len() + 1).sum::<usize>();
+    let (old, new) = (old.children(), new.children());
+    differences(old, new).into_iter().any(|it| size(&old[it.old]) > size(&new[it.new]))
 }
 
 impl State {
@@ -102,8 +134,11 @@ impl State {
     pub(super) fn refresh(&mut self) -> Result<(), HostError> {
         if self.live.as_mut().is_some_and(|live| std::mem::take(&mut live.is_behind)) {
             let before = self.revisions.document().clone();
-            if let Some(document) = following(&before, self.replica()?)? {
+            if let Some(typed) = following(&before, self.replica()?)? {
+                let revision = self.revisions.current.revision;
+                let document = self.live()?.with_earlier_bytes(revision, before, typed);
                 self.revisions.replace(None, document);
+                self.live()?.typed_to = self.revisions.current.revision;
             }
         }
         Ok(())
@@ -129,6 +164,8 @@ impl Host {
             updates,
             writers: HashSet::new(),
             stranded: BTreeMap::new(),
+            before_deletions: VecDeque::new(),
+            typed_to: 0,
         });
         state.feed = Some(Vec::new());
         Ok(identity)

@@ -20,8 +20,10 @@ pub enum ReviewError {
     Outdated(String),
     #[error("you have made no decision on the proposal `{0}` that can still be taken back")]
     Undecided(String),
-    #[error("you have said nothing in the thread `{0}`")]
-    NothingSaid(String),
+    #[error("you have no such message in the thread `{0}`")]
+    NotSaid(String),
+    #[error("a comment that has replies cannot be taken back; resolve it instead")]
+    Answered,
     #[error("there is no comment thread `{0}`")]
     UnknownThread(String),
     #[error(transparent)]

@@ -54,12 +54,19 @@ impl Stored {
         self.places.iter().zip(&self.patch.stretches).map(find).collect()
     }
 
-    fn shown(self, id: String, document: &Document, places: &Places<'_>) -> ShownProposal {
+    /// With either its diff or its changes, since each costs a pass through the document.
+    fn shown(
+        self,
+        id: String,
+        document: &Document,
+        places: &Places<'_>,
+        has_diff: bool,
+    ) -> ShownProposal {
         let ranges = self.ranges(places);
         let accepted = ranges.as_ref().and_then(|ranges| document.patched(&self.patch, ranges));
         let Swap { before, after } = document.shown(&self.patch);
         let old = document.tree().children();
-        let new = accepted.as_ref().map_or(old, |it| it.tree().children());
+        let new = accepted.as_ref().filter(|_| !has_diff).map_or(old, |it| it.tree().children());
         let change = |hunk: Hunk| BlockChange {
             at: places.id_at(hunk.old.start),
             old: old[hunk.old].to_vec(),
@@ -73,6 +80,7 @@ impl Stored {
             key: self.key,
             path: ranges.map(|ranges| ranges.first().map(|it| it.start).into_iter().collect()),
             diff: match &accepted {
+                _ if !has_diff => String::new(),
                 Some(accepted) => unified_diff(&document.markdown(), &accepted.markdown()),
                 None => unified_diff(&before, &after),
             },
@@ -209,10 +217,14 @@ impl Host {
 
     /// Those that are pending, oldest first.
     pub fn proposals(&self) -> Result<Vec<Proposal>, HostError> {
-        Ok(self.shown_proposals()?.into_iter().map(|shown| shown.proposal).collect())
+        Ok(self.listed(true)?.into_iter().map(|shown| shown.proposal).collect())
     }
 
     pub fn shown_proposals(&self) -> Result<Vec<ShownProposal>, HostError> {
+        self.listed(false)
+    }
+
+    fn listed(&self, has_diff: bool) -> Result<Vec<ShownProposal>, HostError> {
         let state = self.state()?;
         let Some(replica) = &state.replica else { return Ok(Vec::new()) };
         let mut pending: Vec<(String, Stored)> = replica.notes(Shelf::Proposals);
@@ -224,6 +236,6 @@ impl Host {
         // Trying each of them takes a while, in which others may write.
         drop(state);
         pending.sort_by_key(|(_, it)| it.order);
-        Ok(pending.into_iter().map(|(id, it)| it.shown(id, &document, &places)).collect())
+        Ok(pending.into_iter().map(|(id, it)| it.shown(id, &document, &places, has_diff)).collect())
     }
 }

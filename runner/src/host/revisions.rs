@@ -104,7 +104,12 @@ impl Revisions {
 
     /// Takes in the change from `base` to `theirs`, which another program made to the file.
     pub fn merge(&mut self, base: Document, theirs: Document) -> Result<(), Conflict> {
-        self.replace(None, self.document().merged(&base, &theirs, Overlap::Refuse)?.into());
+        let merged = match self.document().merged(&base, &theirs, Overlap::Refuse) {
+            // All that clashes is what no file could say, such as a space after the last word.
+            Err(_) if self.document().text() == base.text() => theirs.clone(),
+            merged => merged?,
+        };
+        self.replace(None, merged.into());
         self.timeline.was_in_file(base, theirs);
         Ok(())
     }

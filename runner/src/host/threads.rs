@@ -142,16 +142,26 @@ impl Host {
         Ok(self.note(state, &[note], maker)?)
     }
 
-    /// Removes the actor's latest message, and the thread with it if it has no other.
-    pub fn retract(&self, actor: &str, origin: Origin, thread: &str) -> Result<(), ReviewError> {
+    /// Removes the actor's latest message with this text. The first goes only with its whole thread.
+    pub fn retract(
+        &self,
+        actor: &str,
+        origin: Origin,
+        thread: &str,
+        text: &str,
+    ) -> Result<(), ReviewError> {
         let state = &mut *self.seeded()?;
         state.thread(thread)?;
         let mut said = state.replica()?.notes::<StoredMessage>(Shelf::Messages);
         said.retain(|(_, it)| it.thread == thread);
+        said.sort_by_key(|(_, it)| it.order);
         let own =
-            said.iter().filter(|(_, it)| it.message.author == actor).max_by_key(|(_, it)| it.order);
-        let (key, _) = own.ok_or_else(|| ReviewError::NothingSaid(thread.to_owned()))?;
-        let mut notes = vec![Shelf::Messages.remove(key)];
+            said.iter().rposition(|(_, it)| it.message.author == actor && it.message.text == text);
+        let own = own.ok_or_else(|| ReviewError::NotSaid(thread.to_owned()))?;
+        if own == 0 && said.len() > 1 {
+            return Err(ReviewError::Answered);
+        }
+        let mut notes = vec![Shelf::Messages.remove(&said[own].0)];
         notes.extend((said.len() == 1).then(|| Shelf::Threads.remove(thread)));
         Ok(self.note(state, &notes, Maker::new(origin, actor))?)
     }

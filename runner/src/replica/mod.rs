@@ -36,7 +36,7 @@ use write::Writer;
 /// The XML fragment that Tiptap binds to by default.
 pub const DEFAULT_FRAGMENT: &str = "default";
 /// A fragment has no attributes, so the front matter is a shared text beside it.
-const FRONT_MATTER: &str = "frontMatter";
+pub const FRONT_MATTER: &str = "frontMatter";
 /// y-prosemirror has no place for the marks of an inline object, such as the link around an image.
 const OBJECT_MARKS: &str = "__marks";
 

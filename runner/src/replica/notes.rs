@@ -8,21 +8,23 @@ use yrs::{BranchID, Map, Out, ReadTxn, Transact, TransactionMut, WriteTxn, XmlFr
 use super::Replica;
 use super::values::{from_any, to_any};
 use crate::model::{MOST_DEPTH, Path};
+use crate::names::{Named, named};
 
 /// The names of all these maps begin with it.
 pub(super) const PREFIX: &str = "docmuster.";
 
-/// One of the maps.
-#[derive(Clone, Copy)]
-pub enum Shelf {
-    Proposals,
-    /// The requests that made proposals, which outlive them.
-    Proposed,
-    /// The latest proposals that were accepted or rejected.
-    Decided,
-    Threads,
-    Messages,
-    Authors,
+named! {
+    /// One of the maps.
+    pub enum Shelf {
+        Proposals = "docmuster.proposals",
+        /// The requests that made proposals, which outlive them.
+        Proposed = "docmuster.proposed",
+        /// The latest proposals that were accepted or rejected.
+        Decided = "docmuster.decided",
+        Threads = "docmuster.threads",
+        Messages = "docmuster.messages",
+        Authors = "docmuster.authors",
+    }
 }
 
 /// A change to one entry of a map.
@@ -41,18 +43,6 @@ pub struct BlockId {
 }
 
 impl Shelf {
-    fn name(self) -> String {
-        let name = match self {
-            Self::Proposals => "proposals",
-            Self::Proposed => "proposed",
-            Self::Decided => "decided",
-            Self::Threads => "threads",
-            Self::Messages => "messages",
-            Self::Authors => "authors",
-        };
-        [PREFIX, name].concat()
-    }
-
     pub fn put(self, key: &str, value: &impl Serialize) -> Note {
         Note { shelf: self, key: key.to_owned(), value: serde_json::to_value(value).ok() }
     }

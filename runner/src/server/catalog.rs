@@ -92,7 +92,7 @@ impl Tool {
             Self::ListProposals => "The proposals that are waiting.",
             Self::Decide => "Accepts or rejects a proposal.",
             Self::Retract => {
-                "Removes your latest message in a thread, and the thread if nothing is left of it."
+                "Removes a message of yours, given its text. A comment with replies stays."
             }
             Self::Reconsider => "Takes back your decision on a proposal, which then waits again.",
             Self::ListAuthors => "Who wrote each span of text.",
@@ -143,9 +143,12 @@ impl Tool {
             | Self::ListAuthors => Vec::new(),
             Self::ListProposals => vec![(
                 "nodes",
-                described(flag(), "Give the changed blocks as ProseMirror JSON too"),
+                described(
+                    flag(),
+                    "Give the changed blocks as ProseMirror JSON, in place of a diff",
+                ),
             )],
-            Self::Retract => vec![("thread!", text())],
+
             Self::Reconsider => vec![("proposal!", text())],
             Self::ReadDocument => vec![
                 scope(),
@@ -178,7 +181,7 @@ impl Tool {
             ]
             .concat(),
             Self::Comment => [vec![("message!", text()), request()], place()].concat(),
-            Self::Reply => vec![("thread!", text()), ("message!", text())],
+            Self::Reply | Self::Retract => vec![("thread!", text()), ("message!", text())],
             Self::Resolve => vec![
                 ("thread!", text()),
                 ("resolved", json!({ "type": "boolean", "default": true })),

@@ -15,11 +15,11 @@ impl From<ReviewError> for CallError {
         match error {
             ReviewError::Host(error @ HostError::Entangled(_)) => Self::Outdated(error.to_string()),
             ReviewError::Host(error) => error.into(),
-            ReviewError::Outdated(_) => Self::Outdated(error.to_string()),
+            ReviewError::Outdated(_) | ReviewError::Answered => Self::Outdated(error.to_string()),
             ReviewError::UnknownProposal(_)
             | ReviewError::UnknownThread(_)
             | ReviewError::Undecided(_)
-            | ReviewError::NothingSaid(_) => Self::NotFound(error.to_string()),
+            | ReviewError::NotSaid(_) => Self::NotFound(error.to_string()),
         }
     }
 }
@@ -84,8 +84,9 @@ impl Call<'_> {
     }
 
     pub fn retract(&self) -> Result<Value, CallError> {
-        let thread = self.read(|table| needed(table, "thread"))?;
-        self.keeping_host()?.retract(&self.actor.id, self.origin, &thread)?;
+        let (thread, message) =
+            self.read(|table| needed(table, "thread").zip(needed(table, "message")))?;
+        self.keeping_host()?.retract(&self.actor.id, self.origin, &thread, &message)?;
         Ok(json!({}))
     }
 

@@ -116,11 +116,9 @@ impl Server {
 
     fn listing(&self) -> Value {
         let document = |(name, (number, _)): (&String, &(usize, _))| json!({ "name": name, "read_only": !self.plan.documents[*number].in_place });
-
         json!({
             "documents": self.rooms.iter().map(document).collect::<Value>(),
             "briefs": self.plan.briefs.iter().map(|(id, _)| id).collect::<Vec<_>>(),
-
         })
     }
 }

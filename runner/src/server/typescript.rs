@@ -13,8 +13,9 @@ use super::room::News;
 use super::tasks::{TaskRequest, TaskView};
 use super::workspace::{Overview, Workspace};
 use crate::host::ShownProposal;
+use crate::names::Named;
 use crate::protocol::Thread;
-use crate::replica::Author;
+use crate::replica::{Author, FRONT_MATTER, Shelf};
 
 struct Declarations(Config, BTreeMap<String, String>);
 
@@ -42,6 +43,10 @@ fn the_editor_has_the_servers_types() {
     {
         writeln!(text, "{}", line.trim_end()).unwrap();
     }
+    let shelf = |name: &str| format!("{}: {name:?}", name.rsplit('.').next().unwrap());
+    let shelves: Vec<String> = Shelf::names().map(shelf).collect();
+    writeln!(text, "\nexport const SHELVES = {{ {} }} as const;", shelves.join(", ")).unwrap();
+    writeln!(text, "\nexport const FRONT_MATTER = {FRONT_MATTER:?};").unwrap();
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/web/src/protocol.ts");
     if std::env::var_os("DOCMUSTER_BLESS").is_some() {
         std::fs::write(path, &text).unwrap();

@@ -76,10 +76,14 @@ pub fn routes() -> Router<Arc<Gate>> {
 }
 
 impl Server {
-    pub(super) fn workspace(&self) -> Result<Workspace, StoreError> {
+    /// Servers in one folder share it, and may have other documents.
+    fn stored_workspace(&self) -> Result<Workspace, StoreError> {
         let stored = self.store.setting(&format!("workspace {}", self.key))?;
-        let mut workspace: Workspace =
-            stored.and_then(|it| serde_json::from_value(it).ok()).unwrap_or_default();
+        Ok(stored.and_then(|it| serde_json::from_value(it).ok()).unwrap_or_default())
+    }
+
+    pub(super) fn workspace(&self) -> Result<Workspace, StoreError> {
+        let mut workspace = self.stored_workspace()?;
         workspace.tabs.retain(|name| self.rooms.contains_key(name));
         workspace.active.take_if(|active| !workspace.tabs.contains(active));
         Ok(workspace)
@@ -161,14 +165,15 @@ async fn change(
     let (server, given) = (&gate.server, json_of(&body)?);
     // Two changes at once would each start from what was there before.
     let _only_one = super::locked(&server.changing_workspace);
-    let mut workspace = server.workspace()?;
+    let mut workspace = server.stored_workspace()?;
     read_arguments(&given, |table| {
         let document = |field: Field<'_>| match field.text()? {
             name if server.rooms.contains_key(name) => Some(name.to_owned()),
             _ => field.unknown("document", server.rooms.keys().map(String::as_str)),
         };
         if let Some(tabs) = table.get("tabs").and_then(|tabs| tabs.list(document)) {
-            workspace.tabs = tabs;
+            workspace.tabs.retain(|name| !server.rooms.contains_key(name));
+            workspace.tabs.extend(tabs);
         }
         if let Some(rules) = table.get("rules").and_then(|rules| rules.list(Field::string)) {
             workspace.rules = rules;

@@ -128,9 +128,6 @@ impl Journal {
             return Ok(None);
         };
         match store.find_record(history, enrolment.participant, Some(enrolment.key))? {
-            Some((record, false)) if enrolment.is_open => {
-                store.reopen_record(kept.rows.run, record).map(|()| Some(record))
-            }
             Some((record, false)) => Ok(Some(record)),
             _ => store.add_record(kept.rows.run, (history, name), enrolment).map(Some),
         }

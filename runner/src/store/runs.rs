@@ -28,6 +28,8 @@ pub struct NewRun<'a, W> {
     pub in_place: &'a [(usize, InPlace)],
     /// It does all that an interrupted run of the manifest had left to do on copies.
     pub supersedes: bool,
+    /// Servers that have saved their files, and left tasks which this run goes on with.
+    pub inherits: &'a [RunId],
 }
 
 pub struct NewRecord<'a> {
@@ -88,6 +90,9 @@ impl Store {
         self.with(|connection| {
             let transaction =
                 connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            for run in new.inherits {
+                transaction.execute("UPDATE documents SET run = NULL WHERE run = ?", [run])?;
+            }
             if let Some(refused) = self.obstacle(&transaction, new.in_place)? {
                 return Ok(Err(refused));
             }
@@ -104,6 +109,11 @@ impl Store {
             let lock = Lock::take(self.lock_of(run))?
                 .ok_or(std::io::Error::other("a run's lock is taken"))?;
             add_token(&transaction, run, &dead_tokens)?;
+            for &earlier in new.inherits {
+                super::tasks::hand_over(&transaction, earlier, run)?;
+                end(&transaction, earlier)?;
+                Lock::take(self.lock_of(earlier))?.iter().for_each(Lock::discard);
+            }
             let mut histories = HashMap::new();
             for (number, document) in new.in_place {
                 histories.insert(*number, self.hold(&transaction, run, document)?);

@@ -17,7 +17,7 @@ pub struct Enrolment<'a> {
 }
 
 impl Store {
-    /// The participant's newest record under a key, or without a key the newest that is not undone.
+    /// The participant's newest record under a key, or without a key the newest edit that is not undone.
     /// Also tells whether it is undone.
     pub(super) fn find_record(
         &self,
@@ -30,7 +30,8 @@ impl Store {
                 Some(_) => "SELECT id, undone NOT NULL FROM records INDEXED BY records_by_participant
                     WHERE history = ?1 AND participant = ?2 AND mission = ?3 ORDER BY id DESC",
                 None => "SELECT id, FALSE FROM records INDEXED BY records_by_participant
-                    WHERE history = ?1 AND participant = ?2 AND ?3 IS NULL AND undone IS NULL AND has_edits ORDER BY id DESC",
+                    WHERE history = ?1 AND participant = ?2 AND ?3 IS NULL AND undone IS NULL AND has_edits
+                    AND mission NOT GLOB 'accept-p-*' ORDER BY id DESC",
             })?;
             Ok(query.query_row(params![history, participant, key], |row| row.try_into()).optional()?)
         })
@@ -67,16 +68,6 @@ impl Store {
             let mut query =
                 connection.prepare_cached("SELECT revision, digest FROM receipts WHERE document = ? AND participant = ? AND request = ?")?;
             Ok(query.query_row(params![history, participant, request], |row| <(i64, String)>::try_from(row)).optional()?.map(|(revision, digest)| (revision as u64, digest)))
-        })
-    }
-
-    /// Hands an open record that a server left to the run that goes on with its work.
-    pub(super) fn reopen_record(&self, run: RunId, record: RecordId) -> Result<(), StoreError> {
-        self.with(|connection| {
-            let update =
-                "UPDATE records SET run = ?, status = ?, outcome = NULL, ended = NULL WHERE id = ?";
-            connection.execute(update, params![run, RecordStatus::Running.name(), record])?;
-            Ok(())
         })
     }
 

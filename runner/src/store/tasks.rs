@@ -60,6 +60,19 @@ fn add_event(connection: &Connection, task: TaskId, event: &TaskEvent<'_>) -> Re
     Ok(())
 }
 
+/// Gives a run's unfinished tasks, and their records, to another.
+pub(super) fn hand_over(connection: &Connection, from: RunId, to: RunId) -> Result<(), Cause> {
+    let mut tasks = connection
+        .prepare("UPDATE tasks SET run = ? WHERE run = ? AND result IS NULL RETURNING id")?;
+    for task in tasks.query_map([to, from], |row| row.get(0))?.collect::<Result<Vec<_>, _>>()? {
+        connection.execute(
+            "UPDATE records SET run = ? WHERE run = ? AND mission = ?",
+            params![to, from, task_key(task)],
+        )?;
+    }
+    Ok(())
+}
+
 impl Store {
     /// `server` tells apart the servers that share the state directory.
     pub fn add_task(
@@ -78,16 +91,10 @@ impl Store {
         })
     }
 
-    /// Hands an unfinished task to the run that goes on with it.
-    pub fn take_over_task(
-        &self,
-        task: TaskId,
-        run: Option<RunId>,
-    ) -> Result<TaskContents, StoreError> {
+    pub fn task_contents(&self, task: TaskId) -> Result<TaskContents, StoreError> {
         self.with(|connection| {
-            let update = "UPDATE tasks SET run = ? WHERE id = ? RETURNING base, draft";
-            let (base, draft) =
-                connection.query_row(update, params![run, task], |row| row.try_into())?;
+            let query = "SELECT base, draft FROM tasks WHERE id = ?";
+            let (base, draft) = connection.query_row(query, [task], |row| row.try_into())?;
             Ok(TaskContents { base, draft })
         })
     }

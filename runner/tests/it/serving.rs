@@ -196,6 +196,7 @@ fn a_decision_is_taken_back_around_other_work_also_after_a_kill() {
     server.tool("decide", json!({ "proposal": accepted, "accept": true }));
     server.tool("decide", json!({ "proposal": rejected, "accept": false }));
     server.edit(append("By a bot."), json!({ "profile": { "id": "bori" } }));
+    assert_eq!(server.tool("undo", json!({}))["result"], "nothing_left");
     drop(server);
     let server = Served::start(&project, "");
     let by_another = json!({ "document": "doc", "profile": { "id": "ana" }, "proposal": accepted });
@@ -227,11 +228,16 @@ fn only_ones_own_messages_are_retracted() {
     server.tool("reply", json!({ "profile": bot, "thread": thread, "message": "Because." }));
     let messages = || server.tool("list_comments", json!({}))["threads"][0]["messages"].clone();
     assert_eq!(each(&messages(), "origin"), json!(["user", "agent"]));
-    server.tool("retract", json!({ "thread": thread }));
-    assert_eq!(each(&messages(), "text"), json!(["Because."]));
-    let again = json!({ "document": "doc", "thread": thread });
-    assert_eq!(server.send("POST /api/tools/retract", &server.token, &[], &again).0, 404);
-    server.tool("retract", json!({ "profile": bot, "thread": thread }));
+    for (message, status) in [("Why?", 409), ("Because.", 404)] {
+        let arguments = json!({ "document": "doc", "thread": thread, "message": message });
+        assert_eq!(
+            server.send("POST /api/tools/retract", &server.token, &[], &arguments).0,
+            status
+        );
+    }
+    server.tool("retract", json!({ "profile": bot, "thread": thread, "message": "Because." }));
+    assert_eq!(each(&messages(), "text"), json!(["Why?"]));
+    server.tool("retract", json!({ "thread": thread, "message": "Why?" }));
     assert_eq!(messages(), Value::Null);
 }
 
@@ -241,4 +247,17 @@ fn the_page_needs_no_token_and_may_load_nothing_from_elsewhere() {
     let (status, page) = Served::start(&project, "").send("GET /", "", &[], &json!({}));
     assert_eq!((status, page.contains("--features editor")), (200, !cfg!(feature = "editor")));
     assert!(!page.contains("://"));
+}
+
+#[test]
+fn servers_in_one_folder_keep_their_own_tabs() {
+    let project = Project::new();
+    project.write("a.md", "A.\n").write("b.md", "B.\n");
+    let servers = ["a.md", "b.md"].map(|name| (Served::start(&project, name), json!([name])));
+    for (server, tabs) in &servers {
+        server.ask("PATCH /api/workspace", json!({ "tabs": tabs }));
+    }
+    for (server, tabs) in &servers {
+        assert_eq!(server.ask("GET /api/workspace", json!({}))["tabs"], *tabs);
+    }
 }

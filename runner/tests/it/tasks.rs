@@ -243,3 +243,28 @@ fn the_built_in_profiles_are_those_of_the_profile_files() {
     let plan = docmuster::manifest::load(manifest.as_ref(), &Default::default()).unwrap();
     assert!(plan.profiles.iter().map(|it| &**it).eq(&Profile::built_in()));
 }
+
+#[test]
+fn a_start_that_fails_or_is_killed_leaves_interrupted_tasks_to_be_cancelled() {
+    for is_killed in [false, true] {
+        let project = project();
+        paused_task(&project, &Served::start(&project, ""));
+        let manifest = project.read("docmuster.toml")
+            + "[[documents]]\nid = 'o'\npath = 'o.md'\nin_place = true\n";
+        project.write("o.md", "Other.\n").write("docmuster.toml", manifest).write("go", "");
+        if is_killed {
+            let mut command = project.command("serve --port 0");
+            assert_eq!(
+                command.env("DOCMUSTER_FAIL_POINT", "begun:2").status().unwrap().code(),
+                None
+            );
+        } else {
+            let holder = Served::start(&project, "o.md");
+            project.run("serve --port 0", 3);
+            holder.stop();
+        }
+        assert_eq!(project.read("doc.md"), "Plan.\n\nOne.\n");
+        project.run("cancel", 0);
+        assert_eq!(project.read("doc.md"), "Plan.\n");
+    }
+}

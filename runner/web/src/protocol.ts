@@ -267,3 +267,7 @@ tabs: Array<string>, active: string | null,
  * For every task's planner, after the manifest's.
  */
 rules: Array<string>, };
+
+export const SHELVES = { proposals: "docmuster.proposals", proposed: "docmuster.proposed", decided: "docmuster.decided", threads: "docmuster.threads", messages: "docmuster.messages", authors: "docmuster.authors" } as const;
+
+export const FRONT_MATTER = "frontMatter";

@@ -1,3 +1,4 @@
+import { HocuspocusProvider } from "@hocuspocus/provider";
 import {
   append,
   button,
@@ -161,4 +162,34 @@ test("a finding in the front matter leads there", async ({ serve }) => {
   await page.keyboard.type("title: Here");
   await expect(panel(page, "Checklist")).toContainText("1 of 1");
   await site.file("a.md").toMatch(/^---\ntitle: Here\n---\n+Text.\n$/);
+});
+
+test("nonsense in another editor's awareness harms nobody", async ({ serve }) => {
+  const site = await serve({ "a.md": "One.\n" });
+  const page = await site.visit();
+  const url = `${site.server.address.origin.replace("http", "ws")}/sync`;
+  const other = new HocuspocusProvider({
+    url,
+    name: "a.md",
+    token: await site.server.issueToken("ana", "reviewer"),
+  });
+  site.project.onClose(() => other.destroy());
+  const ends = [
+    { item: { client: 7, clock: -1 } },
+    { type: { client: 7, clock: -1 } },
+    { tname: "frontMatter" },
+    {},
+    5,
+  ];
+  for (const [index, end] of ends.entries()) {
+    other.awareness?.setLocalState({
+      user: { name: `Ana ${index}`, color: "red; x: y" },
+      cursor: { anchor: end, head: end },
+    });
+    await button(page, `Ana ${index}. In this document`).click();
+    await site.asBot("edit_document", "a.md", append(`Bot ${index}.`));
+    await typeAfter(page, `Bot ${index}.`, "!");
+    await site.file("a.md").toContain(`Bot ${index}.!`);
+  }
+  expect(site.project.read("a.md").match(/Bot/g)).toHaveLength(ends.length);
 });

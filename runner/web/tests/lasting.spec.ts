@@ -65,6 +65,9 @@ test("a server that has lost its state doubles no text, and leaves unsent typing
   await typeAfter(reader, "A.", " New.");
   await button(typist, "Open anew").click();
   await expect(text(typist)).toHaveText("A. New.");
+  await expect(typist.getByRole("alert")).toContainText("cannot be merged: Offline.");
+  await button(typist, "Discard").click();
+  expect(await typist.evaluate(() => localStorage.length)).toBe(0);
   await site.file("a.md").toBe("A. New.\n");
 });
 
@@ -81,7 +84,8 @@ test("another program's change merges in beside typing, and a file that is gone 
   await site.file("a.md").toBe("# Theirs\n\nOne. Mine too.\n\nTwo, changed.\n");
   const saved = site.project.read("a.md");
   site.project.remove("a.md");
-  await expect(page.getByRole("alert")).toContainText("out of step");
+  await expect(page.getByRole("alert")).toContainText("cannot be saved");
+  await expect(saveState(page)).toHaveText("Not in the file");
   site.project.write("a.md", saved);
   await expect(page.getByRole("alert")).toHaveCount(0);
 });
@@ -109,4 +113,30 @@ test("tasks and rules survive a restart, and an interrupted task goes on", async
   await expect(taskOf(page, "Mori")).toContainText("1 proposal is waiting");
   await expect(text(page).locator(".added")).toHaveText(["First.", "Second."]);
   expect(JSON.parse(site.project.read("mori.request")).rules).toEqual(["Be brief.", "Be kind."]);
+});
+
+test("much offline typing is called saved only once all of it is", async ({ serve }) => {
+  const site = await serve({ "a.md": "A\n" });
+  const page = await site.visit();
+  await site.server.stop();
+  await expect(saveState(page)).toContainText("Offline");
+  await text(page).evaluate(({ editor }) => {
+    for (let at = 0; at < 3000; at++) editor.view.dispatch(editor.state.tr.insertText("x", 2 + at));
+  });
+  await site.server.start();
+  await page.locator("[data-state=saved]").waitFor();
+  await site.server.stop("SIGKILL");
+  await page.close();
+  await site.server.start();
+  expect(site.project.read("a.md")).toHaveLength(3002);
+});
+
+test("a space that the file never got is no conflict", async ({ serve }) => {
+  const site = await serve({ "a.md": "One.\n\nTwo.\n" });
+  const page = await site.visit();
+  await typeAfter(page, "Two.", " More ");
+  await site.file("a.md").toBe("One.\n\nTwo. More\n");
+  site.project.replace("a.md", "One.\n");
+  await expect(text(page)).toHaveText("One.");
+  await expect(page.getByRole("alert")).toHaveCount(0);
 });

@@ -135,3 +135,75 @@ test("undoing a block of one's own leaves what a bot wrote into it", async ({ se
   while (await button(page, "Undo").isEnabled()) await page.keyboard.press("Control+z");
   await site.file("a.md").toBe("One.\n\n## Bot\n\n- by the bot\n");
 });
+
+for (const [way, keys] of Object.entries({
+  deleted: ["Shift+Home", "Backspace", "Backspace"],
+  restyled: ["Control+Alt+2"],
+})) {
+  test(`a bot's words stay its own after a person has ${way} and restored them`, async ({
+    serve,
+  }) => {
+    const site = await serve({ "a.md": "One.\n" });
+    const page = await site.visit();
+    await typeAfter(page, "One.", "\nMine end");
+    await site.file("a.md").toContain("end");
+    await site.asBot("edit_document", "a.md", swap("end", "end Robot"));
+    await select(page, "Robot", { after: true });
+    for (const key of keys) await page.keyboard.press(key);
+    await site.file("a.md").not.toContain("\nMine");
+    const last = site.project.read("a.md");
+    for (let round = 0; round < 2; round++) {
+      while (await button(page, "Undo").isEnabled()) await page.keyboard.press("Control+z");
+      await site.file("a.md").toBe("One.\n\nRobot\n");
+      while (await button(page, "Redo").isEnabled()) await page.keyboard.press("Control+y");
+      await site.file("a.md").toBe(last);
+    }
+  });
+}
+
+for (const keys of ["Enter", "Control+Alt+1"]) {
+  test(`${keys} is not undone once a bot has changed the text that it moved`, async ({ serve }) => {
+    const site = await serve({ "a.md": "Alpha beta. Gamma delta.\n" });
+    const page = await site.visit();
+    await select(page, "beta.", { after: true });
+    await page.keyboard.press(keys);
+    await site.file("a.md").not.toBe("Alpha beta. Gamma delta.\n");
+    await site.asBot("edit_document", "a.md", swap("delta", "EPSILON"));
+    await expect(text(page)).toContainText("EPSILON");
+    const before = await text(page).innerText();
+    await page.keyboard.press("Control+z");
+    await expect(page.locator(".notice")).toContainText("passed over");
+    expect(await text(page).innerText()).toBe(before);
+  });
+}
+
+for (const keys of ["Enter", "Control+Alt+2", "Control+Shift+7"]) {
+  test(`a comment, the tint and a colleague's caret stay with their words through ${keys} and its undoing`, async ({
+    serve,
+  }) => {
+    const site = await serve({ "a.md": "First one. Second two. Third old.\n\nNext.\n" });
+    const [page, other] = [await site.visit(), await site.visit()];
+    await site.asBot("edit_document", "a.md", swap("old", "robotic"));
+    await site.server.tool("comment", { document: "a.md", find: "Second", message: "Why?" });
+    await other.getByRole("switch").check();
+    await select(other, "two", { after: true });
+    await select(page, "one.", { after: true });
+    for (const [key, isChanged] of [
+      [keys, true],
+      ["Control+z", false],
+    ] as const) {
+      await page.keyboard.press(key);
+      await expect
+        .poll(() => site.project.read("a.md").startsWith("First one. Second"))
+        .toBe(!isChanged);
+      await expect(text(other).locator("h2, ol, p:nth-of-type(3)")).toHaveCount(Number(isChanged));
+      await expect(other.locator(".commented")).toHaveText("Second");
+      await expect(other.getByTitle("Written by Mori")).toHaveText("robotic");
+      expect(
+        (await site.server.tool("list_comments", { document: "a.md" })).threads[0].outdated,
+      ).toBe(false);
+    }
+    await other.keyboard.type("!");
+    await site.file("a.md").toBe("First one. Second two!. Third robotic.\n\nNext.\n");
+  });
+}

@@ -73,8 +73,8 @@ test("a document is written from nothing with Markdown's shorthands", async ({ s
   await page.keyboard.type("A");
   await page.keyboard.press("Tab");
   await page.keyboard.type("B\n2");
-  await button(page, "Add column").click();
-  await button(page, "Delete column").click();
+  for (const command of ["Add column", "Delete column"])
+    await page.getByLabel("Table").selectOption(command);
   await expect
     .poll(() => site.project.read("a.md").replaceAll(/ +\|/g, " |").replaceAll(/-{2,}/g, "-"))
     .toBe(
@@ -99,7 +99,7 @@ test("links and HTML are edited in a dialog", async ({ serve }) => {
 
 test("what is cut and pasted keeps its meaning", async ({ serve }) => {
   const source =
-    "Start [![b](b.png)](x.md) <br> [go](rel.md)\n\n- [x] done\n\n3. three\n\n```js\na\n\nb\n```\n\n<!-- c -->\n\nEnd.\n";
+    "Start [![b](b.png)](x.md) <br> [go](rel.md)\n\n- [x] done\n\n3. three\n\n```js\na\n\nb\n```\n\n<!-- c -->\n\n| A | B |\n| --- | --- |\n| 1 | 2 |\n\nEnd.\n";
   const site = await serve({ "a.md": source, "b.md": "" });
   const page = await site.visit();
   await page.keyboard.press("Control+a");
@@ -241,4 +241,34 @@ test("the token leaves the address, and a wrong one is explained", async ({ serv
   await expect(text(page)).toHaveText("Hi.");
   await page.goto(`${site.server.address.origin}/?token=wrong`);
   await expect(page.getByRole("main")).toContainText("Open the link that docmuster serve printed");
+});
+
+test("a word processor's formatting survives pasting, and shorthands take their edge cases", async ({
+  serve,
+}) => {
+  const site = await serve({ "a.md": "Old.\n" });
+  const page = await site.visit();
+  const html = `<b style="font-weight:normal;"><p><span style="font-weight:400">plain </span><span style="font-weight:700">bold</span>
+    <span style="font-style:italic;font-weight:700">both</span></p></b><pre><code class="language-js">a</code></pre><p>End.</p>`;
+  await page.keyboard.press("Control+a");
+  await text(page).evaluate(({ editor }, html) => editor.view.pasteHTML(html), html);
+  await page.keyboard.type("\n[ ] [w](https://example.com/A_(b))");
+  await site
+    .file("a.md")
+    .toMatch(
+      /^plain \*\*bold\*\* \*\*\*both\*\*\*\n\n```js\na\n```\n\nEnd.\n\n- \[ \] \[w\]\(.*A_.?\(b.?\)>?\)\n$/,
+    );
+  await expect(text(page).locator("a")).toHaveAttribute("href", "https://example.com/A_(b)");
+  // The browser says that it ignores the pasted styles.
+  site.faults.splice(0, Infinity, ...site.faults.filter((it) => !it.includes("inline style")));
+});
+
+test("undoing a deletion that has been saved gives the bytes back", async ({ serve }) => {
+  const site = await serve({ "a.md": AWKWARD });
+  const page = await site.visit();
+  await page.keyboard.press("Control+a");
+  await page.keyboard.press("Delete");
+  await site.file("a.md").not.toContain("Last");
+  await page.keyboard.press("Control+z");
+  await site.file("a.md").toBe(AWKWARD);
 });

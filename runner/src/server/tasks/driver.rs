@@ -55,7 +55,7 @@ impl From<CallError> for Abort {
     fn from(error: CallError) -> Self {
         match error {
             CallError::Scope(miss) => HostError::Scope(miss).into(),
-            _ => HostError::Broken.into(),
+            other => Self::Server(other.to_string()),
         }
     }
 }
@@ -106,6 +106,13 @@ impl Driver<'_> {
                     return Ok(None);
                 }
                 let (conclusion, planner_output) = concluded(mission, ending);
+                if let Some(output) = planner_output.as_deref().filter(|it| !it.trim().is_empty()) {
+                    (server.notice)(&format!(
+                        "The bot of `{}` failed, and printed:\n{}",
+                        planned.id,
+                        output.trim_end()
+                    ));
+                }
                 let keeps_edits = terms.keeps_edits(conclusion.ending);
                 let (participant, usage) =
                     (Some(self.call.actor.id.clone()), self.job.progress.usage);
@@ -244,6 +251,11 @@ impl Driver<'_> {
         })
     }
 
+    /// The same after a restart, so that a step counts once.
+    fn request_id(&self, step: usize) -> String {
+        format!("{}/{step}", self.planned.id)
+    }
+
     fn in_scope(&self, whole: &Arc<Document>) -> Result<Arc<Document>, HostError> {
         Ok(within(whole, self.call.scope.as_ref())?)
     }
@@ -305,7 +317,7 @@ impl Driver<'_> {
     async fn edit(&mut self, step: usize, decision: &Decision) -> Result<EditOutcome, CallError> {
         let (call, edits) = (&self.call, decision.edits());
         // The edit may have been made just before a kill.
-        let request = format!("{}/{step}", self.planned.id);
+        let request = self.request_id(step);
         if let Some((revision, _)) = call.receipt(Some(&request))? {
             return Ok(EditOutcome::Confirmed { revision });
         }
@@ -374,7 +386,7 @@ impl Driver<'_> {
                 is_shifted,
             ))
         };
-        let (host, key) = (&self.job.room.host, format!("{}/{step}", self.planned.id));
+        let (host, key) = (&self.job.room.host, self.request_id(step));
         let comment = async {
             Ok(host.comment_where(
                 &self.call.actor.id,

@@ -33,9 +33,13 @@ pub struct Tasks {
 }
 
 impl Tasks {
-    /// False if it is not running.
-    fn cancel(&self, task: TaskId) -> bool {
-        locked(&self.running).get(&task).map(|(.., cancel)| cancel.cancel()).is_some()
+    /// Waits until it has ended, so that no restart goes on with it. False if it was not running.
+    async fn cancel(&self, task: TaskId) -> bool {
+        let was_running =
+            locked(&self.running).get(&task).map(|(.., cancel)| cancel.cancel()).is_some();
+        let _ =
+            self.news.subscribe().wait_for(|()| !locked(&self.running).contains_key(&task)).await;
+        was_running
     }
 
     /// For a server that is stopping. Waits until all have stored how far they came.
@@ -93,8 +97,7 @@ impl Server {
                 let read = Document::from_bytes(bytes, stored_type(&now), now.reading());
                 read.map(Arc::new).map_err(|_| HostError::DamagedHistory)
             };
-            let TaskContents { base, draft } =
-                self.store.take_over_task(id, self.served.journal.run())?;
+            let TaskContents { base, draft } = self.store.task_contents(id)?;
             let (base, draft) = (read(base)?, draft.map(read).transpose()?);
             let draft = order.review.then(|| draft.unwrap_or_else(|| base.clone()));
             Ok::<_, CallError>(Job { id, room, order, task, progress, base, draft })

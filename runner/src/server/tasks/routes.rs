@@ -97,7 +97,7 @@ async fn cancel(
 ) -> Answer {
     caller.needs(Rank::Owner)?;
     gate.server.task(id)?;
-    Ok(Json(json!({ "was_running": gate.server.tasks.cancel(id) })))
+    Ok(Json(json!({ "was_running": gate.server.tasks.cancel(id).await })))
 }
 
 /// Every event is read from the store, so a client that reconnects misses none and a slow one costs

@@ -1,28 +1,19 @@
 import { Editor, Extension } from "@tiptap/core";
 import type { Schema } from "@tiptap/pm/model";
 import type { Plugin } from "@tiptap/pm/state";
-import { yCursorPlugin, ySyncPlugin, yUndoPlugin } from "@tiptap/y-tiptap";
+import { ySyncPlugin, yUndoPlugin } from "@tiptap/y-tiptap";
 import * as Y from "yjs";
 import type { Connection } from "../live/connection";
-import { hasCursor, personOf } from "../live/presence";
+
 import { extensionsFor, type Spec } from "./schema";
 import { Typing } from "./typing";
-
-function caret(user: unknown): HTMLElement {
-  const { name, color } = personOf(user);
-  const element = document.createElement("span");
-  element.className = "caret";
-  element.dataset.name = name;
-  element.style.setProperty("--color", color);
-  return element;
-}
 
 export function createEditor(
   connection: Connection,
   undoManager: Y.UndoManager,
   plugins: Plugin[],
 ): Editor {
-  const { name, view, fragment, awareness } = connection;
+  const { name, view, fragment } = connection;
   const Shared = Extension.create({
     name: "shared",
     priority: 1000,
@@ -30,14 +21,6 @@ export function createEditor(
       // With a handler, what breaks the schema makes the editor read-only. Without, it is deleted for everyone.
       ySyncPlugin(fragment, { onInvalidContent: () => undefined }),
       yUndoPlugin({ undoManager }),
-      yCursorPlugin(awareness, {
-        awarenessStateFilter: (own, client, state) => own !== client && hasCursor(state),
-        cursorBuilder: caret,
-        selectionBuilder: (user) => ({
-          class: "others-selection",
-          style: `--color: ${personOf(user).color}`,
-        }),
-      }),
       ...plugins,
     ],
   });

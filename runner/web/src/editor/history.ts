@@ -4,6 +4,7 @@ import { signal } from "@preact/signals";
 import { ySyncPluginKey } from "@tiptap/y-tiptap";
 import * as Y from "yjs";
 import { Unreachable } from "../live/api";
+import { Authorship } from "./authorship";
 
 /** Something done on the server. Running it does the opposite, and gives the opposite of that. */
 export type Reversal = () => Promise<Reversal>;
@@ -17,35 +18,6 @@ interface Entry {
 /** The origin of typing in the front matter. */
 export const FRONT_MATTER_TYPING = Symbol("front matter");
 
-/** Whether anyone else has put something into it that is still there. */
-function holdsOthersWork(type: Y.AbstractType<unknown>): boolean {
-  for (let item = type._start; item; item = item.right) {
-    if (item.deleted) continue;
-    if (item.id.client !== type.doc?.clientID) return true;
-    if (
-      item.content instanceof Y.ContentType &&
-      holdsOthersWork(item.content.type as Y.AbstractType<unknown>)
-    )
-      return true;
-  }
-  return false;
-}
-
-/** A block that a person began stays, with its attributes, once a bot or someone else has written in it. */
-function mayDelete(item: Y.Item): boolean {
-  if (item.content instanceof Y.ContentType)
-    return !holdsOthersWork(item.content.type as Y.AbstractType<unknown>);
-  const isFirstValue = item.parentSub !== null && item.left === null;
-  const { parent } = item;
-  const isOwnBlock = parent instanceof Y.XmlElement && parent._item?.id.client === item.id.client;
-  return !(
-    isFirstValue &&
-    isOwnBlock &&
-    item.parentSub !== "checked" &&
-    holdsOthersWork(parent as Y.AbstractType<unknown>)
-  );
-}
-
 export class History {
   readonly typing: Y.UndoManager;
   readonly canUndo = signal(false);
@@ -54,11 +26,14 @@ export class History {
   private undone: Entry[] = [];
   private turn: Promise<unknown> = Promise.resolve();
 
-  constructor(fragment: Y.XmlFragment, frontMatter: Y.Text) {
+  private readonly authorship: Authorship;
+
+  constructor(doc: Y.Doc, fragment: Y.XmlFragment, frontMatter: Y.Text) {
+    this.authorship = new Authorship(doc);
     this.typing = new Y.UndoManager([fragment, frontMatter], {
       trackedOrigins: new Set<unknown>([ySyncPluginKey, FRONT_MATTER_TYPING]),
       captureTransaction: (transaction) => transaction.meta.get("addToHistory") !== false,
-      deleteFilter: mayDelete,
+      deleteFilter: this.authorship.mayDelete,
     });
     this.typing.on("stack-item-added", () => {
       if (!this.typing.undoing && !this.typing.redoing) this.undone = [];
@@ -96,11 +71,9 @@ export class History {
       ? (["undoStack", "redoStack"] as const)
       : (["redoStack", "undoStack"] as const);
     const entry = from.at(-1);
-    // Yjs passes over steps of which nothing is left, and must not pass the review action too.
-    const below = this.typing[own].splice(0, entry?.depth ?? 0);
-    const typed = this.typing[direction]();
-    this.typing[own].unshift(...below);
-    if (typed || !entry) return;
+    while (this.typing[own].length > (entry?.depth ?? 0))
+      if (this.stepThroughTyping(direction, own)) return;
+    if (!entry) return;
     from.pop();
     try {
       to.push({ reverse: await entry.reverse(), depth: this.typing[opposite].length });
@@ -109,6 +82,23 @@ export class History {
       throw error;
     }
     this.typing.stopCapturing();
+  }
+
+  /** Takes exactly one step, where Yjs would go on until one has an effect. Gives whether it had. */
+  private stepThroughTyping(direction: "undo" | "redo", stack: "undoStack" | "redoStack"): boolean {
+    const below = this.typing[stack];
+    const step = below.pop();
+    if (!step) return false;
+    this.typing.stopCapturing();
+    if (!this.authorship.prepare(step))
+      throw new Error(
+        "That step was passed over, because someone else has changed its text since.",
+      );
+    this.typing[stack] = [step];
+    const hasEffect = this.typing[direction]() !== null;
+    this.typing[stack] = below;
+    this.authorship.noteRestored(step);
+    return hasEffect;
   }
 
   private refresh(): void {

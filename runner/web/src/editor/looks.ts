@@ -5,6 +5,8 @@ import type { Attrs, DOMOutputSpec, TagParseRule } from "@tiptap/pm/model";
 export interface Look {
   render: (attrs: Attrs) => [string, Record<string, unknown>, ...(DOMOutputSpec | string | 0)[]];
   paste?: TagParseRule[];
+  /** The element within it that holds its content, if another rule would match that. */
+  inner?: string;
 }
 
 const text = (value: unknown): string => (typeof value === "string" ? value : "");
@@ -17,6 +19,20 @@ export function safeAddress(address: unknown): string | null {
 
 function plain(tag: string, ...others: string[]): Look {
   return { render: () => [tag, {}, 0], paste: [tag, ...others].map((tag) => ({ tag })) };
+}
+
+/** Word processors mark text by style, and wrap all that they copy in a <b> that is not bold. */
+function styled(style: RegExp, tag: string, other: string): Look {
+  // The page's policy keeps the browser from reading a pasted style.
+  const styleOf = (element: HTMLElement): string => element.getAttribute("style") ?? "";
+  return {
+    ...plain(tag),
+    paste: [
+      { tag },
+      { tag: other, getAttrs: (it) => !/font-weight: *normal/.test(styleOf(it)) && null },
+      { tag: "span[style]", consuming: false, getAttrs: (it) => style.test(styleOf(it)) && null },
+    ],
+  };
 }
 
 function cell(tag: string): Look {
@@ -58,9 +74,21 @@ export const NODE_LOOKS: Record<string, Look> = {
       { "data-language": text(language) || null, spellcheck: false },
       ["code", 0],
     ],
-    paste: [{ tag: "pre", preserveWhitespace: "full" }],
+    paste: [
+      {
+        tag: "pre",
+        preserveWhitespace: "full",
+        getAttrs: ({ firstElementChild: code }) => ({
+          language: /language-(\S+)/.exec(code?.className ?? "")?.[1] ?? null,
+        }),
+      },
+    ],
   },
-  table: { ...plain("table"), render: () => ["div", { class: "table" }, ["table", ["tbody", 0]]] },
+  table: {
+    ...plain("table"),
+    inner: "tbody",
+    render: () => ["div", { class: "table" }, ["table", ["tbody", 0]]],
+  },
   tableRow: plain("tr"),
   tableHeader: cell("th"),
   tableCell: cell("td"),
@@ -93,15 +121,8 @@ export const MARK_LOOKS: Record<string, Look> = {
     ],
     paste: [{ tag: "a[href]", getAttrs: attributesOf("href", "title") }],
   },
-  bold: {
-    ...plain("strong"),
-    // Some word processors wrap all that they copy in a <b> that is not bold.
-    paste: [
-      { tag: "strong" },
-      { tag: "b", getAttrs: (it) => it.style.fontWeight !== "normal" && null },
-    ],
-  },
-  italic: plain("em", "i"),
-  strike: plain("s", "del"),
+  bold: styled(/font-weight: *(bold|[6-9]00)/, "strong", "b"),
+  italic: styled(/font-style: *italic/, "em", "i"),
+  strike: styled(/line-through/, "s", "del"),
   code: { ...plain("code"), render: () => ["code", { spellcheck: false }, 0] },
 };

@@ -45,10 +45,15 @@ export function pin(state: EditorState, { from, to }: Span): Pins {
 /** Undefined once its block is gone. */
 export function spanOf(state: EditorState, pins: Pins): Span | undefined {
   const { doc, type, binding } = syncOf(state);
-  const [from, to] = [pins.from, pins.to].map((it) =>
-    relativePositionToAbsolutePosition(doc, type, it, binding.mapping),
-  );
-  return from != null && to != null && from <= to && to <= state.doc.content.size
+  const [from, to] = [pins.from, pins.to].map((it) => {
+    try {
+      return relativePositionToAbsolutePosition(doc, type, it, binding.mapping);
+    } catch {
+      // Yjs throws on an id that cannot exist, and any editor can send one.
+      return null;
+    }
+  });
+  return from != null && to != null && from >= 0 && from <= to && to <= state.doc.content.size
     ? { from, to }
     : undefined;
 }

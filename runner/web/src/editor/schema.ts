@@ -66,7 +66,13 @@ function pasteRules(
       return false;
     }
   };
-  const own: TagParseRule = { tag: `[data-type="${CSS.escape(name)}"]`, priority: 60, getAttrs };
+  const own: TagParseRule = {
+    tag: `[data-type="${CSS.escape(name)}"]`,
+    priority: 60,
+    getAttrs,
+    contentElement: (element) =>
+      (look.inner ? element.querySelector<HTMLElement>(look.inner) : null) ?? element,
+  };
   return [isCode ? { ...own, preserveWhitespace: "full" } : own, ...(look.paste ?? [])];
 }
 

@@ -86,7 +86,7 @@ function shorthands({ nodes, marks }: Schema): InputRule[] {
     strike && markInputRule({ find: /(?:^|[\s(])(~~([^~]+)~~)$/, type: strike }),
     link &&
       new InputRule({
-        find: /\[([^[\]]+)\]\((\S+)\)$/,
+        find: /\[([^[\]]+)\]\(((?:[^\s()]|\([^\s()]*\))+)\)$/,
         handler: ({ state: { tr, schema }, range, match: [, words = "", href] }) => {
           tr.replaceWith(range.from, range.to, schema.text(words, [link.create({ href })]));
         },
@@ -101,12 +101,10 @@ function shorthands({ nodes, marks }: Schema): InputRule[] {
     listItem?.spec.attrs?.checked &&
       new InputRule({
         find: /^\[([ x]?)\] $/,
-        handler: ({ state, range, match }) => {
-          const item = itemAt(state);
-          if (item)
-            state.tr
-              .delete(range.from, range.to)
-              .setNodeAttribute(item.at, "checked", match[1] === "x");
+        handler: ({ state, range, match, chain }) => {
+          const cleared = chain().deleteRange(range);
+          const listed = itemAt(state) ? cleared : cleared.wrapInList("bulletList");
+          listed.updateAttributes("listItem", { checked: match[1] === "x" }).run();
         },
       }),
   ];

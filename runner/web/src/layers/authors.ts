@@ -11,7 +11,7 @@ interface Turn {
   bot: string | undefined;
 }
 
-function turnsByClient(authors: Y.Map<unknown>): Map<number, Turn[]> {
+export function turnsByClient(authors: Y.Map<unknown>): Map<number, Turn[]> {
   const turns = [...authors].map(([key, value]) => {
     const [client = NaN, clock = NaN] = key.split(":").map(Number);
     const { actor, origin } = (value ?? {}) as Partial<Author>;
@@ -25,6 +25,10 @@ function turnsByClient(authors: Y.Map<unknown>): Map<number, Turn[]> {
     turns.sort((a, b) => a.clock - b.clock),
     (turn) => turn.client,
   );
+}
+
+export function botAt(turns: Map<number, Turn[]>, { client, clock }: Y.ID): string | undefined {
+  return turns.get(client)?.findLast((turn) => turn.clock <= clock)?.bot;
 }
 
 export function drawAuthors(

@@ -18,11 +18,21 @@ export class Layer {
       // Others' changes arrive as whole blocks, through which nothing can be mapped.
       apply: (tr, drawn, _, state) =>
         tr.getMeta(this.key) || (tr.docChanged && tr.getMeta(ySyncPluginKey))
-          ? DecorationSet.create(state.doc, this.draw(state))
+          ? this.redraw(state)
           : drawn.map(tr.mapping, tr.doc),
     },
     props: { decorations: (state) => this.key.getState(state) },
   });
+
+  /** A throw would keep a change out of the editor, whose next keystroke would then delete it for everyone. */
+  private redraw(state: EditorState): DecorationSet {
+    try {
+      return DecorationSet.create(state.doc, this.draw(state));
+    } catch (error) {
+      reportError(error);
+      return DecorationSet.empty;
+    }
+  }
 
   show(view: EditorView, draw: Draw): void {
     this.draw = draw;

@@ -1,6 +1,7 @@
 // The server's HTTP interface.
 
 import type {
+  Caller,
   Checked,
   Overview,
   Rank,
@@ -29,9 +30,12 @@ export const token = takeToken();
 /** The server was not reached, so asking again later may work. */
 export class Unreachable extends Error {}
 
-export function messageOf(error: unknown): string {
-  const text = error instanceof Error ? error.message : String(error);
+export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function messageOf(error: unknown): string {
+  return capitalised(error instanceof Error ? error.message : String(error));
 }
 
 async function request<T>(method: string, path: string, body?: object): Promise<T> {
@@ -45,7 +49,9 @@ async function request<T>(method: string, path: string, body?: object): Promise<
   if (!response || answer === undefined) throw new Unreachable("The server cannot be reached.");
   if (response.ok) return answer as T;
   if (response.status === 401) {
-    throw new Error("The token is missing or wrong. Open the link that docmuster serve printed.");
+    throw new Error(
+      "This tab has no valid token. Open the link that docmuster serve printed, or your invitation.",
+    );
   }
   throw new Error((answer as Refusal).error);
 }
@@ -70,6 +76,8 @@ export const api = {
   changeWorkspace: (change: Partial<Workspace>) => request<Workspace>("PATCH", "workspace", change),
   invite: (name: string, role: Rank) =>
     request<{ token: string }>("POST", "tokens", { name, role }),
+  guests: () => request<Caller[]>("GET", "tokens"),
+  withdraw: (name: string) => request<object>("DELETE", `tokens/${encodeURIComponent(name)}`),
   tasks: (name: string) => request<TaskView[]>("GET", `tasks?document=${encodeURIComponent(name)}`),
   startTask: (task: TaskRequest) => request<{ id: number }>("POST", "tasks", task),
   cancelTask: (id: number) => request<object>("POST", `tasks/${id}/cancel`),

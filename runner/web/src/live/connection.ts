@@ -14,11 +14,21 @@ import { Unsent } from "./unsent";
 
 export type SaveState = "saved" | "saving" | "offline";
 
+/**
+ * Queues nothing while it is closed, since syncing sends all that anyway. The answers to a queue would
+ * be counted as the answer to that, and the typing taken for saved too soon.
+ */
+class Socket extends HocuspocusProviderWebsocket {
+  override send(message: unknown): void {
+    if (this.webSocket?.readyState === WebSocket.OPEN) super.send(message);
+  }
+}
+
 let shared: HocuspocusProviderWebsocket | undefined;
 
 function socket(): HocuspocusProviderWebsocket {
   const url = new URL("sync", location.href).href.replace(/^http/, "ws");
-  return (shared ??= new HocuspocusProviderWebsocket({
+  return (shared ??= new Socket({
     url,
     delay: 300,
     minDelay: 300,
@@ -39,6 +49,10 @@ export class Connection {
   /** Moves whenever one of the document's tasks does. */
   readonly taskNews = signal(0);
   readonly hasUnsent = signal(false);
+  /** False if the browser has no room for that. */
+  readonly isKept = signal(true);
+  /** What was typed into a history of the document that the server no longer has. */
+  readonly stranded = signal<string | null>(null);
   readonly state = computed((): SaveState => {
     if (!this.isOnline.value) return "offline";
     return this.hasUnsent.value ? "saving" : "saved";
@@ -70,6 +84,7 @@ export class Connection {
       onUnsyncedChanges: ({ number }) => {
         if (number > 0 || !this.provider.isSynced) return;
         this.unsent.confirm();
+        this.isKept.value = true;
         this.hasUnsent.value = false;
       },
       onAuthenticationFailed: ({ reason }) => {
@@ -98,7 +113,14 @@ export class Connection {
       throw new Error(connection.refusal.value);
     }
     if (!connection.view.read_only) connection.unsent.inherit();
+    connection.stranded.value = connection.unsent.stranded() || null;
+    if (connection.stranded.value === null) connection.discardStranded();
     return connection;
+  }
+
+  discardStranded(): void {
+    this.unsent.discardStranded();
+    this.stranded.value = null;
   }
 
   private noteTyping(update: Uint8Array): void {
@@ -106,7 +128,7 @@ export class Connection {
     this.hasUnsent.value = true;
     this.keeping ??= window.setTimeout(() => {
       this.keeping = undefined;
-      this.unsent.keep();
+      this.isKept.value = this.unsent.keep();
     }, 500);
   }
 

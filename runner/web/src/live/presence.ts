@@ -2,6 +2,7 @@
 
 import { signal, type Signal } from "@preact/signals";
 import type { Awareness } from "y-protocols/awareness";
+import * as Y from "yjs";
 import type { BotPresence } from "../protocol";
 
 export interface Person {
@@ -45,14 +46,10 @@ function isBot(value: unknown): value is BotPresence {
   return areTexts && isColor(color) && (position === null || isPlace);
 }
 
-export function hasCursor(state: unknown): boolean {
+/** Its anchor and its head, or nothing. They may still point nowhere. */
+export function cursorOf(state: unknown): Y.RelativePosition[] {
   const { anchor, head } = fields(fields(state).cursor);
-  const isId = (id: unknown): boolean =>
-    [fields(id).client, fields(id).clock].every(Number.isInteger);
-  return [anchor, head].map(fields).every(({ item, type, tname }) => {
-    const ids = [item, type].filter((id) => id != null);
-    return ids.every(isId) && (ids.length > 0 || typeof tname === "string");
-  });
+  return anchor && head ? [anchor, head].map(Y.createRelativePositionFromJSON) : [];
 }
 
 function setIfOther<T>(target: Signal<T>, value: T): void {

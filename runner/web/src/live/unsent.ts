@@ -17,6 +17,10 @@ export function documentsWithUnsent(): string[] {
   return entries().map((entry) => entry.name);
 }
 
+function updateAt(key: string): Uint8Array {
+  return Uint8Array.from(atob(localStorage.getItem(key) ?? ""), (it) => it.charCodeAt(0));
+}
+
 export class Unsent {
   private updates: Uint8Array[] = [];
   /** What earlier pages left, which is forgotten once it is confirmed. */
@@ -55,17 +59,32 @@ export class Unsent {
     }
   }
 
-  /** Another history's typing is left alone, since it builds on text that this one lacks. */
+  private keys(isOwnHistory: boolean): string[] {
+    const found = entries().filter(
+      (it) => it.name === this.name && (it.identity === this.identity) === isOwnHistory,
+    );
+    return found.map((it) => it.key);
+  }
+
   inherit(): void {
-    const own = entries().filter((it) => it.name === this.name && it.identity === this.identity);
-    for (const { key } of own) {
-      const bytes = atob(localStorage.getItem(key) ?? "");
-      Y.applyUpdate(
-        this.doc,
-        Uint8Array.from(bytes, (it) => it.charCodeAt(0)),
-      );
-    }
-    this.inherited = own.map((it) => it.key);
+    this.inherited = this.keys(true);
+    for (const key of this.inherited) Y.applyUpdate(this.doc, updateAt(key));
+  }
+
+  /** The text of another history's typing, which builds on what this one lacks. */
+  stranded(): string {
+    const items = this.keys(false).flatMap((key) => Y.decodeUpdate(updateAt(key)).structs);
+    const contents = items.map((item) => (item instanceof Y.Item ? item.content : undefined));
+    return contents
+      .map((it) =>
+        it instanceof Y.ContentString ? it.str : it instanceof Y.ContentType ? " " : "",
+      )
+      .join("")
+      .trim();
+  }
+
+  discardStranded(): void {
+    for (const key of this.keys(false)) localStorage.removeItem(key);
   }
 
   confirm(): void {

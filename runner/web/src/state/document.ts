@@ -7,16 +7,25 @@ import { ySyncPluginKey } from "@tiptap/y-tiptap";
 import type * as Y from "yjs";
 import { createEditor } from "../editor/create";
 import { History } from "../editor/history";
+import { followWithCaret, movesIn } from "../editor/moves";
 import { type Pins, type Span, spanOf } from "../editor/places";
 import { Layer } from "../layers/layer";
+import { shareCaret } from "../layers/people";
 import { place, type PlacedProposal } from "../layers/proposals";
 import { pinsOf } from "../layers/threads";
 import { api } from "../live/api";
 import type { Connection } from "../live/connection";
 import { Fetched } from "../live/fetched";
 import { type Company, watchCompany } from "../live/presence";
-import type { Checked, Overview, Profile, TaskView } from "../protocol";
+import {
+  type Checked,
+  FRONT_MATTER,
+  type Overview,
+  type Profile,
+  type TaskView,
+} from "../protocol";
 import { type Me, remembered } from "./me";
+import { moveNotes } from "./notes";
 import { Review } from "./review";
 
 export class OpenDocument {
@@ -33,6 +42,7 @@ export class OpenDocument {
     authors: new Layer(),
     threads: new Layer(),
     proposals: new Layer(),
+    people: new Layer(),
     bots: new Layer(),
   };
   readonly placedProposals = signal(new Map<string, PlacedProposal>());
@@ -44,6 +54,8 @@ export class OpenDocument {
     () => ySyncPluginKey.getState(this.state.value)?.binding.invalidContentError?.message,
   );
   readonly showsFrontMatter = signal(false);
+  /** The server is asked about it only while it is. */
+  readonly isShown = signal(false);
   scrollTop = 0;
   private readonly effects: (() => void)[];
 
@@ -54,13 +66,12 @@ export class OpenDocument {
   ) {
     const { name, doc, fragment, awareness } = connection;
     this.name = name;
-    this.frontMatter = doc.getText("frontMatter");
-    this.history = new History(fragment, this.frontMatter);
-    this.editor = createEditor(
-      connection,
-      this.history.typing,
-      Object.values(this.layers).map((it) => it.plugin),
-    );
+    this.frontMatter = doc.getText(FRONT_MATTER);
+    this.history = new History(doc, fragment, this.frontMatter);
+    this.editor = createEditor(connection, this.history.typing, [
+      ...Object.values(this.layers).map((it) => it.plugin),
+      shareCaret(awareness),
+    ]);
     this.review = new Review(connection, this.editor, this.history, me);
     this.company = watchCompany(awareness);
     this.tasks = new Fetched([], () => api.tasks(name));
@@ -75,8 +86,19 @@ export class OpenDocument {
       const brief = this.brief.value;
       return brief ? await api.tool("verify", name, { brief }) : null;
     });
-    fragment.observeDeep(() => this.checklist.soon());
-    this.frontMatter.observe(() => this.checklist.soon());
+    const followers = [this.checklist, this.review.proposals, this.review.threads];
+    const follow = (): void => {
+      if (this.isShown.peek()) for (const fetched of followers) fetched.soon();
+    };
+    fragment.observeDeep(follow);
+    this.frontMatter.observe(follow);
+
+    doc.on("afterTransaction", (transaction) => {
+      const moves = movesIn(fragment, transaction);
+      if (moves.length === 0) return;
+      if (transaction.local) moveNotes(doc, moves, overview.you.name);
+      else followWithCaret(this.editor, moves);
+    });
 
     let frame = 0;
     this.state = signal(this.editor.state);
@@ -86,9 +108,8 @@ export class OpenDocument {
     });
     this.effects = [
       effect(() => awareness.setLocalStateField("user", me.person.value)),
-      connection.isOnline.subscribe((isOnline) => {
-        const all = [this.review.proposals, this.review.threads, this.tasks, this.checklist];
-        if (isOnline) for (const fetched of all) void fetched.now();
+      computed(() => connection.isOnline.value && this.isShown.value).subscribe((isWatched) => {
+        if (isWatched) for (const fetched of [...followers, this.tasks]) void fetched.now();
       }),
       connection.refusal.subscribe((refusal) => refusal !== null && this.editor.setEditable(false)),
       connection.taskNews.subscribe(() => void this.tasks.now()),

@@ -9,7 +9,7 @@ import { api } from "../live/api";
 import type { Connection } from "../live/connection";
 import { Fetched } from "../live/fetched";
 import { attempt, say } from "../parts/notice";
-import type { ShownProposal, Thread } from "../protocol";
+import { SHELVES, type ShownProposal, type Thread } from "../protocol";
 import type { Me } from "./me";
 
 export class Review {
@@ -26,9 +26,9 @@ export class Review {
     private readonly history: History,
     private readonly me: Me,
   ) {
-    const { doc, name, fragment } = connection;
-    const stored = doc.getMap("docmuster.proposals");
-    this.storedThreads = doc.getMap("docmuster.threads");
+    const { doc, name } = connection;
+    const stored = doc.getMap(SHELVES.proposals);
+    this.storedThreads = doc.getMap(SHELVES.threads);
     this.proposals = new Fetched([], async () =>
       stored.size > 0 ? (await api.tool("list_proposals", name, { nodes: true })).proposals : [],
     );
@@ -36,12 +36,8 @@ export class Review {
       this.storedThreads.size > 0 ? (await api.tool("list_comments", name)).threads : [],
     );
     stored.observe(() => void this.proposals.now());
-    for (const map of [this.storedThreads, doc.getMap("docmuster.messages")])
+    for (const map of [this.storedThreads, doc.getMap(SHELVES.messages)])
       map.observe(() => void this.threads.now());
-    fragment.observeDeep(() => {
-      if (stored.size > 0) this.proposals.soon();
-      if (this.storedThreads.size > 0) this.threads.soon();
-    });
   }
 
   /** Acts on the text that the person sees, so their typing has to arrive first. */
@@ -100,7 +96,7 @@ export class Review {
       if (!answer.id) throw new Error(answer.message);
       this.activeThread.value = thread = answer.id;
       return async () => {
-        await api.tool("retract", name, { ...actor, thread });
+        await api.tool("retract", name, { ...actor, thread, message });
         say("Your comment was taken back.");
         return () => post(actor);
       };
@@ -113,7 +109,7 @@ export class Review {
     const post = async (actor: object): Promise<Reversal> => {
       await api.tool("reply", this.connection.name, { ...actor, thread, message });
       return async () => {
-        await api.tool("retract", this.connection.name, { ...actor, thread });
+        await api.tool("retract", this.connection.name, { ...actor, thread, message });
         say("Your reply was taken back.");
         return () => post(actor);
       };

@@ -31,7 +31,12 @@ export class Workspace {
     this.me = new Me(overview.you);
     this.rules = signal(settings.rules);
     // The server keeps the owner's tabs. A guest's are in the browser.
-    this.layout = this.me.isOwner ? signal(settings) : remembered<Tabs>("tabs", settings);
+    this.layout = this.me.isOwner
+      ? signal(settings)
+      : remembered<Tabs>("tabs", {
+          tabs: settings.tabs.filter((it) => it === settings.active),
+          active: null,
+        });
     const names = overview.documents.map((it) => it.name);
     const tabs = this.layout.value.tabs.filter((name) => names.includes(name));
     const first = tabs.length > 0 ? tabs : names.slice(0, 1);
@@ -66,7 +71,8 @@ export class Workspace {
       });
     } catch (error) {
       slot.value = messageOf(error);
-      if (error instanceof Unreachable) setTimeout(() => void this.fill(name, slot), RETRY_MS);
+      const retry = (): void => void (this.slots.get(name) === slot && this.fill(name, slot));
+      if (error instanceof Unreachable) setTimeout(retry, RETRY_MS);
     }
   }
 
@@ -101,14 +107,9 @@ export class Workspace {
     await until(
       () => typeof slot.value === "string" || slot.value?.connection.hasUnsent.value === false,
     );
-    if (
-      this.layout.value.tabs.includes(name) ||
-      this.slots.get(name) !== slot ||
-      !(slot.value instanceof OpenDocument)
-    )
-      return;
+    if (this.layout.value.tabs.includes(name) || this.slots.get(name) !== slot) return;
     this.slots.delete(name);
-    slot.value.close();
+    if (slot.value instanceof OpenDocument) slot.value.close();
   }
 
   private arrange(layout: Tabs): void {

@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 import { blockAt, spanAt } from "../editor/places";
-import { messageOf } from "../live/api";
+import { capitalised } from "../live/api";
 import { Icon, type IconName } from "../parts/Icon";
 import type { Finding, FindingSpot, Verdict } from "../protocol";
 import type { OpenDocument } from "../state/document";
@@ -19,7 +19,7 @@ const STANDINGS = {
 } satisfies Record<string, [IconName, string]>;
 
 export function titleOf(id: string): string {
-  return messageOf(id.replaceAll(/[-_]+/g, " "));
+  return capitalised(id.replaceAll(/[-_]+/g, " "));
 }
 
 function goToFinding(doc: OpenDocument, { path, actual }: Finding, spot?: FindingSpot): void {
@@ -71,7 +71,7 @@ function Requirement({
             class="finding"
             onClick={() => goToFinding(doc, finding, spots?.[index])}
           >
-            {messageOf(finding.message)}
+            {capitalised(finding.message)}
           </button>
         ))}
         {findings.length > MOST_FINDINGS && (

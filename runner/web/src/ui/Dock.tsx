@@ -11,9 +11,11 @@ import { openRules } from "./dialogs";
 import { TaskForm } from "./TaskForm";
 import { ProfileTasks } from "./Tasks";
 
-const isOpen = remembered("dock", matchMedia("(min-width: 56rem) and (min-height: 42rem)").matches);
+const HAS_ROOM = matchMedia("(min-width: 70rem) and (min-height: 48rem)").matches;
+const choice = remembered<boolean | null>("dock", null);
 
 export function Dock({ doc, workspace }: { doc: OpenDocument; workspace: Workspace }): VNode {
+  const isOpen = choice.value ?? (HAS_ROOM && doc.me.isOwner);
   const tasks = doc.tasks.answer.value;
   const running = tasks.filter((task) => !task.result);
   const names = new Intl.ListFormat("en").format(running.map((task) => task.profile.name));
@@ -24,13 +26,13 @@ export function Dock({ doc, workspace }: { doc: OpenDocument; workspace: Workspa
       <div class="bar">
         <button
           class="quiet opener"
-          aria-expanded={isOpen.value}
-          onClick={() => (isOpen.value = !isOpen.value)}
+          aria-expanded={isOpen}
+          onClick={() => (choice.value = !isOpen)}
         >
           <Icon name="chevron" /> Bots
         </button>
         <p class="hint" role="status">
-          {!isOpen.value &&
+          {!isOpen &&
             running.map(({ id, profile }) => (
               <Face key={id} color={profile.color} state={stateOf(profile.id)} />
             ))}
@@ -43,7 +45,7 @@ export function Dock({ doc, workspace }: { doc: OpenDocument; workspace: Workspa
           </span>
         </button>
       </div>
-      <div class="body" hidden={!isOpen.value}>
+      <div class="body" hidden={!isOpen}>
         {doc.me.isOwner && <TaskForm doc={doc} />}
         <ul class="activity" aria-label="Tasks" tabIndex={0}>
           {[...Map.groupBy(tasks, (task) => task.profile.id)].map(([id, own]) => (

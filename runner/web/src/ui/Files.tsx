@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
 import { Face } from "../parts/Face";
 import { Icon } from "../parts/Icon";
 import type { Workspace } from "../state/workspace";
@@ -9,14 +10,18 @@ import { moveFocus, uncoverText } from "./panels";
 /** With more, the page would be slow to draw, and nobody would scroll through them. */
 const MOST_SHOWN = 300;
 
+const collator = new Intl.Collator(undefined, { numeric: true });
+const folderOf = (name: string): string => name.slice(0, name.lastIndexOf("/") + 1);
+
 export function Files({ workspace }: { workspace: Workspace }): VNode {
   const filter = useSignal("");
   const words = filter.value.toLowerCase().split(/\s+/);
-  const names = workspace.overview.documents.map((it) => it.name);
+  const names = useMemo(() => {
+    const all = workspace.overview.documents.map((it) => it.name);
+    return all.sort((a, b) => collator.compare(folderOf(a), folderOf(b)) || collator.compare(a, b));
+  }, [workspace]);
   const found = names.filter((name) => words.every((word) => name.toLowerCase().includes(word)));
-  const folders = Map.groupBy(found.slice(0, MOST_SHOWN).sort(), (name) =>
-    name.slice(0, name.lastIndexOf("/") + 1),
-  );
+  const folders = Map.groupBy(found.slice(0, MOST_SHOWN), folderOf);
   const { active } = workspace.layout.value;
   const stop = active !== null && found.slice(0, MOST_SHOWN).includes(active) ? active : found[0];
   const open = (name: string | undefined): void => {

@@ -9,9 +9,11 @@ import { removeEmptyBlocks } from "../editor/create";
 import { safeAddress } from "../editor/looks";
 import { drawAuthors } from "../layers/authors";
 import { drawBots } from "../layers/bots";
+import { drawPeople } from "../layers/people";
 import { drawProposals } from "../layers/proposals";
 import { drawThreads } from "../layers/threads";
-import { messageOf } from "../live/api";
+import { capitalised } from "../live/api";
+import { SHELVES } from "../protocol";
 import type { OpenDocument } from "../state/document";
 import type { Workspace } from "../state/workspace";
 import {
@@ -31,17 +33,27 @@ function drawLayers(doc: OpenDocument, tintsBots: Signal<boolean>): () => void {
   const { editor, layers, review, connection } = doc;
   const authors = drawAuthors(
     connection.fragment,
-    connection.doc.getMap("docmuster.authors"),
+    connection.doc.getMap(SHELVES.authors),
     doc.profileOf,
   );
   const tint = (): void => layers.authors.show(editor.view, tintsBots.value ? authors : () => []);
   // What is typed within a bot's text would otherwise take its tint.
+  let frame = 0;
   const retint = (_: unknown, { local }: { local: boolean }): void => {
-    if (local && tintsBots.value) queueMicrotask(tint);
+    cancelAnimationFrame(frame);
+    if (local && tintsBots.value) frame = requestAnimationFrame(tint);
+  };
+  const showPeople = (_?: unknown, origin?: unknown): void => {
+    if (origin !== "local") layers.people.show(editor.view, drawPeople(connection.awareness));
   };
   connection.fragment.observeDeep(retint);
+  connection.awareness.on("change", showPeople);
+  showPeople();
+  doc.isShown.value = true;
   const stops = [
+    () => (doc.isShown.value = false),
     () => connection.fragment.unobserveDeep(retint),
+    () => connection.awareness.off("change", showPeople),
     effect(tint),
     effect(() => layers.bots.show(editor.view, drawBots(editor.state, doc.company.bots))),
     effect(() =>
@@ -89,42 +101,67 @@ function handleInput(doc: OpenDocument): void {
   });
 }
 
-function Banner({
-  text,
-  action,
-  onClick,
-}: {
+interface BannerProps {
   text: string;
+  /** In the server's words, with names between backticks. */
+  detail?: string;
   action?: string;
   onClick?: () => void;
-}): VNode {
+}
+
+function Banner({ text, detail = "", action, onClick }: BannerProps): VNode {
   return (
-    <p class="banner" role="alert">
-      <span>{text}</span>
+    <div class="banner" role="alert">
+      <p>
+        <b>{text}</b>{" "}
+        {capitalised(detail)
+          .split("`")
+          .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+      </p>
       {action && <button onClick={onClick}>{action}</button>}
-    </p>
+    </div>
   );
 }
 
 function Banners({ doc, workspace }: { doc: OpenDocument; workspace: Workspace }): VNode {
-  const { refusal, trouble, conflict, fragment, view } = doc.connection;
+  const { refusal, trouble, conflict, stranded, fragment, view } = doc.connection;
   const violation = doc.violation.value;
   return (
     <>
       {refusal.value !== null && (
         <Banner
-          text={`The server no longer takes this page’s typing. Copy what you need before you go on. ${messageOf(refusal.value)}.`}
+          text="The server no longer takes this page’s typing. Copy what you need before you go on."
+          detail={refusal.value}
           action="Open anew"
           onClick={() => workspace.reopen(doc.name)}
         />
       )}
-      {trouble.value !== null && <Banner text={trouble.value} />}
+      {trouble.value !== null && (
+        <Banner
+          text="The file cannot be saved. Your typing is kept until it can."
+          detail={trouble.value}
+        />
+      )}
       {conflict.value !== null && (
-        <Banner text={conflict.value} action="Dismiss" onClick={() => (conflict.value = null)} />
+        <Banner
+          text="Another program changed the words that were being typed in."
+          detail={conflict.value}
+          action="Dismiss"
+          onClick={() => (conflict.value = null)}
+        />
+      )}
+      {stranded.value !== null && (
+        <Banner
+          text="This was typed offline into another history of the document, and cannot be merged:"
+          detail={stranded.value}
+          action="Discard"
+          onClick={() => doc.connection.discardStranded()}
+        />
       )}
       {violation !== undefined && (
         <Banner
-          text={`A part of this document breaks its schema, and is hidden. Editing is off so that nothing is lost. ${violation}`}
+          text="A part of this document breaks its schema, and is hidden. Editing is off so that nothing is lost."
+          detail={violation}
           action={view.read_only ? undefined : "Remove empty blocks"}
           onClick={() =>
             doc.connection.doc.transact(() => removeEmptyBlocks(fragment, doc.editor.schema))

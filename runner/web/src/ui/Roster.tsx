@@ -1,10 +1,10 @@
 // Who is here, and whether the typing is safe.
 
 import type { VNode } from "preact";
-import * as Y from "yjs";
+
 import { spanAt } from "../editor/places";
 import type { SaveState as State } from "../live/connection";
-import { hasCursor } from "../live/presence";
+import { cursorOf } from "../live/presence";
 import { BotBadge, PersonBadge } from "../parts/Badge";
 import { askFor } from "../parts/Dialog";
 import type { BotPresence } from "../protocol";
@@ -13,16 +13,24 @@ import { reveal } from "./panels";
 
 const MOST_PEOPLE = 5;
 
-const STATES: Record<State, [string, string]> = {
+const STATES: Record<State | "behind", [string, string]> = {
   saved: ["Saved", "The server has all your typing on disk."],
+  behind: ["Not in the file", "The server has your typing, but cannot save the file."],
   saving: ["Saving…", "Your typing is on its way."],
   offline: ["Offline", "Your typing is kept in this browser, and is sent when the server is back."],
 };
 
+const AT_RISK = ["Offline: keep this page open", "This browser has no room to keep your typing."];
+
 export function SaveState({ doc: { connection } }: { doc: OpenDocument }): VNode {
-  const state = connection.state.value;
-  const [label, title] =
-    state === "saved" && connection.view.read_only ? ["Read-only", undefined] : STATES[state];
+  const isBehind = connection.state.value === "saved" && connection.trouble.value !== null;
+  const state = isBehind ? "behind" : connection.state.value;
+  const isAtRisk = state === "offline" && !connection.isKept.value;
+  const [label, title] = isAtRisk
+    ? AT_RISK
+    : state === "saved" && connection.view.read_only
+      ? ["Read-only", undefined]
+      : STATES[state];
   return (
     <p class="save-state" data-state={state} title={title}>
       {label}
@@ -54,12 +62,8 @@ export function Roster({ doc }: { doc: OpenDocument }): VNode {
     if (position) reveal(doc, spanAt(editor.state.doc, position.path, position.end, position.end));
   };
   const findPerson = (client: number): void => {
-    const state = connection.awareness.getStates().get(client);
-    if (!hasCursor(state)) return;
-    const head = Y.createRelativePositionFromJSON(
-      (state as { cursor: { head: unknown } }).cursor.head,
-    );
-    reveal(doc, { from: head, to: head });
+    const [, head] = cursorOf(connection.awareness.getStates().get(client));
+    if (head) reveal(doc, { from: head, to: head });
   };
   const people = company.people.value;
   return (

@@ -65,7 +65,8 @@ export function TaskForm({ doc }: { doc: OpenDocument }): VNode {
       </div>
       <p class="hint">
         {profile.name} is a {profile.personality} {profile.role}
-        {mustPropose && ", who comments and proposes"}.
+        {mustPropose && !mission && ", who comments and proposes"}
+        {mission && ", with this task from the manifest"}.
       </p>
       {prepared.length + Math.min(bots.length, 1) > 1 && (
         <select
@@ -95,7 +96,7 @@ export function TaskForm({ doc }: { doc: OpenDocument }): VNode {
             required={!mission}
             aria-label="Objective"
             placeholder={`What should ${profile.name} do?`}
-            title={mission && "The manifest sets this mission’s objective"}
+
             readOnly={mission !== undefined}
             value={mission?.objective ?? objective.value}
             onInput={({ currentTarget }) => (objective.value = currentTarget.value)}

@@ -38,7 +38,7 @@ const REASONS: Record<Reason, string> = {
   edit_not_allowed: "A reviewer cannot edit.",
   planner_gave_up: "It gave up.",
   rejected: "It rejects the document.",
-  planner_failed: "Its model or program failed.",
+  planner_failed: "Its model or program failed. The server’s terminal has what it printed.",
   input_too_large: "The document is too large for its model.",
   budget_exceeded: "The budget is used up.",
   unreadable_document: "A document could not be read.",

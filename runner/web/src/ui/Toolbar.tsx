@@ -53,14 +53,29 @@ function Formatting({ doc }: { doc: OpenDocument }): VNode {
   const available = (actions: Action[]): Action[] =>
     actions.filter((it) => isAvailable(editor, it));
   const styles = available(STYLES);
-  const labelled = (label: string, work: () => unknown): VNode => (
-    <button key={label} class="quiet" tabIndex={-1} onClick={() => perform(work)}>
-      {label}
-    </button>
-  );
+  const isInCode = state.selection.$from.parent.type.name === "codeBlock";
   const isInTable = cellOf(state) !== undefined;
   return (
     <>
+      {isInTable && (
+        <select
+          aria-label="Table"
+          tabIndex={-1}
+          value=""
+          onChange={({ currentTarget }) => {
+            const command = TABLE[currentTarget.selectedIndex - 1]?.[1];
+            currentTarget.value = "";
+            if (command) perform(() => run(editor, command));
+          }}
+        >
+          <option value="" disabled>
+            Table
+          </option>
+          {TABLE.map(([label]) => (
+            <option key={label}>{label}</option>
+          ))}
+        </select>
+      )}
       {styles.length > 1 && !isInTable && (
         <select
           aria-label="Style"
@@ -82,11 +97,13 @@ function Formatting({ doc }: { doc: OpenDocument }): VNode {
       )}
       <span class="group">{available(MARKS).map(button)}</span>
       <span class="group">
-        {isInTable
-          ? TABLE.map(([label, command]) => labelled(label, () => run(editor, command)))
-          : available(BLOCKS).map(button)}
-        {state.selection.$from.parent.type.name === "codeBlock" &&
-          labelled("Language", () => editObject(editor))}
+        {isInCode ? (
+          <button class="quiet" tabIndex={-1} onClick={() => perform(() => editObject(editor))}>
+            Language
+          </button>
+        ) : (
+          !isInTable && available(BLOCKS).map(button)
+        )}
       </span>
     </>
   );

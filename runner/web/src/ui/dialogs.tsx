@@ -2,9 +2,12 @@
 
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
+import { useEffect, useMemo } from "preact/hooks";
 import { api, messageOf } from "../live/api";
+import { Fetched } from "../live/fetched";
 import { closeDialog, openDialog, valuesOf } from "../parts/Dialog";
 import { keyName } from "../parts/keys";
+import { attempt } from "../parts/notice";
 import type { Rank } from "../protocol";
 import type { Workspace } from "../state/workspace";
 import { BLOCKS, COMMENT_KEYS, MARKS } from "./actions";
@@ -65,6 +68,9 @@ export function openRules(workspace: Workspace): void {
 
 function Invitation(): VNode {
   const link = useSignal("");
+  const guests = useMemo(() => new Fetched([], api.guests), []);
+  useEffect(() => void guests.now(), [link.value]);
+  const isLocal = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
   const [submit, problem] = useSubmit(async ({ name = "", role }) => {
     const { token } = await api.invite(name.trim(), role as Rank);
     link.value = new URL(`?token=${token}`, location.href).href;
@@ -85,11 +91,38 @@ function Invitation(): VNode {
       {link.value && (
         <label>
           Their link, which replaces any earlier one for this name
-          <input key={link.value} readOnly value={link.value} ref={(input) => input?.select()} />
+          <span class="buttons">
+            <input key={link.value} readOnly value={link.value} ref={(input) => input?.select()} />
+            {isSecureContext && (
+              <button type="button" onClick={() => void navigator.clipboard.writeText(link.value)}>
+                Copy
+              </button>
+            )}
+          </span>
         </label>
+      )}
+      {isLocal && (
+        <p class="hint">
+          This address works only on this machine. For others, put a proxy in front of the server.
+        </p>
       )}
       {problem}
       <button class="primary">Make a link</button>
+      <ul class="guests">
+        {guests.answer.value.map(({ name, role }) => (
+          <li key={name}>
+            {name} <span class="tag">{role}</span>
+            <button
+              type="button"
+              class="quiet"
+              aria-label={`Withdraw ${name}’s link`}
+              onClick={() => void attempt(api.withdraw(name).then(() => guests.now()))}
+            >
+              Withdraw
+            </button>
+          </li>
+        ))}
+      </ul>
     </form>
   );
 }
