@@ -52,7 +52,13 @@ pub fn prepare(process: &mut Command, call: &Call<'_>) -> io::Result<String> {
 }
 
 pub fn read(stdout: &[u8]) -> (Result<String, ModelFault>, Usage) {
-    let result: Value = serde_json::from_slice(stdout).unwrap_or_default();
+    let result = match serde_json::from_slice(stdout).unwrap_or_default() {
+        // With `verbose` in the user's configuration, it lists the whole session.
+        Value::Array(messages) => {
+            messages.into_iter().rfind(|message| message["type"] == "result").unwrap_or_default()
+        }
+        result => result,
+    };
     let answer = match &result["structured_output"] {
         _ if result["type"] != "result" => Err(ModelFault::ForeignReply),
         _ if result["stop_reason"] == "refusal" => Err(ModelFault::Declined),

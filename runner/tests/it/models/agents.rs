@@ -98,6 +98,12 @@ fn an_agents_usage_is_counted_with_or_without_a_decision() {
 }
 
 #[test]
+fn a_verbose_claude_has_its_result_in_a_list() {
+    let session = format!(r#"[{{"type":"system"}},{}]"#, output_of("claude", &done()));
+    assert_eq!(ask(&with_fake("claude", &session, ""), vec![]), (true, USAGE));
+}
+
+#[test]
 fn an_agent_that_gives_no_decision_is_an_error() {
     let failed =
         |message| json!({ "type": "turn.failed", "error": { "message": message } }).to_string();

@@ -27,6 +27,8 @@ fn with_private_files(bot: Value) -> Project {
         let skill = format!("---\nname: zebra\ndescription: {PRIVATE}\n---\n{PRIVATE}\n");
         project.write(&format!("home/{folder}/skills/zebra/SKILL.md"), skill);
     }
+    // Claude Code heeds this even with its settings switched off.
+    project.write("home/.claude.json", r#"{"verbose":true}"#);
     project
         .write("doc.md", format!("See @{} and $zebra now.\n", project.path("AGENTS.md").display()));
     project
