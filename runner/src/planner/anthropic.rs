@@ -46,6 +46,14 @@ pub fn answer(reply: &Value) -> Result<String, ModelFault> {
     }
 }
 
+pub fn says_no_quota(error: &Value) -> bool {
+    let text = |pointer| error.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+    error["type"] == "billing_error"
+        || text("/details/error_code").ends_with("_spend_limit_reached")
+        // A limit that the user set comes as a bad request, with no code.
+        || text("/message").starts_with("You have reached your specified")
+}
+
 /// Its `input_tokens` leaves out what was read from the cache or written to it.
 pub fn usage(usage: &Value) -> Usage {
     let cached_tokens = tokens(&usage["cache_read_input_tokens"]);

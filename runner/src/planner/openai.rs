@@ -66,17 +66,18 @@ pub fn usage(usage: &Value) -> Usage {
     }
 }
 
-fn error_in(body: &[u8]) -> Value {
-    serde_json::from_slice::<Value>(body).unwrap_or_default()["error"].clone()
-}
-
-pub fn says_no_quota(body: &[u8]) -> bool {
-    let error = error_in(body);
-    error["code"] == "insufficient_quota" || error["type"] == "insufficient_quota"
+pub fn says_no_quota(error: &Value) -> bool {
+    const CODES: [&str; 5] = [
+        "insufficient_quota",
+        "credit_balance_exhausted",
+        "organization_spend_limit_exceeded",
+        "organization_usage_limit_exceeded",
+        "project_spend_limit_exceeded",
+    ];
+    CODES.into_iter().any(|code| error["code"] == code || error["type"] == code)
 }
 
 /// As a gateway in front of OpenAI does.
-pub fn wants_current_limit(body: &[u8]) -> bool {
-    let error = error_in(body);
+pub fn wants_current_limit(error: &Value) -> bool {
     error["code"] == "unsupported_parameter" && error["param"] == "max_tokens"
 }

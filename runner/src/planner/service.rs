@@ -89,12 +89,16 @@ impl Service {
                 Ok(failed) => failed,
                 Err(_) => return Err(ModelFault::Stalled(self.timeout).into()),
             };
+            let error = failed.as_ref().map(error_in).unwrap_or_default();
             match &failed {
-                Ok(response) if openai::says_no_quota(&response.body) => {
+                // A gateway may pass on either provider's error.
+                Ok(response)
+                    if openai::says_no_quota(&error) || anthropic::says_no_quota(&error) =>
+                {
                     return Err(self.model.error(ModelFault::NoQuota, &response.body));
                 }
-                Ok(Response { status: StatusCode::BAD_REQUEST, body, .. })
-                    if limit == TokenLimit::Older && openai::wants_current_limit(body) =>
+                Ok(Response { status: StatusCode::BAD_REQUEST, .. })
+                    if limit == TokenLimit::Older && openai::wants_current_limit(&error) =>
                 {
                     limit = TokenLimit::Current;
                     continue;
@@ -149,6 +153,10 @@ impl Service {
         };
         Reply { answer: answer.map_err(|fault| self.model.error(fault, body)), usage }
     }
+}
+
+fn error_in(response: &Response) -> Value {
+    serde_json::from_slice::<Value>(&response.body).unwrap_or_default()["error"].clone()
 }
 
 #[cfg(test)]

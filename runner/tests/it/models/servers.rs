@@ -154,6 +154,32 @@ fn a_used_up_quota_stops_all_calls_of_that_bot_only() {
 }
 
 #[test]
+fn a_spend_limit_is_a_used_up_quota_and_is_not_retried() {
+    let limited =
+        |code: &str| json!({ "type": "rate_limit_error", "details": { "error_code": code } });
+    let own_limit = "You have reached your specified workspace API usage limits.";
+    for (planner, status, error, is_quota) in [
+        ("openai", 429, json!({ "code": "credit_balance_exhausted" }), true),
+        ("openai", 429, json!({ "code": "project_spend_limit_exceeded" }), true),
+        ("openai", 429, json!({ "code": "rate_limit_exceeded" }), false),
+        ("anthropic", 402, json!({ "type": "billing_error" }), true),
+        ("anthropic", 400, json!({ "type": "invalid_request_error", "message": own_limit }), true),
+        ("anthropic", 429, limited("enforced_spend_limit_reached"), true),
+        ("anthropic", 429, limited("ramp_limit_exceeded"), false),
+    ] {
+        let refusal =
+            Response::json(status, &json!({ "error": error })).with("retry-after-ms", "1");
+        let mock = Mock::new([refusal]);
+        let (_, said) = run(&with_bot(mock.bot(planner, json!({}))), 3);
+        assert_eq!(
+            (said.contains("quota is used up"), mock.received().len() == 1),
+            (is_quota, is_quota),
+            "{error}"
+        );
+    }
+}
+
+#[test]
 fn a_gateway_to_openai_gets_the_token_limit_under_its_current_name() {
     let refusal = json!({ "error": { "code": "unsupported_parameter", "param": "max_tokens" } });
     let mock = Mock::new([Response::json(400, &refusal), reply("openai", &done())]);
