@@ -80,6 +80,8 @@ fn write_case(case: &Case<'_>, xml: &mut Writer<impl Write>) -> Result<()> {
         format!("{}{}: [{}] {}", notice.prefix(), notice.severity, notice.rule, notice.message)
     };
     let details = inert_lines(&case.notices.iter().map(line).collect::<Vec<_>>().join("\n"));
+    // Jenkins would publish whichever file a document names in this way.
+    let details = details.replace("[[ATTACHMENT|", "[[ATTACHMENT\\|");
     let tag = match case.outcome {
         Outcome::Passed if details.is_empty() => return element.write_empty().map(drop),
         Outcome::Passed => "system-out",

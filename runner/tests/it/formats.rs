@@ -67,6 +67,17 @@ fn junit() {
 }
 
 #[test]
+fn a_document_attaches_no_file_to_a_test_report() {
+    let project = Project::new();
+    project.write("a.md", "[[ATTACHMENT|brief.json]]").brief(json!([
+        { "id": "wiki", "kind": "matches", "pattern": r"\[\[.*", "max": 0, "severity": "warning" },
+        { "id": "long", "kind": "word_count", "min": 1 },
+    ]));
+    let said = project.run("check --brief brief.json a.md --format junit", 0).stdout;
+    assert_says(&said, &["<system-out>", r"[[ATTACHMENT\|brief.json]]"]);
+}
+
+#[test]
 fn sarif() {
     let run = serde_json::from_str::<Value>(&report("sarif")).unwrap()["runs"][0].take();
     let (first, place) =
