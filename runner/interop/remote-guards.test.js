@@ -2,10 +2,13 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { docs, setPersistence } from "@y/websocket-server/utils";
 import * as Y from "yjs";
 import {
   LINES,
   READER_TOKEN,
+  TOKEN,
   extendedHocuspocus,
   stockHocuspocus,
   yWebsocket,
@@ -41,6 +44,32 @@ for (const backEnd of [stockHocuspocus, extendedHocuspocus]) {
   });
 }
 
+test("a y-websocket room that is still being loaded is not taken for an empty one", async (t) => {
+  const missions = await Missions.on(t, yWebsocket);
+  const stored = missions.place.ydoc;
+  docs.delete(missions.place.document.name);
+  setPersistence({
+    async bindState(_, room) {
+      await sleep(200);
+      Y.applyUpdate(room, Y.encodeStateAsUpdate(stored));
+      room.on("update", (update) => Y.applyUpdate(stored, update));
+    },
+    async writeState() {},
+  });
+  t.after(() => setPersistence(null));
+  const steps = [edit({ op: "replace_text", find: "None.", with: "Done." })];
+  await missions.declare([{ steps, brief: "done" }]).run(0);
+  assert.deepEqual(missions.place.lines(), LINES.with(-1, "Done."));
+});
+
+test("a y-websocket room that is empty can be written to", async (t) => {
+  const missions = await Missions.on(t, yWebsocket);
+  const name = `${missions.place.document.name}/new`;
+  t.after(() => docs.get(name)?.destroy());
+  await missions.declare([DONE], { name }).run(0);
+  assert.match(rootOf(docs.get(name)).toString(), /Done\./);
+});
+
 test("a wss:// address of a server without TLS cannot be reached", async (t) => {
   const missions = await Missions.on(t, stockHocuspocus);
   const url = missions.place.document.url.replace("ws:", "wss:");
@@ -58,6 +87,21 @@ test("the extension notices a deletion in the instant before an edit", async (t)
   const missions = await Missions.on(t, extendedHocuspocus, { before: [racer] });
   const [entry] = await missions.declare([DONE]).run(0);
   assert.deepEqual(resultsOf(entry), ["stale", "confirmed", "verified"]);
+});
+
+test("a Hocuspocus server that asks for the token again is given it", async (t) => {
+  const again = Promise.withResolvers();
+  const doubter = {
+    async onStateless({ payload, connection }) {
+      if (!isEdit(payload)) return;
+      connection.requestToken();
+      await again.promise;
+    },
+    onTokenSync: ({ token }) => again.resolve(token),
+  };
+  const missions = await Missions.on(t, extendedHocuspocus, { before: [doubter] });
+  await missions.declare([DONE]).run(0);
+  assert.equal(await again.promise, TOKEN);
 });
 
 test("the extension's receipt settles a lost answer", async (t) => {

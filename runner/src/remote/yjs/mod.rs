@@ -50,7 +50,7 @@ pub async fn discover(address: &Address, named: Option<Protocol>) -> Result<Serv
     let mut socket = Socket::connect(address, protocol).await?;
     let schema = match protocol {
         Protocol::Hocuspocus => extension::describe(&mut socket).await?,
-        _ => socket.state().await.map(|_| None)?,
+        _ => None,
     };
     Ok(Served { protocol, schema, file_type: FileType::Yjs, identity: None })
 }

@@ -26,6 +26,9 @@ const IN_PATH: &AsciiSet = &IN_QUERY
     .remove(b')');
 const IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const EMPTY_STATE_VECTOR: &[u8] = &[0];
+const EMPTY_DOCUMENT: &[u8] = &[0, 0];
+/// How long a y-websocket room has to stay empty, before it is taken to have nothing stored.
+const LOADING: Duration = Duration::from_secs(2);
 /// How long a server may take to speak first, before it is taken for one that never does.
 const GREETING: Duration = Duration::from_secs(1);
 
@@ -35,6 +38,8 @@ pub struct Socket {
     stream: Stream,
     /// Hocuspocus has it in every frame.
     name: Option<String>,
+    /// Hocuspocus may ask for it again at any time.
+    token: String,
 }
 
 /// It follows no redirect.
@@ -81,23 +86,45 @@ fn broken(error: tungstenite::Error) -> RemoteError {
 impl Socket {
     pub async fn connect(address: &Address, protocol: Protocol) -> Result<Self, RemoteError> {
         let token = address.token()?;
-        if protocol == Protocol::YWebsocket {
-            let query = token.map(|it| format!("?token={}", utf8_percent_encode(&it, IN_QUERY)));
-            let stream = open(&(room_url(address) + &query.unwrap_or_default())).await?;
-            return Ok(Self { stream, name: None });
-        }
-        let mut socket =
-            Self { stream: open(address.url()).await?, name: Some(address.name.clone()) };
-        let authenticate = async {
-            socket.send(Message::Token(&token.unwrap_or_default())).await?;
-            socket.expect(|it| matches!(it, Message::Authenticated { .. }).then_some(())).await
+        let (url, name) = match protocol {
+            Protocol::YWebsocket => {
+                let query = token
+                    .as_ref()
+                    .map(|it| format!("?token={}", utf8_percent_encode(it, IN_QUERY)));
+                (room_url(address) + &query.unwrap_or_default(), None)
+            }
+            _ => (address.url().to_owned(), Some(address.name.clone())),
         };
-        authenticate.await.map_err(|error| match error {
+        let mut socket = Self { stream: open(&url).await?, name, token: token.unwrap_or_default() };
+        let ready = match protocol {
+            Protocol::YWebsocket => socket.wait_until_loaded().await,
+            _ => socket.authenticate().await,
+        };
+        ready.map_err(|error| match error {
             // No request has left yet.
             RemoteError::Unanswered(cause) => RemoteError::Unreachable(cause),
             other => other,
         })?;
         Ok(socket)
+    }
+
+    async fn authenticate(&mut self) -> Result<(), RemoteError> {
+        self.send_token().await?;
+        self.expect(|it| matches!(it, Message::Authenticated { .. }).then_some(())).await
+    }
+
+    async fn send_token(&mut self) -> Result<(), RemoteError> {
+        self.send(Message::Token(&self.token.clone())).await
+    }
+
+    /// y-websocket answers for a room before it has read it from its database. What is stored
+    /// then comes as an update, and nothing says that there is none.
+    async fn wait_until_loaded(&mut self) -> Result<(), RemoteError> {
+        if self.state().await? != EMPTY_DOCUMENT {
+            return Ok(());
+        }
+        let stored = self.expect(|it| matches!(it, Message::Update(_)).then_some(()));
+        timeout(LOADING, stored).await.unwrap_or(Ok(()))
     }
 
     pub async fn send(&mut self, message: Message<'_>) -> Result<(), RemoteError> {
@@ -122,6 +149,7 @@ impl Socket {
                     Message::Denied(_) => return Err(RemoteError::Token),
                     // This is how y-websocket's refusal reads.
                     Message::Token(_) if self.name.is_none() => return Err(RemoteError::Token),
+                    Message::Token(_) => self.send_token().await?,
                     Message::Close(_) => break,
                     message => match wanted(message) {
                         Some(found) => return Ok(found),
