@@ -1,6 +1,6 @@
 //! Who is in a document, as editors tell each other.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use crate::wire::{Awareness, write_awareness};
 
@@ -8,6 +8,8 @@ const MOST_STATE: usize = 16 << 10;
 const MOST_PER_MEMBER: usize = 16;
 /// Otherwise clients that come and go at once could fill the others' outboxes.
 const MOST_NEWS: usize = 4096;
+/// An echo comes within one round trip, so the latest departures are enough.
+const MOST_DEPARTED: usize = 256;
 const GONE: &str = "null";
 
 #[derive(Default)]
@@ -16,6 +18,8 @@ pub struct Roster {
     entries: BTreeMap<u64, (Option<u64>, Awareness)>,
     /// What the members have not heard yet.
     news: BTreeMap<u64, Awareness>,
+    /// Clients that have left, with their last clocks. A late echo must not bring them back.
+    departed: VecDeque<(u64, u64)>,
 }
 
 impl Roster {
@@ -30,8 +34,9 @@ impl Roster {
                 !is_gone
                     && self.news.len() < MOST_NEWS
                     && (member.is_none()
-                        || self.entries.values().filter(|it| it.0 == member).count()
-                            < MOST_PER_MEMBER)
+                        || !self.is_late_echo(&entry)
+                            && self.entries.values().filter(|it| it.0 == member).count()
+                                < MOST_PER_MEMBER)
             }
         };
         // One state that is not JSON would make every editor throw.
@@ -39,20 +44,30 @@ impl Roster {
             && entry.state.len() <= MOST_STATE
             && serde_json::from_str::<serde::de::IgnoredAny>(&entry.state).is_ok()
         {
-            self.news.insert(entry.client, entry.clone());
-            match is_gone {
-                true => self.entries.remove(&entry.client),
-                false => self.entries.insert(entry.client, (member, entry)),
-            };
+            if is_gone {
+                self.remove(entry.client, entry.clock);
+            } else {
+                self.news.insert(entry.client, entry.clone());
+                self.entries.insert(entry.client, (member, entry));
+            }
         }
     }
 
+    fn is_late_echo(&self, entry: &Awareness) -> bool {
+        self.departed.iter().any(|&(client, clock)| client == entry.client && entry.clock <= clock)
+    }
+
+    fn remove(&mut self, client: u64, clock: u64) {
+        self.entries.remove(&client);
+        self.news.insert(client, Awareness { client, clock, state: GONE.to_owned() });
+        self.departed.truncate(MOST_DEPARTED - 1);
+        self.departed.push_front((client, clock));
+    }
+
     pub fn leave(&mut self, member: u64) {
-        for (client, (_, entry)) in
-            self.entries.extract_if(.., |_, (speaker, _)| *speaker == Some(member))
-        {
-            self.news.insert(client, Awareness { state: GONE.to_owned(), ..entry });
-        }
+        let own = self.entries.values().filter(|(speaker, _)| *speaker == Some(member));
+        let own: Vec<_> = own.map(|(_, entry)| (entry.client, entry.clock)).collect();
+        own.into_iter().for_each(|(client, clock)| self.remove(client, clock));
     }
 
     pub fn all(&self) -> Vec<u8> {
@@ -61,5 +76,23 @@ impl Roster {
 
     pub fn take_news(&mut self) -> Option<Vec<u8>> {
         (!self.news.is_empty()).then(|| write_awareness(std::mem::take(&mut self.news).values()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::wire::read_awareness;
+
+    #[test]
+    fn an_echo_does_not_bring_back_one_who_has_left() {
+        let ada = |clock, state: &str| Awareness { client: 7, clock, state: state.to_owned() };
+        let mut roster = Roster::default();
+        roster.hear(Some(1), ada(5, "{}"));
+        roster.leave(1);
+        roster.hear(Some(2), ada(5, "{}"));
+        assert_eq!(read_awareness(&roster.take_news().unwrap()).unwrap(), [ada(5, GONE)]);
+        roster.hear(Some(3), ada(6, "{}"));
+        assert_eq!(read_awareness(&roster.all()).unwrap(), [ada(6, "{}")]);
     }
 }
