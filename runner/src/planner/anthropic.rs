@@ -41,6 +41,10 @@ pub fn answer(reply: &Value) -> Result<String, ModelFault> {
             Ok(blocks.iter().filter_map(|block| block["text"].as_str()).collect())
         }
         (Some("refusal"), _) => Err(ModelFault::Declined),
+        (Some("schema_enforcement_failed"), _) => {
+            Err(ModelFault::NotADecision("the server found it not to fit the schema".to_owned()))
+        }
+        (Some("model_context_window_exceeded"), _) => Err(ModelFault::ContextFull),
         (Some(_), Some(_)) => Err(ModelFault::CutOff),
         _ => Err(ModelFault::ForeignReply),
     }

@@ -85,6 +85,10 @@ pub enum ModelFault {
     Declined,
     #[error("the model's answer was cut off; raise `max_output_tokens`, or ask for less at a time")]
     CutOff,
+    #[error(
+        "the model's context was full before its answer ended; give the mission a `scope` or less `context`"
+    )]
+    ContextFull,
     #[error("the model's answer is not a decision: {0}")]
     NotADecision(String),
 }

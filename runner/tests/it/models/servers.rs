@@ -87,6 +87,8 @@ fn a_failure_names_its_cause_and_nothing_of_the_machine() {
         ("openai", chat_reply(json!({ "content": null, "refusal": "No." }), "stop"), "declined", 1),
         ("anthropic", messages_reply(&done(), "max_tokens"), "cut off", 1),
         ("anthropic", messages_reply(&done(), "refusal"), "declined", 1),
+        ("anthropic", messages_reply(&done(), "schema_enforcement_failed"), "not a decision", 1),
+        ("anthropic", messages_reply("{", "model_context_window_exceeded"), "context was full", 1),
         ("anthropic", reply("openai", &done()), "not in the form", 1),
         ("openai", Response::text(200, "<html>"), "not in the form", 1),
         ("openai", Response::text(200, "[".repeat(100_000)), "not in the form", 1),
