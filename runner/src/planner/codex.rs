@@ -93,8 +93,7 @@ pub fn read(stdout: &[u8]) -> (Result<String, ModelFault>, Usage) {
                 usage.cached_tokens = tokens(&event["usage"]["cached_input_tokens"]);
                 usage.output_tokens = tokens(&event["usage"]["output_tokens"]);
             }
-            // Its words for `insufficient_quota`, whose code it does not pass on.
-            Some("turn.failed") if event["error"].to_string().contains("Quota exceeded") => {
+            Some("turn.failed") if says_no_quota(&event["error"].to_string()) => {
                 answer = Err(ModelFault::NoQuota);
             }
             Some("turn.failed") => answer = Err(ModelFault::AgentFailed),
@@ -102,4 +101,9 @@ pub fn read(stdout: &[u8]) -> (Result<String, ModelFault>, Usage) {
         }
     }
     (answer, usage)
+}
+
+/// It passes on no code of the server's, only its own words for them.
+fn says_no_quota(error: &str) -> bool {
+    error.contains("Quota exceeded") || error.contains("reached its spend limit")
 }

@@ -115,6 +115,7 @@ fn an_agent_that_gives_no_decision_is_an_error() {
         ("codex", output_of("codex", &done()), "exit 4", "status 4"),
         ("codex", failed(DEFAULT_KEY), "exit 1", "reported an error"),
         ("codex", failed("Quota exceeded."), "exit 1", "quota is used up"),
+        ("codex", failed("It has reached its spend limit."), "exit 1", "quota is used up"),
         ("codex", String::new(), "echo $OPENAI_API_KEY >&2; exit 2", "status 2"),
         ("claude", output_of("claude", "Gladly!"), "", "declined"),
         ("claude", claude_failed, "exit 1", "reported an error"),

@@ -66,6 +66,7 @@ fn codex_against_a_mock() {
         (reply("codex", "Gladly!"), "invalid JSON"),
         (error(400, "invalid_request_error", OWN_KEY), "reported an error"),
         (error(429, "insufficient_quota", "Pay."), "quota is used up"),
+        (error(429, "project_spend_limit_exceeded", "Pay."), "quota is used up"),
     ] {
         assert_says(run_agent("codex", response, 3).0["message"].as_str().unwrap(), &[cause]);
     }
