@@ -72,6 +72,13 @@ impl<'a> Notices<'a> {
         Some(files::relative(&self.report.file_of(entry, finding)?, &self.top))
     }
 
+    /// A notice's file with symbolic links followed, unless they lead out of the work tree.
+    pub fn real_file(&self, notice: &Notice<'_>, paths: &mut files::RealPaths) -> Option<String> {
+        let file = notice.file.as_ref()?;
+        let (real, top) = (paths.of(&files::joined(&self.top, file)), paths.of(&self.top));
+        Some(if real.starts_with(&top) { files::relative(&real, &top) } else { file.clone() })
+    }
+
     pub fn of(&self, entry: &'a Entry) -> Vec<Notice<'a>> {
         let mut notices = Vec::new();
         let scenario = self.scenarios.get(&*entry.id);

@@ -9,29 +9,42 @@ use serde_json::{Value, json};
 use super::notice::{Notice, Notices};
 use super::terminal::inert_lines;
 use super::{Report, json::write_pretty};
-use crate::protocol::Outcome;
+use crate::files::RealPaths;
+use crate::protocol::{Outcome, Severity};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const IN_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+/// Code scanning refuses the whole file if it has more.
+const MOST_RESULTS: usize = 25_000;
+const HELP: &str = "The result's message says what is wrong, followed by any advice that the brief gives. \
+With `--format human`, docmuster shows it in the document.";
 
 pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
+    let notices = Notices::new(report);
+    // Code scanning refuses a result that has no place.
+    let (mut placed, placeless): (Vec<_>, Vec<_>) =
+        notices.all().partition(|notice| notice.file.is_some());
+    let notification = |level, text: &str| json!({ "level": level, "message": message(text) });
+    let mut notifications: Vec<Value> =
+        placeless.iter().map(|notice| notification(notice.severity, &notice.message)).collect();
+    if placed.len() > MOST_RESULTS {
+        let text = format!("only {MOST_RESULTS} of the {} results are listed", placed.len());
+        notifications.push(notification(Severity::Warning, &text));
+        placed.sort_by_key(|notice| notice.severity != Severity::Error);
+        placed.truncate(MOST_RESULTS);
+    }
     let (mut rules, mut indexes) = (Vec::new(), HashMap::new());
-    let (mut results, mut notifications) = (Vec::new(), Vec::new());
-    for notice in Notices::new(report).all() {
-        // Code scanning refuses a result that has no place.
-        let Some(file) = &notice.file else {
-            notifications
-                .push(json!({ "level": notice.severity, "message": message(&notice.message) }));
-            continue;
-        };
+    let (mut results, mut real_paths) = (Vec::new(), RealPaths::default());
+    for notice in &placed {
         let index = *indexes.entry(notice.rule).or_insert_with(|| {
-            let level = json!({ "level": notice.severity });
-            rules.push(json!({ "id": notice.rule, "shortDescription": message(notice.rule), "defaultConfiguration": level }));
+            rules.push(rule(notice));
             rules.len() - 1
         });
-        results.push(result(&notice, file, index));
+        // It cannot show a result through a symbolic link.
+        let file = notices.real_file(notice, &mut real_paths);
+        results.extend(file.map(|file| result(notice, &file, index)));
     }
     let run = json!({
         "tool": { "driver": { "name": "docmuster", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
@@ -43,6 +56,21 @@ pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
         "results": results,
     });
     write_pretty(&json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] }), out)
+}
+
+/// Code scanning requires both descriptions and the help.
+fn rule(notice: &Notice<'_>) -> Value {
+    let described = format!(
+        "`{}` is a requirement of a brief, or a reason for which a run did not pass.",
+        notice.rule
+    );
+    json!({
+        "id": notice.rule,
+        "shortDescription": message(notice.rule),
+        "fullDescription": message(&described),
+        "help": message(HELP),
+        "defaultConfiguration": { "level": notice.severity },
+    })
 }
 
 fn result(notice: &Notice<'_>, file: &str, rule: usize) -> Value {

@@ -92,6 +92,41 @@ fn sarif() {
         ["warning", "long"]
     );
     assert_eq!(run["invocations"][0]["executionSuccessful"], false);
+    for rule in run["tool"]["driver"]["rules"].as_array().unwrap() {
+        for required in ["shortDescription", "fullDescription", "help"] {
+            assert_ne!(rule[required]["text"].as_str().unwrap(), "");
+        }
+    }
+}
+
+fn sarif_of(project: &Project, paths: &str) -> Value {
+    let said = project.run(&format!("check --brief brief.json {paths} --format sarif"), 1).stdout;
+    serde_json::from_str::<Value>(&said).unwrap()["runs"][0].take()
+}
+
+#[test]
+fn sarif_names_the_file_behind_a_symbolic_link() {
+    let project = Project::new();
+    project.write("docs/a.md", "x").brief(json!([{ "id": "r", "kind": "word_count", "min": 2 }]));
+    std::os::unix::fs::symlink("docs/a.md", project.path("README.md")).unwrap();
+    let place = &sarif_of(&project, "README.md")["results"][0]["locations"][0]["physicalLocation"];
+    assert_eq!(place["artifactLocation"]["uri"], "docs/a.md");
+}
+
+#[test]
+fn sarif_keeps_to_the_limit_of_code_scanning_and_drops_warnings_first() {
+    let project = Project::new();
+    for n in 0..500 {
+        project.write(&format!("d/{n}.md"), "x\n\n".repeat(50));
+    }
+    project.write("d/z.md", "y").brief(json!([
+        { "id": "no-x", "kind": "matches", "pattern": "x", "max": 0, "severity": "warning" },
+        { "id": "no-y", "kind": "matches", "pattern": "y", "max": 0 },
+    ]));
+    let run = sarif_of(&project, "d");
+    assert_eq!(run["results"].as_array().unwrap().len(), 25_000);
+    assert_eq!(run["results"][0]["ruleId"], "no-y");
+    assert_says(&run["invocations"].to_string(), &["only 25000 of the 25001 results"]);
 }
 
 #[test]
