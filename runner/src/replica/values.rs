@@ -64,13 +64,30 @@ pub fn to_format(marks: &Marks, schema: &Schema) -> Format {
 
 pub fn from_format<'a>(format: impl Iterator<Item = (&'a str, &'a Any)>, schema: &Schema) -> Marks {
     let mark = |(key, attrs): (&str, &Any)| {
-        let kind = MarkType::named(
-            key.rsplit_once("--").filter(|(_, hash)| hash.len() == 8).map_or(key, |(name, _)| name),
-        );
+        let kind = MarkType::named(without_hash(key));
         let attrs = from_any(attrs);
         let given =
             attrs.as_object().into_iter().flatten().map(|(name, value)| (&**name, value.clone()));
         Mark { kind, attrs: AttrSpec::complete(schema.mark_attributes(kind), given) }
     };
     format.filter(|(_, attrs)| **attrs != Any::Null).map(mark).collect()
+}
+
+/// y-prosemirror takes only eight characters of base64 for a hash.
+fn without_hash(key: &str) -> &str {
+    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
+    let hashed =
+        key.rsplit_once("--").filter(|(_, hash)| hash.len() == 8 && hash.bytes().all(is_base64));
+    hashed.map_or(key, |(name, _)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_marks_name_loses_only_a_hash() {
+        assert_eq!(without_hash("comment--a+b/9Z0="), "comment");
+        assert_eq!(without_hash("text--dark-red"), "text--dark-red");
+    }
 }
