@@ -15,9 +15,8 @@ fn main() {
     SOURCES.iter().for_each(|name| println!("cargo::rerun-if-changed=web/{name}"));
     let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("web");
     if let Err(error) = bundle(&folder) {
-        println!(
-            "cargo::error=cannot build the editor, which needs npm and Node 20.19 or later: {error}"
-        );
+        let needs = "npm and Node 20.19+ or 22.12+";
+        println!("cargo::error=cannot build the editor, which needs {needs}: {error}");
     }
 }
 
