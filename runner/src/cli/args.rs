@@ -12,6 +12,8 @@ use docmuster::scenario::DEFAULT_BOUND;
 use docmuster::schemas::SchemaName;
 use serde::Serialize;
 
+use super::examples::examples;
+
 pub const DEFAULT_MANIFEST: &str = "docmuster.toml";
 
 const EXIT_CODES: &str = "\
@@ -24,7 +26,7 @@ Exit codes:
 
 /// Run bots on Markdown documents and verify their work
 #[derive(Parser)]
-#[command(name = "docmuster", version, after_help = EXIT_CODES)]
+#[command(name = "docmuster", version, after_help = format!("{}\n\n{EXIT_CODES}", examples!("init", "run")))]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -33,10 +35,16 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Run a manifest's missions, report on them and compare with the golden file
+    #[command(after_help = examples!("run", "run nightly.toml --filter 'risks*' --dry-run"))]
     Run(RunArgs),
     /// Verify documents against a brief
+    #[command(after_help = examples!(
+        "check --brief brief.yaml docs",
+        "check --brief brief.yaml docs --changed-since origin/main --format github"
+    ))]
     Check(CheckArgs),
     /// Find every mistake in a manifest, and run nothing
+    #[command(after_help = examples!("validate nightly.toml"))]
     Validate {
         #[arg(default_value = DEFAULT_MANIFEST)]
         manifest: PathBuf,
@@ -44,16 +52,25 @@ pub enum Command {
         state: StateArgs,
     },
     /// Try every schedule of each scenario, and show a shortest one that fails
+    #[command(after_help = examples!("explore --filter both-tick"))]
     Explore(ExploreArgs),
     /// Join the JSON reports of all shards
+    #[command(after_help = examples!("merge part-1.json part-2.json --report report.html"))]
     Merge(MergeArgs),
     /// Give one bot one mission on a file, which is edited in place
+    #[command(after_help = examples!(
+        "ask notes.md 'List the risks.' --command 'python3 bot.py'",
+        "ask notes.md 'Tighten it.' --planner claude --brief brief.yaml --review"
+    ))]
     Ask(Box<AskArgs>),
     /// Keep documents open for editors, agents and bots, and their files in step
+    #[command(after_help = examples!("serve docs --brief brief.yaml"))]
     Serve(super::serve::ServeArgs),
     /// Let an agent such as Claude Code edit one document, over MCP on standard input and output
+    #[command(after_help = examples!("mcp notes.md --brief brief.yaml"))]
     Mcp(super::serve::McpArgs),
     /// List the records of missions, oldest first
+    #[command(after_help = examples!("list --last 10"))]
     List {
         /// Only the newest N, and those of runs that have not ended
         #[arg(long, value_name = "N")]
@@ -64,6 +81,7 @@ pub enum Command {
         state: StateArgs,
     },
     /// Show a mission's result, steps and edits
+    #[command(after_help = examples!("inspect rec-12"))]
     Inspect {
         /// A record's id, or a mission's for its newest record
         id: String,
@@ -73,6 +91,7 @@ pub enum Command {
         state: StateArgs,
     },
     /// Finish the runs that were interrupted
+    #[command(after_help = examples!("resume"))]
     Resume {
         /// Only the run that has this record or mission
         id: Option<String>,
@@ -83,6 +102,7 @@ pub enum Command {
         state: StateArgs,
     },
     /// End the runs that were interrupted, and undo their unfinished missions
+    #[command(after_help = examples!("cancel rec-12"))]
     Cancel {
         /// Only the run that has this record or mission
         id: Option<String>,
@@ -90,6 +110,7 @@ pub enum Command {
         state: StateArgs,
     },
     /// Take back one mission's edits to a file, and spare everyone else's
+    #[command(after_help = examples!("undo rec-12"))]
     Undo {
         /// A record's id, or a mission's for its newest record. A mission on a glob stands for all of its files
         #[arg(required = true, value_name = "ID")]
@@ -98,6 +119,7 @@ pub enum Command {
         state: StateArgs,
     },
     /// Remove the records of runs that have ended. Their missions can then no longer be undone
+    #[command(after_help = examples!("prune --older-than 30d --keep 5"))]
     Prune {
         /// Only those that ended at least this long ago, such as 30d
         #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
@@ -109,6 +131,7 @@ pub enum Command {
         state: StateArgs,
     },
     /// Save and show the profiles that any manifest, and `ask`, can use
+    #[command(after_help = examples!("profile create mori", "profile list"))]
     Profile {
         #[command(subcommand)]
         command: ProfileCommand,
@@ -118,6 +141,7 @@ pub enum Command {
         state: StateArgs,
     },
     /// List, accept and reject the edits that bots have proposed
+    #[command(after_help = examples!("review list", "review accept p-3f9c01d2ab"))]
     Review {
         #[command(subcommand)]
         command: ReviewCommand,
@@ -127,12 +151,14 @@ pub enum Command {
         state: StateArgs,
     },
     /// Write a small project that passes at once
+    #[command(after_help = examples!("init demo"))]
     Init {
         /// Where to write it. No file is overwritten
         #[arg(default_value = ".")]
         dir: PathBuf,
     },
     /// Show a document's blocks and their paths
+    #[command(after_help = examples!("show notes.md"))]
     Show {
         document: PathBuf,
         #[arg(long, value_enum, default_value_t = ShowFormat::Outline)]
@@ -141,13 +167,16 @@ pub enum Command {
         reading: ReadingArgs,
     },
     /// Print a brief that requires a template's sections and front matter keys
+    #[command(after_help = examples!("derive template.md > brief.json"))]
     Derive { template: PathBuf },
     /// Print a JSON Schema, for editors and programs
+    #[command(after_help = examples!("schema manifest > manifest.schema.json"))]
     Schema {
         #[arg(value_parser = named::<SchemaName>())]
         name: SchemaName,
     },
     /// Print completions for a shell
+    #[command(after_help = examples!("completions zsh > _docmuster"))]
     Completions { shell: clap_complete::Shell },
 }
 
@@ -405,6 +434,7 @@ pub struct ProfileKeys {
 #[derive(Subcommand)]
 pub enum ProfileCommand {
     /// Save a new profile. One that exists is never replaced
+    #[command(after_help = examples!("profile create nuri --role reviewer --character owl"))]
     Create {
         #[arg(value_parser = NonEmptyStringValueParser::new())]
         id: String,
@@ -412,14 +442,17 @@ pub enum ProfileCommand {
         keys: ProfileKeys,
     },
     /// List the saved profiles
+    #[command(after_help = examples!("profile list --format json"))]
     List,
     /// Show one saved profile
+    #[command(after_help = examples!("profile show nuri"))]
     Show { id: String },
 }
 
 #[derive(Subcommand)]
 pub enum ReviewCommand {
     /// Show the pending proposals and the open comment threads
+    #[command(after_help = examples!("review list notes.md"))]
     List {
         /// Only those of this file
         document: Option<PathBuf>,
@@ -428,11 +461,13 @@ pub enum ReviewCommand {
         comments: bool,
     },
     /// Make the edits of proposals, and save their files
+    #[command(after_help = examples!("review accept p-3f9c01d2ab"))]
     Accept {
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
     },
     /// Drop proposals
+    #[command(after_help = examples!("review reject p-3f9c01d2ab"))]
     Reject {
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,

@@ -3,6 +3,7 @@
 mod args;
 mod ask;
 mod check;
+mod examples;
 mod exit;
 mod explore;
 mod flags;
