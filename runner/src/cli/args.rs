@@ -331,12 +331,8 @@ pub struct AskArgs {
     /// Show the edits, and write no document or journal
     #[arg(long)]
     pub dry_run: bool,
-    /// A ProseMirror schema spec, in place of the built-in one
-    #[arg(long, value_name = "FILE")]
-    pub schema: Option<String>,
-    /// The XML fragment of a .yjs document [default: default]
-    #[arg(long, value_name = "NAME")]
-    pub fragment: Option<String>,
+    #[command(flatten)]
+    pub reading: ReadingArgs,
     /// The server that has the document, which is then a name there and not a file
     #[arg(long)]
     pub url: Option<String>,

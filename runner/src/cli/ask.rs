@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use docmuster::batch::{Keeping, Options};
-use docmuster::input::Problem;
+use docmuster::input::{Problem, Problems};
 use docmuster::manifest::{self, Overrides};
 use docmuster::protocol::Profile;
 use serde_json::{Value, json};
@@ -24,16 +24,13 @@ pub fn ask(args: &AskArgs) -> Result<Exit, Failure> {
         tape: args.tape.file(),
         ..args.reporting.overrides(false)
     };
-    let text = toml::to_string(&manifest_for(args)?).map_err(|error| bad(error.to_string()))?;
+    let text = toml::to_string(&manifest_for(args)?)
+        .map_err(|error| Problems::from(Problem::new(error.to_string())))?;
     let plan = manifest::load_text(Path::new(ASK), text, &overrides)
         .map_err(|problems| without_places(problems, |file| file.name == ASK))?;
     let keeping = if args.dry_run { Keeping::DryRun } else { Keeping::Journal(state_dir) };
     let Options { settings, keeping, .. } = Options::new(&plan, keeping);
     run::carry_out(plan, settings, keeping, &args.state, args.reporting.format)
-}
-
-fn bad(message: impl Into<String>) -> Failure {
-    Failure::BadInput(Problem::new(message).into())
 }
 
 fn manifest_for(args: &AskArgs) -> Result<Value, Failure> {
@@ -54,14 +51,13 @@ fn manifest_for(args: &AskArgs) -> Result<Value, Failure> {
         }),
         None => json!({ "path": args.document, "in_place": true }),
     };
-    let document =
-        with(json!({ "id": ASK, "schema": args.schema, "fragment": args.fragment }), place);
+    let document = with(args.reading.document_table(ASK), place);
     Ok(as_table(&json!({
         "version": 1,
         "rules": args.rule,
         "profiles": [profile],
         "bots": [bot],
-        "documents": [as_table(&document)],
+        "documents": [document],
         "briefs": brief,
         "missions": [with(as_table(&args.mission_keys), mission)],
     })))

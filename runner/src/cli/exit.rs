@@ -65,6 +65,10 @@ impl From<Problems> for Failure {
 }
 
 impl Failure {
+    pub fn bad_input(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::BadInput(Problem::new(message).help(help).into())
+    }
+
     pub fn not_done(message: impl Into<String>) -> Self {
         Self::NotDone(Problem::new(message))
     }

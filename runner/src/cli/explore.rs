@@ -1,7 +1,6 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use docmuster::input::Problem;
 use docmuster::manifest::{self, Overrides, Selection};
 use docmuster::report::Inert;
 use docmuster::scenario::{self, Exploring};
@@ -24,13 +23,13 @@ pub fn explore(args: &ExploreArgs) -> Result<Exit, Failure> {
     let plan = manifest::load(&args.manifest, &overrides)?;
     let selection = Selection::new(&plan, &args.filter, &args.tag, None)?;
     if selection.scenarios.is_empty() {
-        let problem = Problem::new("there is no scenario to explore");
+        let message = "there is no scenario to explore";
         let help = if plan.scenarios.is_empty() {
             "add one under `[[scenarios]]`"
         } else {
             "the selection has only missions"
         };
-        return Err(Failure::BadInput(problem.help(help).into()));
+        return Err(Failure::bad_input(message, help));
     }
     let (spinner, last_line) = (ProgressBar::new_spinner(), Mutex::new(Instant::now()));
     let progress = |id: &str, states: usize| {

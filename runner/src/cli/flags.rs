@@ -3,7 +3,7 @@
 use docmuster::input::{Problem, Problems, SourceFile};
 use serde_json::{Value, json};
 
-use super::args::BotKeys;
+use super::args::{BotKeys, ReadingArgs};
 use super::exit::Failure;
 
 /// Without the keys that were not given.
@@ -47,4 +47,12 @@ pub fn bot_table(
         as_table(keys),
         json!({ "id": id, "profile": id, "planner": planner, "command": command }),
     ))
+}
+
+impl ReadingArgs {
+    /// A `[[documents]]` entry that does not say yet where the document is.
+    pub fn document_table(&self, id: &str) -> Value {
+        let schema = self.schema.as_ref().map(|path| path.to_string_lossy());
+        as_table(&json!({ "id": id, "schema": schema, "fragment": self.fragment }))
+    }
 }

@@ -1,5 +1,5 @@
 use docmuster::files::{self, RealPaths};
-use docmuster::input::{Problem, Problems};
+use docmuster::input::Problems;
 use docmuster::manifest::ReportFile;
 use docmuster::report::{self, GoldenFile};
 
@@ -26,9 +26,8 @@ pub fn merge(args: &MergeArgs) -> Result<Exit, Failure> {
     let mut taken: Vec<_> = kept.map(|path| real.of(&files::resolve(&here, path))).collect();
     for path in golden.iter().chain(reports.iter().map(|report| &report.path)) {
         if taken.contains(&real.of(path)) {
-            let problem =
-                Problem::new(format!("`{}` is named for two purposes", files::shown(path)));
-            return Err(Failure::BadInput(problem.help("give each file one").into()));
+            let message = format!("`{}` is named for two purposes", files::shown(path));
+            return Err(Failure::bad_input(message, "give each file one"));
         }
         taken.push(real.of(path));
     }

@@ -1,6 +1,6 @@
 //! Saved profiles.
 
-use docmuster::input::{Problem, Problems};
+use docmuster::input::Problems;
 use docmuster::names::suggest;
 use docmuster::protocol::Profile;
 use docmuster::store::Store;
@@ -37,19 +37,14 @@ pub fn find(id: &str, state: &StateArgs) -> Result<Profile, Failure> {
             true => "save one with `docmuster profile create`".to_owned(),
             false => suggest(id, saved.iter().map(|profile| &*profile.id)),
         };
-        Failure::BadInput(
-            Problem::new(format!("there is no saved profile `{id}`")).help(help).into(),
-        )
+        Failure::bad_input(format!("there is no saved profile `{id}`"), help)
     })
 }
 
 fn create(profile: &Profile, format: ListFormat, state: &StateArgs) -> Result<Exit, Failure> {
     if !Store::open(&state.folder()?)?.create_profile(profile)? {
-        let problem = Problem::new(format!(
-            "the profile `{}` exists already, and was left as it is",
-            profile.id
-        ));
-        return Err(Failure::BadInput(problem.help("choose another id").into()));
+        let message = format!("the profile `{}` exists already, and was left as it is", profile.id);
+        return Err(Failure::bad_input(message, "choose another id"));
     }
     match format {
         ListFormat::Json => output::print_json(profile),

@@ -5,7 +5,6 @@ use std::io::Write;
 use std::time::{Duration, SystemTime};
 
 use docmuster::files::shown;
-use docmuster::input::Problem;
 use docmuster::names::{counted, nearest};
 use docmuster::report::{Inert, describe_usage, write_entry_in_full};
 use docmuster::store::{Pruned, Record, Store};
@@ -40,7 +39,7 @@ pub fn find(state: &StateArgs, id: &str) -> Result<(Store, Record), Failure> {
         Some(near) => format!("did you mean `{near}`?"),
         None => format!("`{}` shows those in {}", state.command("list"), shown(&state.folder()?)),
     };
-    Err(Failure::BadInput(Problem::new(format!("there is no record `{id}`")).help(help).into()))
+    Err(Failure::bad_input(format!("there is no record `{id}`"), help))
 }
 
 fn time(time: SystemTime) -> String {

@@ -168,15 +168,10 @@ pub fn undo(ids: &[String], state: &StateArgs) -> Result<Exit, Failure> {
     }
     found.sort_by_key(|(_, record)| std::cmp::Reverse(record.id));
     if let Some((_, record)) = found.iter().find(|(_, record)| record.is_on_a_copy()) {
-        let problem = Problem::new(format!(
-            "{} worked on a copy of `{}`",
-            described(record),
-            record.document
-        ));
-        return Err(Failure::BadInput(
-            problem
-                .help("only the missions on a document with `in_place` or `url` can be undone")
-                .into(),
+        let message = format!("{} worked on a copy of `{}`", described(record), record.document);
+        return Err(Failure::bad_input(
+            message,
+            "only the missions on a document with `in_place` or `url` can be undone",
         ));
     }
     block_on(async |cancel| {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use docmuster::batch::{self, Answer, Pending};
 use docmuster::files::{RealPaths, shown};
-use docmuster::input::Problem;
 use docmuster::protocol::{Proposal, Thread};
 use docmuster::report::{Inert, write_diff};
 use docmuster::store::{InPlace, Store};
@@ -54,8 +53,8 @@ fn gather(
 fn real_path(path: &Path) -> Result<PathBuf, Failure> {
     let file = std::path::absolute(path).ok().filter(|path| path.is_file());
     file.map(|path| RealPaths::default().of(&path)).ok_or_else(|| {
-        let problem = Problem::new(format!("there is no file `{}`", path.display()));
-        Failure::BadInput(problem.help("name a document, or leave it out to see all").into())
+        let message = format!("there is no file `{}`", path.display());
+        Failure::bad_input(message, "name a document, or leave it out to see all")
     })
 }
 
@@ -134,9 +133,9 @@ fn answer(
     for (_, id) in ids.iter().enumerate().filter(|(at, id)| !ids[..*at].contains(id)) {
         let home = found.iter().find(|(_, it)| it.proposals.iter().any(|it| it.id == *id));
         let Some((store, (file, _))) = store.as_ref().zip(home) else {
-            let problem = Problem::new(format!("there is no pending proposal `{id}`"));
+            let message = format!("there is no pending proposal `{id}`");
             let help = format!("`{}` shows those that there are", state.command("review list"));
-            return Err(Failure::BadInput(problem.help(help).into()));
+            return Err(Failure::bad_input(message, help));
         };
         chosen.push((store, file, id));
     }

@@ -2,7 +2,6 @@ use std::io::Write;
 use std::path::Path;
 
 use docmuster::batch::{self, Keeping, Options, Settings};
-use docmuster::input::Problem;
 use docmuster::manifest::{self, LastResults, Overrides, Plan, Selection};
 use docmuster::names::counted;
 use docmuster::protocol::ReportFormat;
@@ -46,9 +45,9 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
         ("--update-baseline", "baseline", args.update_baseline && plan.baseline.is_none()),
     ] {
         if is_lacking {
-            let problem = Problem::new(format!("`{flag}` has no {key} file to write"));
+            let message = format!("`{flag}` has no {key} file to write");
             let help = format!("add `{key} = \"{key}.json\"` at the top of the manifest");
-            return Err(Failure::BadInput(problem.help(help).into()));
+            return Err(Failure::bad_input(message, help));
         }
     }
     let last = match args.failed {

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 
 use super::args::{BotKeys, DEFAULT_MANIFEST, ProfileKeys, ReadingArgs, StateArgs};
 use super::exit::{Exit, Failure};
-use super::flags::{as_table, bot_table, without_places};
+use super::flags::{as_table, bot_table, with, without_places};
 use super::session::{self, note};
 use super::{output, profile, system};
 
@@ -84,10 +84,6 @@ struct FileArgs {
     state: StateArgs,
 }
 
-fn bad(message: String, help: &str) -> Failure {
-    Failure::BadInput(Problem::new(message).help(help).into())
-}
-
 /// The names of the documents that paths stand for.
 fn names_of(paths: &[PathBuf]) -> Result<Vec<String>, Failure> {
     let (here, mut names) = (std::env::current_dir().unwrap_or_default(), Vec::new());
@@ -104,7 +100,7 @@ fn names_of(paths: &[PathBuf]) -> Result<Vec<String>, Failure> {
         let own = real.of(&path);
         found.retain(|file| real.of(file).starts_with(&own));
         if found.is_empty() {
-            return Err(bad(
+            return Err(Failure::bad_input(
                 format!("there is no Markdown file in `{}`", given.display()),
                 "name another folder, or a file",
             ));
@@ -129,23 +125,21 @@ impl FileArgs {
             && manifest.extension().is_some_and(|it| it == "toml")
         {
             if self.brief.is_some() || schema.is_some() || fragment.is_some() || bot.is_some() {
-                return Err(bad(
-                    "`--brief`, `--schema`, `--fragment` and a bot's flags are for files"
-                        .to_owned(),
+                return Err(Failure::bad_input(
+                    "`--brief`, `--schema`, `--fragment` and a bot's flags are for files",
                     "put them in the manifest",
                 ));
             }
             return Ok(manifest::load(manifest, &overrides)?);
         }
-        let lossy = |path: &PathBuf| path.to_string_lossy().into_owned();
-        let document = |name| {
-            as_table(
-                &json!({ "id": name, "path": name, "in_place": true, "schema": schema.as_ref().map(lossy), "fragment": fragment }),
-            )
+        let document = |name: &String| {
+            with(self.reading.document_table(name), json!({ "path": name, "in_place": true }))
         };
         let documents: Value = names_of(paths)?.iter().map(document).collect();
-        let briefs =
-            self.brief.as_ref().map(|file| [json!({ "id": "brief", "file": lossy(file) })]);
+        let briefs = self
+            .brief
+            .as_ref()
+            .map(|file| [json!({ "id": "brief", "file": file.to_string_lossy() })]);
         let [first, ..] = Profile::built_in();
         let text = toml::to_string(&as_table(
             &json!({ "version": 1, "documents": documents, "briefs": briefs, "profiles": bot.as_ref().map(|_| [first]), "bots": bot.map(|bot| [bot]) }),
@@ -240,13 +234,13 @@ pub fn mcp(args: &McpArgs) -> Result<Exit, Failure> {
     let exit = runtime.block_on(async {
         if let Some(url) = &args.url {
             if url.contains('?') {
-                return Err(bad(
-                    "`--url` has a query".to_owned(),
-                    &format!("leave that out, and put the token in `{}`", args.token_env),
+                return Err(Failure::bad_input(
+                    "`--url` has a query",
+                    format!("leave that out, and put the token in `{}`", args.token_env),
                 ));
             }
             let token = std::env::var(&args.token_env).map_err(|_| {
-                bad(
+                Failure::bad_input(
                     format!("there is no token in `{}`", args.token_env),
                     "set it to what `docmuster serve` printed after `token=`",
                 )
@@ -258,8 +252,8 @@ pub fn mcp(args: &McpArgs) -> Result<Exit, Failure> {
             return Ok(Exit::Passed);
         }
         if args.document.is_dir() || args.document.extension().is_some_and(|it| it == "toml") {
-            return Err(bad(
-                "`mcp` is on one document".to_owned(),
+            return Err(Failure::bad_input(
+                "`mcp` is on one document",
                 "for several, use `serve` and its path /mcp",
             ));
         }
