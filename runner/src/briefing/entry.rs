@@ -86,8 +86,17 @@ pub fn blank_entry(id: &str, document: &DocumentPlan, conclusion: Conclusion) ->
 }
 
 /// The report's entry for a mission that changed nothing.
-pub fn entry(plan: &Plan, mission: &MissionPlan, conclusion: Conclusion) -> Entry {
+pub fn entry(plan: &Plan, mission: &MissionPlan, mut conclusion: Conclusion) -> Entry {
     let bot = mission.task.bot.as_ref();
+    // The mission knows only that its edit was refused, and blames the role.
+    if conclusion.ending == Ending::Stopped(Reason::EditNotAllowed)
+        && bot.is_some_and(|bot| bot.profile.role.may_edit())
+        && plan.documents[mission.document].remote().is_some()
+    {
+        let why = "the server allows no edit: its document is read-only, or the token only reads";
+        let step = conclusion.steps.last_mut().map(|step| &mut step.message);
+        step.into_iter().chain([&mut conclusion.message]).for_each(|it| *it = Some(why.to_owned()));
+    }
     Entry {
         bot: bot.map(|bot| bot.id.clone()),
         participant: bot.map(|bot| bot.profile.id.clone()),

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::project::{Project, append, assert_says, each, eventually, shell_bot, swap};
 use crate::support::relay::{Fate, Relay, TOKEN};
+use crate::support::served::Served;
 
 struct Remote {
     project: Project,
@@ -257,4 +258,18 @@ fn a_redirect_is_not_followed() {
     remote.relay.rule(|_, earlier| if earlier == 0 { Fate::Redirected } else { Fate::Answered });
     assert_says(&remote.run("run", 3), &["redirects"]);
     assert_eq!(remote.relay.calls("get_schema").len(), 1);
+}
+
+#[test]
+fn a_writer_on_a_served_copy_is_not_called_a_reviewer() {
+    let project = Project::new();
+    let server = Served::start(project.manifest(json!({ "missions": [{}] })), "");
+    let ask = "ask doc Go --planner template --template New. --token-env TOKEN --url";
+    for (role, why) in [("writer", "read-only"), ("reviewer", "a reviewer cannot edit")] {
+        let mut command = project.command(&format!("{ask} {} --role {role}", server.url));
+        let said = command.env("TOKEN", &server.token).output().unwrap().stdout;
+        let said = String::from_utf8(said).unwrap();
+        assert_says(&said, &["edit_not_allowed", why]);
+        assert_eq!(said.contains("reviewer"), role == "reviewer", "{said}");
+    }
 }

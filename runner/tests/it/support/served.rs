@@ -9,7 +9,7 @@ use super::project::Project;
 
 pub struct Served {
     child: Child,
-    url: String,
+    pub url: String,
     pub token: String,
 }
 
