@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::Path;
 
@@ -19,6 +20,7 @@ pub fn validate(path: &Path, state: &StateArgs) -> Result<Exit, Failure> {
         ..Overrides::default()
     };
     let plan = manifest::load(path, &overrides)?;
+    warn_of_unsaved_comparisons(&plan);
     let counts = [(plan.missions.len(), "mission"), (plan.scenarios.len(), "scenario")];
     let counts: Vec<String> =
         counts.into_iter().filter(|it| it.0 > 0).map(|(n, noun)| counted(n, noun)).collect();
@@ -55,6 +57,7 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
         false => None,
     };
     let selection = Selection::new(&plan, &args.filter, &args.tag, last)?;
+    warn_of_unsaved_comparisons(&plan);
     let settings = Settings {
         selection: args.shard.into_iter().fold(selection, |all, number| all.shard(&plan, number)),
         jobs: args.jobs.map_or(plan.jobs, Into::into).min(system::most_jobs()),
@@ -87,6 +90,22 @@ pub fn carry_out(
         .await
     })?;
     state.deliver(report.map_err(|error| state.failure(error))?, format)
+}
+
+/// A file that is written looks like the result, but compared bots only ever edit their own copies.
+fn warn_of_unsaved_comparisons(plan: &Plan) {
+    let mut warned = HashSet::new();
+    for mission in plan.missions.iter().filter(|mission| !mission.task.review) {
+        let Some(original) = plan.documents[mission.document].fork_of else { continue };
+        let (original, id) = (&plan.documents[original], &mission.task.id);
+        if (original.output.is_some() || original.in_place) && warned.insert(id) {
+            let file = if original.in_place { "file" } else { "`output`" };
+            session::note(&format!(
+                "warning: `{id}` compares `bots`, so its document's {file} gets none of their edits; \
+                 to keep one's, name it as `bot`"
+            ));
+        }
+    }
 }
 
 fn bless_command(args: &RunArgs) -> String {

@@ -228,6 +228,18 @@ fn each_of_several_bots_gets_its_own_copy_of_what_earlier_missions_made() {
 }
 
 #[test]
+fn an_output_that_lacks_the_edits_of_compared_bots_comes_with_one_warning() {
+    let project = Project::new();
+    let missions = json!([{ "bot": null, "bots": ["writer", "reviewer"] }]);
+    project.manifest(json!({ "missions": missions }));
+    for command in ["validate", "run"] {
+        assert_eq!(project.run(command, 0).stderr.matches("`output` gets none").count(), 1);
+    }
+    project.manifest(json!({ "missions": missions, "documents": [{ "id": "doc", "text": "" }] }));
+    assert_eq!(project.run("validate", 0).stderr, "");
+}
+
+#[test]
 fn bots_on_a_glob_are_needed_file_by_file() {
     let project = Project::new();
     project.write("in/a.md", "Done").write("in/b.md", "").manifest(json!({
