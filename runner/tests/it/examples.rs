@@ -15,7 +15,7 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// A copy of the examples, with each file's text passed through `respell`.
-fn copy(respell: impl Fn(&Path, String) -> String) -> (Project, Vec<String>) {
+pub fn copy(respell: impl Fn(&Path, String) -> String) -> (Project, Vec<String>) {
     let (project, mut manifests) = (Project::new(), Vec::new());
     for file in ["manifests", "briefs", "profiles", "golden"]
         .iter()

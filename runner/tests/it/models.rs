@@ -14,7 +14,7 @@ use docmuster::model::Schema;
 use docmuster::protocol::{ContextView, DocumentView, MissionView, Request, Usage};
 use serde_json::{Value, json};
 
-use crate::support::project::Project;
+use crate::support::project::{Project, all_said};
 
 const SERVICES: [&str; 2] = ["openai", "anthropic"];
 const OWN_KEY: &str = "own-secret";
@@ -41,9 +41,7 @@ fn run_with_keys(project: &Project) -> Command {
 /// Gives the first mission's entry and all that was printed, and sees that no key got anywhere.
 #[track_caller]
 fn outcome(project: &Project, command: &mut Command, exit: i32) -> (Value, String) {
-    let output = command.output().unwrap();
-    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert_eq!(output.status.code(), Some(exit), "{said}");
+    let said = all_said(command.output().unwrap(), exit);
     let stored = crate::examples::files_in(&project.path(".docmuster"));
     let written = stored.into_iter().chain(["r.json", "out.md"].map(|name| project.path(name)));
     let texts =

@@ -4,7 +4,9 @@ use std::os::unix::process::ExitStatusExt;
 
 use serde_json::{Value, json};
 
-use crate::support::project::{Project, append, assert_says, each, eventually, shell_bot, swap};
+use crate::support::project::{
+    Project, all_said, append, assert_says, each, eventually, shell_bot, swap,
+};
 use crate::support::relay::{Fate, Relay, TOKEN};
 use crate::support::served::Served;
 
@@ -35,8 +37,7 @@ impl Remote {
     #[track_caller]
     fn run(&self, arguments: &str, exit: i32) -> String {
         let output = self.project.command(arguments).env("TOKEN", TOKEN).output().unwrap();
-        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert_eq!(output.status.code(), Some(exit), "{said}");
+        let said = all_said(output, exit);
         assert!(!said.contains(TOKEN), "{said}");
         said
     }
@@ -267,8 +268,7 @@ fn a_writer_on_a_served_copy_is_not_called_a_reviewer() {
     let ask = "ask doc Go --planner template --template New. --token-env TOKEN --url";
     for (role, why) in [("writer", "read-only"), ("reviewer", "a reviewer cannot edit")] {
         let mut command = project.command(&format!("{ask} {} --role {role}", server.url));
-        let said = command.env("TOKEN", &server.token).output().unwrap().stdout;
-        let said = String::from_utf8(said).unwrap();
+        let said = all_said(command.env("TOKEN", &server.token).output().unwrap(), 1);
         assert_says(&said, &["edit_not_allowed", why]);
         assert_eq!(said.contains("reviewer"), role == "reviewer", "{said}");
     }

@@ -1,10 +1,10 @@
 //! A scratch folder in which the binary is run.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
+use std::{env, fs};
 
 use serde_json::{Value, json};
 
@@ -78,12 +78,24 @@ impl Project {
 
     /// `arguments` are split like a shell's words.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(assert_cmd::cargo::cargo_bin!("docmuster"));
+        let mut command = self.program(binary());
+        command.args(shlex::split(arguments).unwrap());
         command
-            .args(shlex::split(arguments).unwrap())
-            .current_dir(self.0.path())
-            .stdin(Stdio::null());
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+    }
+
+    /// A shell that stops at the first failure, and has the binary on its `PATH`.
+    pub fn shell(&self, script: &str) -> Command {
+        let path =
+            format!("{}:{}", binary().parent().unwrap().display(), env::var("PATH").unwrap());
+        let mut command = self.program(Path::new("sh"));
+        command.args(["-ec", script]).env("PATH", path);
+        command
+    }
+
+    fn program(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).stdin(Stdio::null());
+        command.env_clear().env("PATH", env::var_os("PATH").unwrap());
         command
     }
 
@@ -101,10 +113,7 @@ impl Project {
     #[track_caller]
     pub fn go(&self, child: Child, exit: i32) -> String {
         self.write("go", "");
-        let output = child.wait_with_output().unwrap();
-        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert_eq!(output.status.code(), Some(exit), "{said}");
-        said
+        all_said(child.wait_with_output().unwrap(), exit)
     }
 
     /// Kills a command once it has paused, and lets its bot go.
@@ -148,6 +157,18 @@ impl Project {
     pub fn column(&self, arguments: &str, exit: i32, field: &str) -> Value {
         each(&self.report(arguments, exit)["missions"], field)
     }
+}
+
+fn binary() -> &'static Path {
+    assert_cmd::cargo::cargo_bin!("docmuster")
+}
+
+/// Both streams of a program that had to exit with this code.
+#[track_caller]
+pub fn all_said(output: Output, exit: i32) -> String {
+    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(exit), "{said}");
+    said
 }
 
 pub fn each(list: &Value, field: &str) -> Value {
