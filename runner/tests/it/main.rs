@@ -17,6 +17,7 @@ mod html;
 mod in_place;
 mod journal;
 mod kills;
+mod manual;
 mod merging;
 mod missions;
 mod mistakes;
