@@ -1,4 +1,5 @@
-//! Bundles the browser workspace for the feature `editor`. Without that, nothing here needs Node.
+//! Sets how the binary is linked, and bundles the browser workspace for the feature `editor`. Without
+//! that, nothing here needs Node.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,6 +10,10 @@ const SOURCES: [&str; 6] =
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    if reads_packed_relocations() {
+        // The plain table is 800 kB, which every start would read.
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
     if env::var_os("CARGO_FEATURE_EDITOR").is_none() {
         return;
     }
@@ -18,6 +23,15 @@ fn main() {
         let needs = "npm and Node 20.19+ or 22.12+";
         println!("cargo::error=cannot build the editor, which needs {needs}: {error}");
     }
+}
+
+/// glibc does from 2.36 on. Another machine's cannot be asked.
+fn reads_packed_relocations() -> bool {
+    let minor_version = || {
+        let said = Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?.stdout;
+        String::from_utf8(said).ok()?.trim().strip_prefix("glibc 2.")?.parse::<u32>().ok()
+    };
+    env::var_os("HOST") == env::var_os("TARGET") && minor_version() >= Some(36)
 }
 
 /// Works on a copy, since a build may write only to its own folder.

@@ -6,6 +6,7 @@ mod cli;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-fn main() -> std::process::ExitCode {
-    cli::main()
+fn main() {
+    // All output has been flushed. A plain return would let the allocator tidy up first, in vain.
+    signal_hook::low_level::exit(cli::main() as i32)
 }

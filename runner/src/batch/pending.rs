@@ -54,14 +54,8 @@ pub fn pending(store: &Store, document: &Awaiting) -> Result<Pending, RunError> 
 pub async fn answer(store: &Store, file: &InPlace, answer: &Answer) -> Result<(), RunError> {
     let in_place = [(0, file.clone())];
     let _held = hold(&in_place)?;
-    let journal = store.begin(&NewRun {
-        manifest: &file.path,
-        work: &Work::Answer(answer.clone()),
-        records: Vec::new(),
-        in_place: &in_place,
-        supersedes: false,
-        inherits: &[],
-    })?;
+    let journal =
+        store.begin(&NewRun::holding(&file.path, &Work::Answer(answer.clone()), &in_place))?;
     finish_answer(journal, file, answer, Attempt::First).await
 }
 

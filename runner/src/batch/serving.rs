@@ -44,14 +44,8 @@ impl Served {
             }
         }
         let _held = HeldFiles::take(&paths, holder)?;
-        let new = NewRun {
-            manifest: &plan.origin,
-            work: &Work::Serve,
-            records: Vec::new(),
-            in_place: &files,
-            supersedes: false,
-            inherits: &inherits,
-        };
+        let new =
+            NewRun { inherits: &inherits, ..NewRun::holding(&plan.origin, &Work::Serve, &files) };
         let journal = store.begin(&new)?.into();
         Ok((Self { journal, files, _held }, problems))
     }

@@ -1,5 +1,6 @@
 //! Which missions on one document have to wait for which.
 
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -75,38 +76,40 @@ impl Sharing {
         is_selected: impl Fn(usize) -> bool,
         root: Option<&Node>,
     ) -> Self {
-        let (mut sections, mut waits) = (Vec::<(Range<usize>, Turns)>::new(), Vec::new());
-        let mut located = Vec::<(&Scope, Option<Range<usize>>)>::new();
-        let (mut selected, mut found) = (Vec::new(), Vec::new());
+        let (mut located, mut selected, mut found) = (HashMap::new(), Vec::new(), Vec::new());
         for (&index, task) in missions.iter().map(|index| (index, &plan.missions[*index].task)) {
             let Some(scope) = &task.scope else { continue };
-            let known =
-                located.iter().position(|(other, _)| other.is_same(scope)).unwrap_or_else(|| {
-                    let range = root.and_then(|root| scope.locate(root).ok());
-                    found.extend(range.is_some().then_some(index));
-                    located.push((scope, range));
-                    located.len() - 1
-                });
-            selected.extend(is_selected(index).then(|| (index, known, task.may_edit())));
+            let range = located.entry(scope.headings()).or_insert_with(|| {
+                root.and_then(|root| scope.locate(root).ok()).inspect(|_| found.push(index))
+            });
+            selected.extend(is_selected(index).then(|| (index, range.clone(), task.may_edit())));
         }
-        let is_alone = |range: &Range<usize>| {
-            let mut others = located.iter().filter_map(|(_, other)| other.as_ref());
-            others.all(|other| other == range || !Scope::overlap(other, range))
-        };
-        for (index, known, writes) in selected {
-            let range = located[known].1.clone().filter(is_alone).unwrap_or(0..usize::MAX);
-            let overlapping = sections.iter().filter(|(other, _)| Scope::overlap(other, &range));
-            waits.extend(
-                overlapping
-                    .flat_map(|(_, turns)| turns.blocking(writes))
-                    .map(|earlier| (earlier, index)),
-            );
-            match sections.iter_mut().find(|(other, _)| *other == range) {
-                Some((_, turns)) => turns,
-                None => &mut sections.push_mut((range, Turns::default())).1,
-            }
-            .take(index, writes);
+        let alone = alone_among(located.into_values().flatten().collect());
+        // By the start of their body, and None for the whole.
+        let (mut sections, mut waits) = (BTreeMap::<Option<usize>, Turns>::new(), Vec::new());
+        for (index, range, writes) in selected {
+            let own = range.map(|range| range.start).filter(|start| alone.contains(start));
+            let overlapping: Vec<&Turns> = match own {
+                Some(_) => [None, own].iter().filter_map(|key| sections.get(key)).collect(),
+                None => sections.values().collect(),
+            };
+            let earlier = overlapping.into_iter().flat_map(|turns| turns.blocking(writes));
+            waits.extend(earlier.map(|earlier| (earlier, index)));
+            sections.entry(own).or_default().take(index, writes);
         }
         Self { waits, found }
     }
+}
+
+/// The starts of the bodies that neither hold another nor lie within one.
+fn alone_among(mut bodies: Vec<Range<usize>>) -> HashSet<usize> {
+    bodies.sort_by_key(|body| body.start);
+    bodies.dedup();
+    let mut reach = None;
+    let mut is_alone = |&(at, body): &(usize, &Range<usize>)| {
+        let is_within = reach.is_some_and(|reach| body.start <= reach);
+        reach = reach.max(Some(body.end));
+        !is_within && bodies.get(at + 1).is_none_or(|next| !Scope::overlap(body, next))
+    };
+    bodies.iter().enumerate().filter(|it| is_alone(it)).map(|(_, body)| body.start).collect()
 }

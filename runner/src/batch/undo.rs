@@ -19,14 +19,11 @@ pub async fn undo(store: &Store, record: &Record) -> Result<Option<TakenBack>, R
     }
     let (in_place, participant) = ([(0, file)], record.participant.clone().unwrap_or_default());
     let _held = hold(&in_place)?;
-    let journal = store.begin(&NewRun {
-        manifest: &record.manifest,
-        work: &Work::Undo { record: record.id, participant: participant.clone() },
-        records: Vec::new(),
-        in_place: &in_place,
-        supersedes: false,
-        inherits: &[],
-    })?;
+    let journal = store.begin(&NewRun::holding(
+        &record.manifest,
+        &Work::Undo { record: record.id, participant: participant.clone() },
+        &in_place,
+    ))?;
     finish_undo(journal, &in_place[0].1, (&participant, record.id), false).await.map(Some)
 }
 

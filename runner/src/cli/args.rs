@@ -32,7 +32,9 @@ pub struct Cli {
     pub command: Command,
 }
 
+// Setting up the flags of every command would take a fifth of the time of a small check.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Run a manifest's missions, report on them and compare with the golden file
     #[command(after_help = examples!("run", "run nightly.toml --filter 'risks*' --dry-run"))]

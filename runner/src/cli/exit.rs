@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::Write;
-use std::process::ExitCode;
+
 use std::sync::Arc;
 
 use docmuster::input::{Problem, Problems, SourceFile};
@@ -49,12 +49,6 @@ fn has_only_awaited_people(report: &Report) -> bool {
         && report.entries().all(is_settled)
 }
 
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
-    }
-}
-
 impl From<Problems> for Failure {
     fn from(problems: Problems) -> Self {
         match problems.0.first() {
@@ -78,7 +72,12 @@ impl Failure {
             Self::BadInput(problems) => (problems.0, Exit::BadInput),
             Self::NotDone(problem) => (vec![problem], Exit::NotDone),
         };
-        let mut text = render(&problems);
+        // Showing one takes a pass through its file.
+        const MOST_SHOWN: usize = 100;
+        let mut text = render(&problems[..problems.len().min(MOST_SHOWN)]);
+        if problems.len() > MOST_SHOWN {
+            text += &format!("These are the first {MOST_SHOWN} of ");
+        }
         if problems.len() > 1 {
             text += &format!("{}; nothing was run\n", counted(problems.len(), "mistake"));
         }

@@ -22,13 +22,12 @@ mod show;
 mod system;
 
 use std::io::Write;
-use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
 use args::{Cli, Command};
 
-pub fn main() -> ExitCode {
+pub fn main() -> exit::Exit {
     let result = match Cli::parse().command {
         Command::Run(args) => run::run(&args),
         Command::Check(args) => check::check(args),
@@ -52,7 +51,7 @@ pub fn main() -> ExitCode {
         Command::Init { dir } => init::init(&dir),
         Command::Show { document, format, reading } => show::show(&document, format, &reading),
     };
-    result.unwrap_or_else(|failure| failure.print()).into()
+    result.unwrap_or_else(|failure| failure.print())
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<exit::Exit, exit::Failure> {

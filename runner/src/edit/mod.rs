@@ -46,17 +46,22 @@ pub fn change_for(document: &Document, edits: &[Edit]) -> Result<Change, Refusal
     Ok(change)
 }
 
+/// The change to a whole document for edits that were planned on it, or on one scope of it.
+pub fn change_within(
+    document: &Document,
+    scope: Option<&Scope>,
+    edits: &[Edit],
+) -> Result<Change, Refusal> {
+    scope.map_or_else(|| change_for(document, edits), |scope| scope.change_for(document, edits))
+}
+
 /// A copy of the document with the edits made.
 pub fn edited(
     document: &Document,
     scope: Option<&Scope>,
     edits: &[Edit],
 ) -> Result<Document, Refusal> {
-    let change = match scope {
-        Some(scope) => scope.change_for(document, edits),
-        None => change_for(document, edits),
-    };
     let mut result = document.clone();
-    result.apply(&change?)?;
+    result.apply(&change_within(document, scope, edits)?)?;
     Ok(result)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Cause, Refusal, batch, rebuild};
 use crate::format::Document;
-use crate::model::{Block, Change, HeadingMatcher, Miss, Node, NodeType, Target};
+use crate::model::{Block, Change, HeadingMatcher, HeadingText, Miss, Node, NodeType, Target};
 use crate::protocol::Edit;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,7 +76,12 @@ impl Scope {
         if touched().any(|block| block.level().is_some()) {
             let mut after = root.clone();
             change.apply(&mut after);
-            let apart = self.others.iter().filter(|other| {
+            let headings: Vec<_> =
+                touched().filter(|it| it.level().is_some()).map(|it| HeadingText::of(it)).collect();
+            let is_named = |other: &&Self| {
+                other.headings().iter().any(|it| headings.iter().any(|text| it.matches(text)))
+            };
+            let apart = self.others.iter().filter(is_named).filter(|other| {
                 other.locate(root).is_ok_and(|range| !Self::overlap(&range, &body))
             });
             if let Some(miss) = apart.chain([self]).find_map(|scope| scope.locate(&after).err()) {

@@ -7,14 +7,17 @@ const CONTEXT: usize = 2;
 /// A unified diff without file names. Line ends and a byte-order mark take no part, so the diff is
 /// the same in any checkout.
 pub fn unified_diff(old: &str, new: &str) -> String {
-    let (old, new) = (lines(old), lines(new));
+    let (start, [old, new]) = around_changes([old, new].map(crate::files::without_bom));
+    let skipped = count_lines(start);
+    let [old, new] = [old, new].map(|text| super::markdown::lines(text).collect::<Vec<_>>());
     let hunks = line_hunks(&old, &new);
     let mut diff = String::new();
     for group in hunks.chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT) {
         let Hunk { old: from, new: to } = group[0].through(&group[group.len() - 1]);
         let (before, after) = (from.start.min(CONTEXT), (old.len() - from.end).min(CONTEXT));
-        let header =
-            |start: usize, count: usize| format!("{},{count}", start + usize::from(count > 0));
+        let header = |start: usize, count: usize| {
+            format!("{},{count}", skipped + start + usize::from(count > 0))
+        };
         let _ = writeln!(
             diff,
             "@@ -{} +{} @@",
@@ -71,8 +74,29 @@ fn next_agreement(old: &[&str], new: &[&str]) -> Option<(usize, usize)> {
     })
 }
 
-fn lines(text: &str) -> Vec<&str> {
-    super::markdown::lines(crate::files::without_bom(text)).collect()
+fn count_lines(text: &str) -> usize {
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => super::markdown::lines(text).count(),
+        None => memchr::memchr_iter(b'\n', text.as_bytes()).count(),
+    }
+}
+
+/// Gives lines that both texts begin with, and each text from there to well past its last change.
+/// Most of a long file is then passed over at the speed of comparing bytes.
+pub fn around_changes([old, new]: [&str; 2]) -> (&str, [&str; 2]) {
+    const STRIDE: usize = 1024;
+    /// More than a comparison looks ahead.
+    const LINES_AFTER: usize = 200;
+    let same = |(a, b): &(&[u8], &[u8])| a == b;
+    let (a, b) = (old.as_bytes(), new.as_bytes());
+    let front =
+        STRIDE * a.chunks_exact(STRIDE).zip(b.chunks_exact(STRIDE)).take_while(same).count();
+    let start = memchr::memrchr_iter(b'\n', &a[..front]).nth(CONTEXT).map_or(0, |at| at + 1);
+    let ends = a[front..].rchunks_exact(STRIDE).zip(b[front..].rchunks_exact(STRIDE));
+    let back = &a[a.len() - STRIDE * ends.take_while(same).count()..];
+    let spare =
+        memchr::memchr_iter(b'\n', back).nth(LINES_AFTER).map_or(0, |at| back.len() - at - 1);
+    (&old[..start], [old, new].map(|text| &text[start..text.len() - spare]))
 }
 
 #[cfg(test)]
@@ -97,6 +121,15 @@ mod tests {
         new.remove(295);
         new.insert(0, "c");
         assert_eq!(line_hunks(&old, &new), differences(&old, &new));
+    }
+
+    #[test]
+    fn a_change_amid_a_long_file_has_its_line_numbers() {
+        for end in ["\n", "\r\n", "\r"] {
+            let old: String = (1..9000).map(|number| format!("é{number}{end}")).collect();
+            let diff = unified_diff(&old, &old.replace("é5000", "x"));
+            assert_eq!(diff, "@@ -4998,5 +4998,5 @@\n é4998\n é4999\n-é5000\n+x\n é5001\n é5002\n");
+        }
     }
 
     #[test]

@@ -23,7 +23,7 @@ mod tidy;
 
 pub use crate::model::{Conflict, Overlap};
 pub use additions::{AdditionError, Additions};
-pub use diff::unified_diff;
+pub use diff::{around_changes, unified_diff};
 pub use document::{Document, ReadError, Reading, Unwritable};
 pub use file_type::{FileType, load_schema};
 pub use front_matter::{FrontMatterError, unfenced, with_key};

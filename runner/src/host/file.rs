@@ -287,11 +287,11 @@ impl Host {
         let event = Event::Saving { draft: draft.name(), missions };
         self.record([Write::Event { event, content: Some(content.clone()), update: None }]);
         // A server saves many files at a time, and they can share a commit with the typing.
-        let is_serving = {
+        let can_wait = {
             let state = self.state_as_it_is()?;
-            state.live.is_some() && !state.is_sealed
+            state.live.as_ref().is_some_and(|live| !live.is_awaited) && !state.is_sealed
         };
-        if is_serving {
+        if can_wait {
             self.journal.durable_soon().await?
         } else {
             self.journal.durable().await?

@@ -26,6 +26,8 @@ const MOST_DELETIONS: usize = 8;
 pub(super) struct Live {
     /// What its records call the document.
     pub name: String,
+    /// Someone waits for the save that is under way.
+    pub is_awaited: bool,
     /// The Y.Doc has updates that the tree lacks.
     is_behind: bool,
     /// The revision that the file has.
@@ -159,6 +161,7 @@ impl Host {
             (Some(state.revisions.current.revision), vec![state.replica()?.state()]);
         state.live = Some(Live {
             name: name.to_owned(),
+            is_awaited: false,
             is_behind: false,
             saved,
             updates,
@@ -356,7 +359,8 @@ impl Host {
     }
 
     /// Merges the file and the document, and saves the result. Then the journal forgets how it got there.
-    pub async fn sync_file(&self) -> Result<(), super::SaveFailure> {
+    pub async fn sync_file(&self, is_awaited: bool) -> Result<(), super::SaveFailure> {
+        self.state_as_it_is()?.live()?.is_awaited = is_awaited;
         self.keep_stranded(&mut *self.state()?)?;
         let revision = self.state()?.revisions.current.revision;
         let saved = self.save().await;

@@ -1,11 +1,13 @@
 //! A document in memory: its revision, those of its scopes, and the work that can still be undone.
 
+use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::timeline::Timeline;
 use crate::edit::{self, Refusal, Scope};
 use crate::format::{Conflict, Document, Overlap, unified_diff};
-use crate::model::{Block, Change, Miss};
+use crate::model::{Block, Change, HeadingMatcher, Miss};
 use crate::protocol::Edit;
 
 /// A document, or one scope of it, at one revision. Holding a whole document costs the next edit a
@@ -22,8 +24,18 @@ pub struct Revisions {
     /// Those who have edited and not ended, in the order in which they began.
     open: Vec<Author>,
     timeline: Timeline,
-    /// Each scope that has been read, with its blocks and the revision since which it has had them.
-    scopes: Vec<(Scope, Vec<Block>, u64)>,
+    /// Each scope that has been read, by its headings. Copies share it until one reads another.
+    scopes: Arc<HashMap<Vec<HeadingMatcher>, Seen>>,
+}
+
+#[derive(Clone)]
+struct Seen {
+    blocks: Vec<Block>,
+    /// The revision since which it has had them.
+    since: u64,
+    /// Where they were at the revision `at`.
+    range: Range<usize>,
+    at: u64,
 }
 
 #[derive(Clone)]
@@ -37,7 +49,7 @@ struct Author {
 impl Revisions {
     pub fn new(document: Arc<Document>, revision: u64) -> Self {
         let current = Snapshot { revision, document };
-        Self { current, open: Vec::new(), timeline: Timeline::default(), scopes: Vec::new() }
+        Self { current, open: Vec::new(), timeline: Timeline::default(), scopes: Arc::default() }
     }
 
     pub fn document(&self) -> &Arc<Document> {
@@ -46,23 +58,28 @@ impl Revisions {
 
     /// A scope's revision moves only when its own blocks change.
     pub fn revision(&mut self, scope: Option<&Scope>) -> Result<u64, Miss> {
-        let (Snapshot { revision, document }, Some(scope)) = (&self.current, scope) else {
-            return Ok(self.current.revision);
-        };
-        let blocks = &document.tree().children()[scope.locate(document.tree())?];
-        let seen = self.scopes.iter().position(|(other, ..)| other.is_same(scope));
-        if let Some((.., since)) =
-            seen.map(|seen| &self.scopes[seen]).filter(|(_, old, _)| old == blocks)
-        {
-            return Ok(*since);
+        scope.map_or(Ok(self.current.revision), |scope| Ok(self.see(scope)?.1))
+    }
+
+    /// Gives where a scope is, and its revision.
+    fn see(&mut self, scope: &Scope) -> Result<(Range<usize>, u64), Miss> {
+        let (Snapshot { revision, document }, seen) =
+            (&self.current, self.scopes.get(scope.headings()));
+        if let Some(seen) = seen.filter(|seen| seen.at == *revision) {
+            return Ok((seen.range.clone(), seen.since));
         }
-        seen.map(|seen| self.scopes.swap_remove(seen));
-        self.scopes.push((scope.clone(), blocks.to_vec(), *revision));
-        Ok(*revision)
+        let range = scope.locate(document.tree())?;
+        let blocks = document.tree().children()[range.clone()].to_vec();
+        let since = seen.filter(|seen| seen.blocks == blocks).map_or(*revision, |seen| seen.since);
+        let seen = Seen { blocks, since, range: range.clone(), at: *revision };
+        Arc::make_mut(&mut self.scopes).insert(scope.headings().to_vec(), seen);
+        Ok((range, since))
     }
 
     pub fn read(&mut self, scope: Option<&Scope>) -> Result<Snapshot, Miss> {
-        Ok(Snapshot { revision: self.revision(scope)?, document: within(self.document(), scope)? })
+        let Some(scope) = scope else { return Ok(self.current.clone()) };
+        let (range, revision) = self.see(scope)?;
+        Ok(Snapshot { revision, document: self.document().part(range).into() })
     }
 
     /// Makes all of the edits or none, as the next revision.
@@ -72,10 +89,7 @@ impl Revisions {
         scope: Option<&Scope>,
         edits: &[Edit],
     ) -> Result<Change, Refusal> {
-        let change = match scope {
-            Some(scope) => scope.change_for(self.document(), edits)?,
-            None => edit::change_for(self.document(), edits)?,
-        };
+        let change = edit::change_within(self.document(), scope, edits)?;
         let known = self.open.iter().position(|open| open.number == author);
         let is_untouched = known.is_none_or(|known| self.is_untouched(known));
         let before = self.timeline.needs_turn(Some(author)).then(|| self.document().clone());
@@ -83,7 +97,7 @@ impl Revisions {
         before.into_iter().for_each(|it| self.timeline.add_turn(Some(author), scope.is_some(), it));
         self.current.revision += 1;
         // So that the edit's receipt does not depend on when the scope was first read.
-        self.scopes.retain(|(seen, ..)| !scope.is_some_and(|scope| scope.is_same(seen)));
+        scope.and_then(|scope| Arc::make_mut(&mut self.scopes).remove(scope.headings()));
         let latest = self.revision(scope).ok().filter(|_| is_untouched);
         match known {
             Some(known) => self.open[known].latest = latest,
@@ -159,7 +173,7 @@ impl Revisions {
             None => self.without(author).ok().or_else(|| self.timeline.before(author).cloned()),
         };
         let Some(before) = before.filter(|_| self.is_open(author)) else { return String::new() };
-        match (within(&before, scope), within(self.document(), scope)) {
+        match (within(&before, scope), self.read(scope).map(|now| now.document)) {
             (Ok(before), Ok(after)) => unified_diff(&before.text(), &after.text()),
             _ => unified_diff(&before.text(), &self.document().text()),
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::HostError;
 use super::timeline::{Part, Rebase};
-use crate::format::{Document, FileType};
+use crate::format::{Document, FileType, around_changes};
 use crate::model::{Digest, differences};
 use crate::store::{RecordId, Version, Write};
 
@@ -30,8 +30,9 @@ fn text_of(document: &Document) -> String {
 }
 
 fn patch(old: &str, new: &str) -> Patch {
-    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let (mut line, mut at) = (0, 0);
+    let (same, texts) = around_changes([old, new]);
+    let [old, new] = texts.map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let (mut line, mut at) = (0, same.len());
     let changes = differences(&old, &new).into_iter().map(|hunk| {
         at += old[line..hunk.old.start].iter().map(|line| line.len()).sum::<usize>();
         line = hunk.old.start;

@@ -17,6 +17,8 @@ pub struct Reader {
     inputs: Inputs,
 }
 
+const MOST_SUGGESTIONS: usize = 100;
+
 impl Reader {
     pub fn new(name: &str, text: &str, syntax: Syntax) -> Result<Self, Problem> {
         let text = files::without_bom(text).to_owned();
@@ -197,7 +199,12 @@ impl<'a> Field<'a> {
     /// Notes that this text names no `what`, and suggests one of the names that exist.
     pub fn unknown<'n, T>(self, what: &str, known: impl IntoIterator<Item = &'n str>) -> Option<T> {
         let typed = self.text()?;
-        self.reject(format!("unknown {what} `{typed}`"), names::suggest(typed, known))
+        // Each suggestion goes through all the names, and nobody reads this far.
+        let help = match self.reader.problems.borrow().len() {
+            ..MOST_SUGGESTIONS => names::suggest(typed, known),
+            _ => "check its spelling".to_owned(),
+        };
+        self.reject(format!("unknown {what} `{typed}`"), help)
     }
 
     pub fn items(self) -> Option<impl ExactSizeIterator<Item = Self>> {

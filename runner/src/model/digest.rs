@@ -55,10 +55,6 @@ impl Encoder {
     fn text(&mut self, text: &str) {
         self.length(text.len());
         self.pending.extend_from_slice(text.as_bytes());
-        if self.pending.len() >= CHUNK {
-            self.hasher.update(&self.pending);
-            self.pending.clear();
-        }
     }
 
     fn head(&mut self, name: &str, attrs: &Attrs) {
@@ -84,6 +80,10 @@ impl Encoder {
     }
 
     fn node(&mut self, node: &Node) {
+        if self.pending.len() >= CHUNK {
+            self.hasher.update(&self.pending);
+            self.pending.clear();
+        }
         self.head(node.kind.name(), &node.attrs);
         match &node.content {
             Content::Leaf => {}

@@ -1,6 +1,7 @@
 //! How headings are recognised, and how far their sections reach.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use regex::{Regex, RegexBuilder};
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -70,6 +71,20 @@ impl HeadingMatcher {
         }
     }
 
+    /// Rules out most headings without putting their words in order.
+    pub fn matches_node(&self, heading: &Node) -> bool {
+        if let (Self::Title(HeadingText { plain, folded: None }), Some(inline)) =
+            (self, heading.inline())
+        {
+            let ends = plain.bytes().rev().zip(inline.text().bytes().rev());
+            let mut plain_ends = ends.take_while(|(_, own)| own.is_ascii_graphic());
+            if plain_ends.any(|(wanted, own)| !wanted.eq_ignore_ascii_case(&own)) {
+                return false;
+            }
+        }
+        self.matches(&HeadingText::of(heading))
+    }
+
     pub fn as_title(&self) -> Option<&str> {
         match self {
             Self::Title(title) => Some(&title.plain),
@@ -84,6 +99,19 @@ impl PartialEq for HeadingMatcher {
             (Self::Title(a), Self::Title(b)) => a.is_same(b),
             (Self::Pattern(a), Self::Pattern(b)) => a.as_str() == b.as_str(),
             _ => false,
+        }
+    }
+}
+
+impl Eq for HeadingMatcher {}
+
+impl Hash for HeadingMatcher {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Title(title) => {
+                title.folded.as_ref().unwrap_or(&title.plain).to_ascii_lowercase().hash(state)
+            }
+            Self::Pattern(pattern) => pattern.as_str().hash(state),
         }
     }
 }

@@ -174,8 +174,11 @@ impl<'a> Place<'a> {
 
     fn section(self, wanted: &HeadingMatcher) -> Result<Self, Miss> {
         let texts = || self.headings().map(|(index, node)| (index, HeadingText::of(node)));
-        let matching: Vec<usize> =
-            texts().filter(|(_, text)| wanted.matches(text)).map(|(index, _)| index).collect();
+        let matching: Vec<usize> = self
+            .headings()
+            .filter(|(_, node)| wanted.matches_node(node))
+            .map(|(index, _)| index)
+            .collect();
         let section = || match self.heading {
             Some(_) => format!("{wanted} in {}", self.describe()),
             None => wanted.to_string(),

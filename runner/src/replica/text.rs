@@ -40,7 +40,8 @@ impl Writer<'_, '_> {
                 match part {
                     // Most text is one plain piece, which needs no more than this.
                     [only] if only.marks.is_empty() => text.insert(self.txn, 0, only.text),
-                    _ => self.insert_text(&text, 0, part),
+                    // Marking a piece copies all the text after it, so a long text goes in by parts.
+                    _ => part.rchunks(1024).for_each(|some| self.insert_text(&text, 0, some)),
                 }
                 continue;
             };

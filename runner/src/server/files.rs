@@ -12,6 +12,7 @@ use tokio::time::Instant;
 use super::Server;
 use super::room::{News, Room};
 use super::socket::KEEP_ALIVE;
+use super::tools::Saving;
 use crate::host::SaveFailure;
 use crate::wire::Message;
 
@@ -63,9 +64,12 @@ impl Server {
                 if is_saving || has_changed && !watch.has_trouble {
                     watch.saved = if is_saving { look } else { watch.saved };
                     let (server, room) = (self.clone(), room.clone());
-                    due.push(
-                        async move { (room.number, server.sync_file(&room, is_saving).await) },
-                    );
+                    due.push(async move {
+                        (
+                            room.number,
+                            server.sync_file(&room, is_saving.then_some(Saving::Soon)).await,
+                        )
+                    });
                 }
             }
             let mut synced = futures_util::stream::iter(due).buffer_unordered(MOST_AT_ONCE);
@@ -80,10 +84,13 @@ impl Server {
     }
 
     /// Takes in the file, and perhaps saves it. False if there was trouble, which is told.
-    pub(super) async fn sync_file(&self, room: &Arc<Room>, is_saving: bool) -> bool {
+    pub(super) async fn sync_file(&self, room: &Arc<Room>, saving: Option<Saving>) -> bool {
         let (host, Some(_)) = (&room.host, &room.path) else { return true };
         let mut said = room.trouble.lock().await;
-        let synced = if is_saving { host.sync_file().await } else { host.look_at_file().await };
+        let synced = match saving {
+            Some(saving) => host.sync_file(saving == Saving::AtOnce).await,
+            None => host.look_at_file().await,
+        };
         let is_conflict = matches!(synced, Err(SaveFailure::Conflict(_)));
         let problem = match synced {
             Ok(()) => None,
@@ -103,7 +110,7 @@ impl Server {
         self.pump.stir(room);
         let is_in_step = problem.is_none();
         // A look that goes well says nothing of whether the file can be saved.
-        if (is_saving || !is_in_step) && *said != problem {
+        if (saving.is_some() || !is_in_step) && *said != problem {
             problem.iter().for_each(|problem| (self.notice)(problem));
             room.company().announce(&match problem.as_deref() {
                 Some(message) if is_conflict => News::Conflict { message },

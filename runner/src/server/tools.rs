@@ -85,7 +85,7 @@ impl Server {
         }
         // The caller may just have written the file itself.
         if !matches!(tool, Tool::GetSchema | Tool::GetReceipt | Tool::SetPresence) {
-            self.sync_file(&room, false).await;
+            self.sync_file(&room, None).await;
         }
         if json!(claimed).to_string().len() > MOST_PROFILE {
             return Err(CallError::BadRequest(format!(
@@ -106,7 +106,7 @@ impl Server {
         let is_saving =
             saving == Saving::AtOnce && !tool.only_reads() && call.room.host.has_unsaved();
         if is_saving
-            && !self.sync_file(&call.room, true).await
+            && !self.sync_file(&call.room, Some(saving)).await
             && let Ok(result) = &mut result
         {
             result["warning"] = json!(*call.room.trouble.lock().await);

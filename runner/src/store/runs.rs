@@ -32,6 +32,13 @@ pub struct NewRun<'a, W> {
     pub inherits: &'a [RunId],
 }
 
+impl<'a, W> NewRun<'a, W> {
+    /// One that holds some files, and has no missions.
+    pub fn holding(manifest: &'a Path, work: &'a W, in_place: &'a [(usize, InPlace)]) -> Self {
+        Self { manifest, work, records: Vec::new(), in_place, supersedes: false, inherits: &[] }
+    }
+}
+
 pub struct NewRecord<'a> {
     pub number: usize,
     pub mission: &'a str,

@@ -88,13 +88,7 @@ fn opening_reads_no_more_as_a_document_ages_and_pruning_keeps_its_state() {
         (project.path("doc.md").canonicalize().unwrap(), docmuster::format::FileType::Markdown);
     let in_place =
         [(0, InPlace { path: path.clone(), file_type, fragment: "default".into(), schema: None })];
-    let new = NewRun {
-        manifest: &path,
-        work: &(),
-        records: Vec::new(),
-        in_place: &in_place,
-        supersedes: false,
-    };
+    let new = NewRun::holding(&path, &(), &in_place);
     let journal = Store::open(&project.path(".docmuster")).unwrap().begin(&new).unwrap();
     let history = journal.history(0).unwrap().unwrap();
     assert_eq!((history.sequence, history.patches.len()), (49, 0));

@@ -11,8 +11,9 @@ use super::context::{Context, Definitions};
 use super::front_matter::{split_front_matter, with_old_line_ends};
 use super::lines::{LINE_ENDS, is_blank, line_end, line_start, lines};
 use super::read::{Parsed, body_start, parse_part};
+use super::rows::{Cut, Piece, Rows, Slice};
 use super::write::{Effort, Spelt, Writer, width_of};
-use crate::model::{Block, Change, Node, NodeType, Source, Span, Splice};
+use crate::model::{Block, Change, Node, NodeType, Source, Splice};
 
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -22,41 +23,18 @@ pub struct Layout {
     newline: &'static str,
     /// The width that its paragraphs are wrapped to.
     width: Option<usize>,
-    blocks: Vec<Piece>,
-    /// The blank lines and link definitions before each block, and after the last.
-    gaps: Vec<Slice>,
-}
-
-#[derive(Clone, Debug)]
-struct Slice {
-    buffer: Arc<Source>,
-    span: Span,
-}
-
-#[derive(Clone, Debug)]
-struct Piece {
-    /// Whole lines, without the last line end.
-    lines: Slice,
-    /// The block as it was parsed from that buffer.
-    twin: Block,
+    rows: Rows,
 }
 
 /// New text for the blocks in `range` and the gaps on both sides of each.
 struct Patch {
     range: Range<usize>,
-    blocks: Vec<Piece>,
-    gaps: Vec<Slice>,
+    cut: Cut,
     definitions: Definitions,
 }
 
-impl Slice {
-    fn as_str(&self) -> &str {
-        &self.buffer.text()[self.span.range()]
-    }
-}
-
 /// Cuts a buffer, from `start` on, into its blocks and the gaps around them.
-fn cut(buffer: &Arc<Source>, start: usize, twins: &[Block]) -> (Vec<Piece>, Vec<Slice>) {
+fn cut(buffer: &Arc<Source>, start: usize, twins: &[Block]) -> Cut {
     let text = buffer.text();
     let slice = |range: Range<usize>| Slice { buffer: buffer.clone(), span: range.into() };
     let (mut blocks, mut gaps) =
@@ -71,13 +49,13 @@ fn cut(buffer: &Arc<Source>, start: usize, twins: &[Block]) -> (Vec<Piece>, Vec<
         at = end;
     }
     gaps.push(slice(at..text.len()));
-    (blocks, gaps)
+    Cut { blocks, gaps }
 }
 
 impl Layout {
     pub fn new(source: &Arc<Source>, tree: &Node) -> Self {
         let (text, body) = (source.text(), body_start(source.text()));
-        let (blocks, gaps) = cut(source, body, tree.children());
+
         let front_matter = crate::files::without_bom(&text[..body]);
         let newline = super::lines::newline_of(text);
         Self {
@@ -85,25 +63,24 @@ impl Layout {
             front_matter: front_matter.into(),
             width: width_of(text, tree.children()),
             newline,
-            blocks,
-            gaps,
+            rows: Rows::new(cut(source, body, tree.children())),
         }
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = &str> {
-        self.blocks.iter().map(|piece| piece.lines.as_str())
+        self.rows.blocks(0..self.rows.len()).map(|piece| piece.lines.as_str())
     }
 
     /// Whether no block could run on into the one at `index`, or there is none.
     pub fn sets_off(&self, index: usize) -> bool {
-        index == self.blocks.len() || lines(self.gaps[index].as_str()).count() > 1
+        index == self.rows.len() || lines(self.rows.gap(index).as_str()).count() > 1
     }
 
     /// The body of a section, with the link definitions in it.
     pub fn part(&self, range: Range<usize>) -> Self {
         let slice =
             |text: String| Slice { span: (0..text.len()).into(), buffer: Source::new(text).into() };
-        let mut gaps = self.gaps[range.start..=range.end].to_vec();
+        let Cut { blocks, mut gaps } = self.rows.cut(range.clone());
         let opening = gaps[0].as_str().trim_start_matches(LINE_ENDS).to_owned();
         gaps[0] = slice(if is_blank(&opening) { String::new() } else { opening });
         let closing = gaps[range.len()].as_str().trim_end();
@@ -111,35 +88,31 @@ impl Layout {
             [closing, if range.is_empty() && closing.is_empty() { "" } else { self.newline }]
                 .concat(),
         );
-        Self {
-            bom: false,
-            front_matter: "".into(),
-            blocks: self.blocks[range].to_vec(),
-            gaps,
-            ..*self
-        }
+        Self { bom: false, front_matter: "".into(), rows: Rows::new(Cut { blocks, gaps }), ..*self }
     }
 
     pub fn restore(&mut self, now: Range<usize>, earlier: &Self, then: Range<usize>) {
-        self.blocks.splice(now.clone(), earlier.blocks[then.clone()].iter().cloned());
-        self.gaps.splice(now.start..=now.end, earlier.gaps[then.start..=then.end].iter().cloned());
+        self.rows.splice(now, earlier.rows.cut(then));
     }
 
     pub fn text(&self) -> String {
-        self.text_of(self.blocks().chain([""]))
+        self.with_body(|text| self.rows.write_to(text))
     }
 
     /// The file with these texts, one after each gap.
     pub fn text_of<'a>(&self, blocks: impl Iterator<Item = &'a str>) -> String {
+        self.with_body(|text| {
+            for (gap, block) in self.rows.gaps(0..self.rows.len()).zip(blocks) {
+                text.extend([gap.as_str(), block]);
+            }
+        })
+    }
+
+    fn with_body(&self, write: impl FnOnce(&mut String)) -> String {
         let mut text = String::from(if self.bom { "\u{feff}" } else { "" });
         text.push_str(&self.front_matter);
         let body = text.len();
-        let gaps = || self.gaps.iter().map(Slice::as_str);
-        text.reserve(gaps().chain(self.blocks()).map(str::len).sum());
-        for (gap, block) in gaps().zip(blocks) {
-            text.push_str(gap);
-            text.push_str(block);
-        }
+        write(&mut text);
         // Two rules must not turn into front matter, nor the first block join its closing fence.
         let needs_line_end = match &*self.front_matter {
             "" => split_front_matter(&text[body..]).0.is_some(),
@@ -165,7 +138,7 @@ impl Layout {
         let everywhere = !change.definitions.is_empty()
             || windows.iter().any(|(range, splices)| self.may_redefine(range, splices));
         if everywhere {
-            windows = vec![(0..self.blocks.len(), &change.splices)];
+            windows = vec![(0..self.rows.len(), &change.splices)];
         }
         let mut with_added = Cow::Borrowed(&**context);
         let added = change.definitions.join("\n");
@@ -196,9 +169,8 @@ impl Layout {
                 .ok_or(splices.first().map_or(0, |splice| splice.at))
         };
         let patches: Vec<Patch> = windows.into_iter().map(rewrite).collect::<Result<_, _>>()?;
-        for Patch { range, blocks, gaps, definitions } in patches.into_iter().rev() {
-            self.blocks.splice(range.clone(), blocks);
-            self.gaps.splice(range.start..=range.end, gaps);
+        for Patch { range, cut, definitions } in patches.into_iter().rev() {
+            self.rows.splice(range, cut);
             if everywhere {
                 Arc::make_mut(context).definitions = definitions;
             }
@@ -207,8 +179,8 @@ impl Layout {
         if let Some(front_matter) = &change.front_matter {
             // New front matter is set off from the text.
             let sets_off = self.front_matter.is_empty()
-                && !self.blocks.is_empty()
-                && !self.gaps[0].as_str().starts_with(LINE_ENDS);
+                && self.rows.len() > 0
+                && !self.rows.gap(0).as_str().starts_with(LINE_ENDS);
             let blank = self.front_matter.ends_with(&self.newline.repeat(2)) || sets_off;
             let text =
                 front_matter.as_deref().map(|text| [text, if blank { "\n" } else { "" }].concat());
@@ -221,14 +193,15 @@ impl Layout {
 
     /// The text of the block at a path, without the prefixes of the blocks around it.
     fn text_at(&self, path: &[usize]) -> Option<String> {
-        let Piece { lines, twin } = self.blocks.get(*path.first()?)?;
+        let index = *path.first().filter(|&&index| index < self.rows.len())?;
+        let Piece { lines, twin } = self.rows.blocks(index..index + 1).next()?;
         Spelt::new(lines.buffer.text(), twin, lines.span.range()).text_at(&path[1..])
     }
 
     fn may_redefine(&self, range: &Range<usize>, splices: &[Splice]) -> bool {
-        let blocks = self.blocks[range.clone()].iter().map(|piece| &piece.lines);
+        let blocks = self.rows.blocks(range.clone()).map(|piece| &piece.lines);
         let is_footnote = |node: &Node| node.kind == NodeType::FootnoteDefinition;
-        blocks.chain(&self.gaps[range.start..=range.end]).any(|slice| slice.as_str().contains("]:"))
+        blocks.chain(self.rows.gaps(range.clone())).any(|slice| slice.as_str().contains("]:"))
             || splices.iter().flat_map(|splice| &splice.new).any(|block| block.any(&is_footnote))
     }
 
@@ -243,14 +216,14 @@ impl Layout {
     ) -> Option<Patch> {
         let old = &tree.children()[range.clone()];
         let new = Splice::applied(splices, tree.children(), range.clone());
-        let spelt: Vec<Spelt<'_>> = self.blocks[range.clone()]
-            .iter()
+        let spelt: Vec<Spelt<'_>> = self
+            .rows
+            .blocks(range.clone())
             .map(|Piece { lines, twin }| Spelt::new(lines.buffer.text(), twin, lines.span.range()))
             .collect();
         // The gaps beyond the two neighbours are not the window's own.
-        let (at_start, at_end) = (range.start == 0, range.end == self.blocks.len());
-        let mut gaps: Vec<&str> =
-            self.gaps[range.start..=range.end].iter().map(Slice::as_str).collect();
+        let (at_start, at_end) = (range.start == 0, range.end == self.rows.len());
+        let mut gaps: Vec<&str> = self.rows.gaps(range.clone()).map(Slice::as_str).collect();
         if !at_start {
             gaps[0] = "";
         }
@@ -268,14 +241,14 @@ impl Layout {
         })?;
 
         let Parsed { blocks: twins, context: Context { definitions, .. } } = parsed;
-        let (blocks, mut gaps) = cut(&Arc::new(Source::new(text)), 0, &twins);
+        let Cut { blocks, mut gaps } = cut(&Arc::new(Source::new(text)), 0, &twins);
         if !at_start {
-            gaps[0] = self.gaps[range.start].clone();
+            gaps[0] = self.rows.gap(range.start).clone();
         }
         if !at_end {
-            gaps[blocks.len()] = self.gaps[range.end].clone();
+            gaps[blocks.len()] = self.rows.gap(range.end).clone();
         }
-        Some(Patch { range, blocks, gaps, definitions })
+        Some(Patch { range, cut: Cut { blocks, gaps }, definitions })
     }
 
     /// New link definitions go to the end of the file, below any that are there.
@@ -284,7 +257,7 @@ impl Layout {
             return text;
         }
         let (content, end) = text.split_at(text.trim_end_matches(LINE_ENDS).len());
-        let ends_in_one = self.gaps.last().is_some_and(|gap| !is_blank(gap.as_str()));
+        let ends_in_one = !is_blank(self.rows.gap(self.rows.len()).as_str());
         let between = self.newline.repeat(if content.is_empty() {
             0
         } else if ends_in_one {

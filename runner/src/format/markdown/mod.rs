@@ -6,6 +6,7 @@ mod front_matter;
 mod layout;
 mod lines;
 mod read;
+mod rows;
 mod write;
 
 pub(super) use context::Context;

@@ -51,10 +51,7 @@ pub fn change_for(
     scope: Option<&Scope>,
     edits: &[Edit],
 ) -> Result<Change, Refusal> {
-    let change = match scope {
-        Some(scope) => scope.change_for(&document, edits)?,
-        None => edit::change_for(&document, edits)?,
-    };
+    let change = edit::change_within(&document, scope, edits)?;
     document.apply(&change)?;
     Ok(change)
 }

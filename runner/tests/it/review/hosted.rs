@@ -150,13 +150,7 @@ async fn authors_are_known_after_opening_the_file_again() {
     let file = InPlace { path: path.clone(), file_type, fragment: "default".into(), schema: None };
     let in_place = [(0, file)];
     let open = |text: &str| {
-        let run = NewRun {
-            manifest: &path,
-            work: &(),
-            records: Vec::new(),
-            in_place: &in_place,
-            supersedes: false,
-        };
+        let run = NewRun::holding(&path, &(), &in_place);
         let journal = Arc::new(store.begin(&run).unwrap());
         let opening = Opening {
             number: 0,

@@ -44,7 +44,12 @@ impl<'a> Prepared<'a> {
     }
 
     /// The same range in the file, unless it is in the preamble.
+    #[inline]
     pub fn in_file(&self, range: Range<usize>) -> Option<Range<usize>> {
+        let Range { start, end } = self.original;
+        if self.preamble == 0 && self.returns.is_empty() {
+            return Some((start + range.start).min(end)..(start + range.end).min(end));
+        }
         let offset = |offset: usize| {
             let offset = offset.checked_sub(self.preamble)?;
             let returns = self.returns.partition_point(|&at| at < offset);
