@@ -12,6 +12,13 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Data, Entry, Value};
 
+/// The parser bounds brackets and the parts of a dotted key each alone, but the two multiply.
+const MOST_TOML_DEPTH: usize = 200;
+/// Unoptimised, the parser's own 64 levels overflow the stack of a worker thread.
+const MOST_YAML_DEPTH: usize = 32;
+/// Values, and starts and ends of lists and tables, that all aliases of one text may stand for.
+const MOST_ALIASED: usize = 100_000;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Syntax {
     Toml,
@@ -77,13 +84,37 @@ type Parsed = Result<Value, (String, Range<usize>)>;
 fn parse_toml(text: &str) -> Parsed {
     let table = DeTable::parse(text)
         .map_err(|error| (error.message().to_owned(), error.span().unwrap_or(0..0)))?;
-    from_toml(toml::Spanned::new(0..0, DeValue::Table(table.into_inner())))
+    let root = toml::Spanned::new(0..0, DeValue::Table(table.into_inner()));
+    let Some(span) = too_deep(&root, 0) else { return from_toml(root, text) };
+    // Dropping it whole would recurse as deep as it nests.
+    let mut parts = vec![root];
+    while let Some(part) = parts.pop() {
+        match part.into_inner() {
+            DeValue::Array(items) => parts.extend(items),
+            DeValue::Table(table) => parts.extend(table.into_iter().map(|(_, value)| value)),
+            _ => {}
+        }
+    }
+    Err((format!("it nests more than {MOST_TOML_DEPTH} deep"), span))
 }
 
-fn from_toml(value: toml::Spanned<DeValue<'_>>) -> Parsed {
+fn too_deep(value: &toml::Spanned<DeValue<'_>>, depth: usize) -> Option<Range<usize>> {
+    match value.get_ref() {
+        _ if depth > MOST_TOML_DEPTH => Some(value.span()),
+        DeValue::Array(items) => items.iter().find_map(|item| too_deep(item, depth + 1)),
+        DeValue::Table(table) => table.values().find_map(|item| too_deep(item, depth + 1)),
+        _ => None,
+    }
+}
+
+fn from_toml(value: toml::Spanned<DeValue<'_>>, source: &str) -> Parsed {
     let span = value.span();
     let out_of_range = || ("this number is out of range".to_owned(), span.clone());
     let data = match value.into_inner() {
+        // The parser keeps a checkout's line ends in a text of several lines.
+        DeValue::String(text) if source.get(span.clone()).is_some_and(|it| it.contains('\r')) => {
+            Data::Text(text.replace("\r\n", "\n"))
+        }
         DeValue::String(text) => Data::Text(text.into_owned()),
         DeValue::Integer(number) => Data::Number(
             i64::from_str_radix(number.as_str(), number.radix())
@@ -94,12 +125,13 @@ fn from_toml(value: toml::Spanned<DeValue<'_>>) -> Parsed {
         DeValue::Boolean(value) => Data::Bool(value),
         DeValue::Datetime(date) => Data::Text(date.to_string()),
         DeValue::Array(items) => {
-            Data::List(items.into_iter().map(from_toml).collect::<Result<_, _>>()?)
+            let items = items.into_iter().map(|item| from_toml(item, source));
+            Data::List(items.collect::<Result<_, _>>()?)
         }
         DeValue::Table(table) => {
             let entries = table.into_iter().map(|(key, value)| {
                 let (key_span, key) = (key.span(), key.into_inner().into_owned());
-                Ok(Entry { key, key_span, value: from_toml(value)? })
+                Ok(Entry { key, key_span, value: from_toml(value, source)? })
             });
             Data::Table(entries.collect::<Result<_, _>>()?)
         }
@@ -159,7 +191,12 @@ fn from_json(value: ast::Value<'_>) -> Parsed {
 
 fn parse_yaml(text: &str) -> Parsed {
     // As in YAML 1.2, `no` and `on` are text.
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    let options = serde_saphyr::options! {
+        strict_booleans: true,
+        with_snippet: false,
+        budget: serde_saphyr::budget! { max_depth: MOST_YAML_DEPTH },
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MOST_ALIASED },
+    };
     serde_saphyr::from_str_with_options(text, options)
         .map(|value| with_padded_integers(from_yaml(value), text))
         .map_err(|error| {
