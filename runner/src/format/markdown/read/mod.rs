@@ -2,6 +2,7 @@
 
 mod blocks;
 mod inlines;
+mod padding;
 mod prepared;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -13,12 +14,15 @@ use super::front_matter::split_front_matter;
 use super::lines::newline_of;
 use crate::model::{Attrs, Block, Content, MOST_DEPTH, Node, NodeType};
 use blocks::Builder;
+use padding::{MOST_PADDING, is_too_padded};
 use prepared::Prepared;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum ParseError {
     #[error("its lists and quotes nest more than {MOST_DEPTH} blocks deep")]
     TooDeep,
+    #[error("the rows of its tables leave out more than {MOST_PADDING} cells; write them out")]
+    TooPadded,
     #[error("the Markdown parser failed on it")]
     ParserFailed,
     #[error("it holds a NUL byte, so it is not text; save the file as UTF-8")]
@@ -101,6 +105,9 @@ fn parse(
         return Err(ParseError::NotText);
     }
     let input = Prepared::new(text, from, &known.footnotes);
+    if is_too_padded(&input.text) {
+        return Err(ParseError::TooPadded);
+    }
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_STRIKETHROUGH
