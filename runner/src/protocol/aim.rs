@@ -67,11 +67,21 @@ pub fn read_heading(field: Field<'_>) -> Option<HeadingMatcher> {
     }
 }
 
+/// A pattern's text. The bound on a compiled one comes too late, as each `\w` takes kilobytes before.
+pub fn read_pattern_text<'a>(field: Field<'_>, pattern: &'a str) -> Option<&'a str> {
+    const MOST_KIB: usize = 32;
+    if pattern.len() > MOST_KIB << 10 {
+        let message = format!("the pattern is longer than the limit of {MOST_KIB} KiB");
+        return field.reject(message, "split it among several requirements");
+    }
+    Some(pattern)
+}
+
 pub fn read_pattern<T>(
     field: Field<'_>,
     compile: impl Fn(&str) -> Result<T, regex::Error>,
 ) -> Option<T> {
-    compile(field.text()?).map_or_else(
+    compile(read_pattern_text(field, field.text()?)?).map_or_else(
         |error| {
             // The earlier lines repeat the pattern, which is underlined anyway.
             let text = error.to_string();

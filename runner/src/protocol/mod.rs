@@ -13,7 +13,7 @@ mod usage;
 mod verification;
 mod whole;
 
-pub use aim::{Aim, read_block_type, read_heading, read_pattern, read_target};
+pub use aim::{Aim, read_block_type, read_heading, read_pattern, read_pattern_text, read_target};
 pub use decision::{Action, Decision, Judgement, Selection};
 pub use edit::{Addition, Edit, Find, Op, OpName};
 pub use outcome::{

@@ -7,12 +7,15 @@ use serde_json::{Value as Json, json};
 
 use super::super::read::Setting;
 use super::Metadata;
+use super::reach::{MOST_DEPTH, MOST_STEPS, Reach, has_references};
 use crate::files::{self, Fence};
 use crate::input::{Data, Field, Problem, Value};
 use crate::names::{self, quoted};
+use crate::protocol::read_pattern_text;
 
 pub struct MetadataSchema {
     validator: Validator,
+    reach: Option<Reach>,
     pub json: Json,
 }
 
@@ -45,11 +48,19 @@ impl MetadataSchema {
     fn compile(field: Field<'_>) -> Option<Self> {
         let json = field.value().to_json();
         check_keywords(field);
+        check_patterns(field)?;
+        let reach = has_references(&json).then(|| Reach::of(&json)).flatten();
+        if reach.as_ref().is_some_and(|reach| !reach.is_bounded_on(&Json::Null)) {
+            return field.reject(
+                format!("the schema cannot be used: {}", unbounded()),
+                "a schema may refer to itself only for a key or an item",
+            );
+        }
         let options = jsonschema::options()
             .should_validate_formats(true)
             .should_ignore_unknown_formats(false);
         match options.offline().build(&json) {
-            Ok(validator) => Some(Self { validator, json }),
+            Ok(validator) => Some(Self { validator, reach, json }),
             Err(error) => {
                 let part = descend(field.value(), error.instance_path());
                 field.part(part).report(Problem::new(format!("invalid JSON Schema: {error}")));
@@ -76,6 +87,15 @@ impl MetadataSchema {
 
     pub fn faults(&self, metadata: &Metadata) -> Vec<Fault> {
         let instance = metadata.root.to_json();
+        if self.reach.as_ref().is_some_and(|reach| !reach.is_bounded_on(&instance)) {
+            return vec![Fault {
+                offset: 0,
+                message: "the metadata cannot be held against the schema".to_owned(),
+                hint: format!(": {}", unbounded()),
+                expected: Json::Null,
+                actual: Json::Null,
+            }];
+        }
         if self.validator.is_valid(&instance) {
             return Vec::new();
         }
@@ -201,6 +221,10 @@ impl MetadataSchema {
     }
 }
 
+fn unbounded() -> String {
+    format!("its `$ref`s go in a circle, or past {MOST_DEPTH} levels or {MOST_STEPS} steps")
+}
+
 fn shown(value: &Json) -> String {
     match value {
         Json::String(text) => quoted(text),
@@ -228,6 +252,17 @@ fn dotted(location: &Location) -> String {
         LocationSegment::Index(index) => format!("[{index}]"),
     };
     location.segments().map(part).collect::<String>().trim_start_matches('.').to_owned()
+}
+
+fn check_patterns(schema: Field<'_>) -> Option<()> {
+    let value = schema.value();
+    let keyed = value.get("patternProperties").into_iter().flat_map(Value::entries);
+    let own = value.get("pattern").and_then(Value::text);
+    for pattern in keyed.map(|entry| &*entry.key).chain(own) {
+        read_pattern_text(schema, pattern)?;
+    }
+    let mut inner = value.entries().iter().map(|entry| &entry.value).chain(value.items());
+    inner.try_for_each(|inner| check_patterns(schema.part(inner)))
 }
 
 /// JSON Schema ignores a keyword that it does not know, so a slip in one would check nothing.
