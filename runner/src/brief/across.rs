@@ -1,5 +1,6 @@
 //! Requirements that hold a document's metadata against its own name and against other documents.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde_json::Value as Json;
@@ -203,7 +204,12 @@ impl References {
 
 fn first_match(wanted: &Filled, findings: &Findings<'_>) -> Option<PathBuf> {
     let scene = findings.subject.scene;
-    let candidates = wanted.0.iter().fold(vec![scene.folder.to_owned()], |folders, name| {
+    let candidates = wanted.0.iter().fold(vec![scene.folder.to_owned()], |mut folders, name| {
+        // With `..` or links, the ways to a few folders would multiply at each step.
+        if folders.len() > 1 {
+            let (mut real, mut seen) = (files::RealPaths::default(), HashSet::new());
+            folders.retain(|folder| seen.insert(real.of(folder)));
+        }
         let below = |folder: PathBuf| match name.exact() {
             Some(exact) => vec![files::joined(&folder, exact)],
             None => name
