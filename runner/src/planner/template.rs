@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
-use minijinja::{Environment, UndefinedBehavior};
+use minijinja::{Environment, ErrorKind, UndefinedBehavior};
 
 use super::{Cause, PlannerError};
 use crate::model::Target;
@@ -12,9 +12,9 @@ use crate::protocol::{Addition, Decision, Edit, Op, Request, StepResult};
 
 /// A name with no extension, for which nothing is escaped.
 const NAME: &str = "template";
-/// About a second's worth of instructions.
-const FUEL: u64 = 20_000_000;
-const MOST_OUTPUT: usize = 32 << 20;
+/// Each pays for an instruction or for 64 bytes, so this also keeps a template below 512 MB.
+const FUEL: u64 = 8_000_000;
+const MOST_MIB: usize = 32;
 
 pub struct Template {
     environment: Environment<'static>,
@@ -37,7 +37,11 @@ impl From<minijinja::Error> for TemplateError {
             .and_then(|(range, source)| source.get(range));
         let culprit =
             culprit.map(|text| format!(" at {}", crate::names::quoted(text))).unwrap_or_default();
-        let what = error.detail().map_or_else(|| error.kind().to_string(), str::to_owned);
+        let what = match error.kind() {
+            ErrorKind::OutOfFuel => format!("it takes more than the limit of {FUEL} steps"),
+            ErrorKind::WriteFailure => format!("it writes more than the limit of {MOST_MIB} MiB"),
+            kind => error.detail().map_or_else(|| kind.to_string(), str::to_owned),
+        };
         Self { line: error.line().unwrap_or(1), message: what + &culprit }
     }
 }
@@ -46,7 +50,7 @@ struct Bounded(Vec<u8>);
 
 impl Write for Bounded {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.0.len() + bytes.len() > MOST_OUTPUT {
+        if self.0.len() + bytes.len() > MOST_MIB << 20 {
             Err(io::ErrorKind::FileTooLarge.into())
         } else {
             self.0.write(bytes)
