@@ -1,8 +1,11 @@
+use std::ffi::OsString;
+use std::fs::FileType;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::ignore_files::IgnoreFiles;
 use super::paths::below;
 use super::{resolve, work_tree};
 
@@ -124,25 +127,35 @@ impl Glob {
         if !self.base.is_dir() {
             return Ok(Vec::new());
         }
-        let glob = self.clone();
-        let walk = WalkBuilder::new(&self.base)
-            .standard_filters(false)
-            .git_ignore(ignored == Ignored::Skip)
-            .parents(ignored == Ignored::Skip)
-            // Inside a work tree this keeps ignore files above its top from counting.
-            .require_git(work_tree(&self.base).is_some())
-            .filter_entry(move |entry| {
-                let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-                !is_folder || glob.may_match_below(entry.path(), entry.depth())
-            })
-            .build();
-        let mut found = Vec::new();
-        for entry in walk {
-            let entry = entry?;
-            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir())
-                || entry.path_is_symlink() && entry.path().is_dir();
-            if !is_folder && self.matches(entry.path()) {
-                found.push(entry.into_path());
+        let skips = ignored == Ignored::Skip;
+        let above = if skips { IgnoreFiles::above(&self.base) } else { IgnoreFiles::default() };
+        let is_in_git = work_tree(&self.base).is_some();
+        let (mut found, mut folders) = (Vec::new(), vec![(self.base.clone(), 1, above)]);
+        while let Some((folder, depth, mut lists)) = folders.pop() {
+            let entries = entries_of(&folder).map_err(|error| ignore::Error::WithPath {
+                path: folder.clone(),
+                err: Box::new(error.into()),
+            })?;
+            let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+            // A submodule has only its own.
+            if is_in_git && has(".git") {
+                lists = IgnoreFiles::default();
+            }
+            if skips && has(".gitignore") {
+                lists = lists.with(&folder);
+            }
+            for (name, kind) in entries {
+                let path = folder.join(name);
+                if kind.is_dir() {
+                    if self.may_match_below(&path, depth) && !lists.list(&path, true) {
+                        folders.push((path, depth + 1, lists.clone()));
+                    }
+                } else if self.matches(&path)
+                    && !lists.list(&path, false)
+                    && !(kind.is_symlink() && path.is_dir())
+                {
+                    found.push(path);
+                }
             }
         }
         found.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
@@ -150,16 +163,7 @@ impl Glob {
     }
 }
 
-/// Whether a search would pass over a file that is not there yet.
-pub fn is_ignored(file: &Path) -> bool {
-    let top = file.parent().and_then(super::work_tree);
-    let mut folders =
-        file.ancestors().skip(1).take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
-    folders.any(|folder| {
-        let (list, _) = ignore::gitignore::Gitignore::new(folder.join(".gitignore"));
-        folder.ends_with(".docmuster")
-            || file
-                .strip_prefix(folder)
-                .is_ok_and(|rest| list.matched_path_or_any_parents(rest, false).is_ignore())
-    })
+fn entries_of(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
+    let entries = folder.read_dir()?;
+    entries.map(|entry| entry.and_then(|it| Ok((it.file_name(), it.file_type()?)))).collect()
 }

@@ -3,6 +3,7 @@
 mod draft;
 mod fence;
 mod glob;
+mod ignore_files;
 mod lock;
 mod paths;
 mod stored_path;
@@ -13,7 +14,8 @@ pub use draft::{
     sync_folder_of,
 };
 pub use fence::Fence;
-pub use glob::{FindError, Glob, Ignored, is_ignored, is_markdown};
+pub use glob::{FindError, Glob, Ignored, is_markdown};
+pub use ignore_files::is_ignored;
 pub use lock::{HeldFiles, Lock, LockError};
 pub use paths::{RealPaths, joined, names_in, relative, resolve, shown, work_tree};
 pub use stored_path::StoredPath;
