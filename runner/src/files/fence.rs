@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::{FileError, RealPaths, text, work_tree};
+use crate::sync::locked;
 
 /// Keeps a link or a path that a pull request can change from having a file outside the repository
 /// quoted. The default has no bounds.
@@ -9,31 +10,60 @@ use super::{FileError, RealPaths, text, work_tree};
 pub struct Fence(Option<Arc<Bounds>>);
 
 struct Bounds {
-    top: PathBuf,
+    tops: Vec<Top>,
     real: Mutex<RealPaths>,
+}
+
+/// The top of a work tree. The way to it may have links of the user's own.
+struct Top {
+    named: PathBuf,
+    real: PathBuf,
+}
+
+impl Top {
+    fn is_above(&self, path: &Path) -> bool {
+        path.starts_with(&self.real) || path.starts_with(&self.named)
+    }
+
+    /// The innermost work tree on the way to `path`, unless a link led out of another to get there.
+    fn on_way_to(path: &Path, real: &mut RealPaths) -> Option<Self> {
+        let named = work_tree(path)?;
+        let top = Self { named: named.to_owned(), real: real.of(named) };
+        let outer = named.parent().filter(|_| top.named != top.real);
+        let outer = outer.and_then(|parent| Self::on_way_to(parent, real));
+        Some(outer.filter(|outer| !top.real.starts_with(&outer.real)).unwrap_or(top))
+    }
 }
 
 impl Fence {
     /// Around the git work tree that holds `folder`, if one does.
     pub fn around(folder: &Path) -> Self {
-        let mut real = RealPaths::default();
-        Self(
-            work_tree(folder)
-                .map(|top| Arc::new(Bounds { top: real.of(top), real: Mutex::new(real) })),
-        )
+        Self::around_all([folder])
+    }
+
+    /// Around the work trees that hold any of these absolute paths.
+    pub fn around_all(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        let (mut tops, mut real) = (Vec::<Top>::new(), RealPaths::default());
+        for path in paths {
+            if !tops.iter().any(|top| top.is_above(path.as_ref())) {
+                tops.extend(Top::on_way_to(path.as_ref(), &mut real));
+            }
+        }
+        Self((!tops.is_empty()).then(|| Arc::new(Bounds { tops, real: Mutex::new(real) })))
     }
 
     /// This fence if `path` is inside it by name, and else none: the user asked for that file.
     #[must_use]
     pub fn for_named(&self, path: &Path) -> Self {
-        Self(self.0.clone().filter(|bounds| path.starts_with(&bounds.top)))
+        Self(self.0.clone().filter(|bounds| bounds.tops.iter().any(|top| top.is_above(path))))
     }
 
     pub fn allows(&self, path: &Path) -> bool {
         self.0.as_ref().is_none_or(|bounds| {
-            let real = bounds.real.lock().unwrap_or_else(PoisonError::into_inner).of(path);
-            // In CI the repository's own folder holds credentials.
-            real.strip_prefix(&bounds.top).is_ok_and(|inside| !inside.starts_with(".git"))
+            let real = locked(&bounds.real).of(path);
+            // In CI, git's folders hold credentials. macOS opens them by any case.
+            let is_open = |way: &Path| !way.iter().any(|name| name.eq_ignore_ascii_case(".git"));
+            bounds.tops.iter().any(|top| real.strip_prefix(&top.real).is_ok_and(is_open))
         })
     }
 
