@@ -7,7 +7,7 @@ use super::documents::{add_once, missing};
 use super::ownership::{Claim, Ownership};
 use super::{BaselinePlan, DocumentPlan, DocumentSource, MissionPlan, Overrides, Plan, Task};
 use crate::brief::Brief;
-use crate::files::{self, Glob, Ignored};
+use crate::files::{self, Fence, FileError, Glob, Ignored};
 use crate::format::{FileType, Reading, load_schema};
 use crate::input::{Problem, Problems};
 use crate::mission::Terms;
@@ -32,6 +32,7 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
     let here = std::env::current_dir()
         .map_err(|error| Problem::new(format!("cannot read the working directory: {error}")))?;
     let mut plan = Plan::new(files::resolve(&here, &check.brief), here);
+    plan.fence = fence_for(&plan.folder, check, overrides)?;
     let (mut problems, mut ownership) = (Vec::new(), Ownership::default());
     let schema = check.schema.as_ref().map(|path| files::resolve(&plan.folder, path));
     schema.iter().for_each(|path| ownership.reads(path, "the schema"));
@@ -44,7 +45,7 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
         overrides.reports.iter().map(|path| files::resolve(&plan.folder, path)).collect();
     let mut found = Vec::new();
     for path in &check.paths {
-        match expand(&plan.folder, path, &check.exclude, &reports) {
+        match expand(&plan, path, &check.exclude, &reports) {
             Ok(paths) => found.extend(paths.into_iter().map(|path| (plan.name_of(&path), path))),
             Err(problem) => problems.push(problem),
         }
@@ -109,6 +110,25 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
     if problems.is_empty() { Ok(plan) } else { Err(Problems(problems)) }
 }
 
+/// The command line is trusted, but any name on it may be a link that a pull request has made.
+fn fence_for(here: &Path, check: &Check, overrides: &Overrides) -> Result<Fence, Problems> {
+    let own = [&check.brief].into_iter().chain(&check.schema).chain(&check.baseline);
+    let own: Vec<PathBuf> =
+        own.chain(&overrides.reports).map(|path| files::resolve(here, path)).collect();
+    let sets = check.paths.iter().map(|path| files::resolve(here, path));
+    let fence = Fence::around_all([here.to_owned()].into_iter().chain(sets).chain(own.clone()));
+    own.iter().try_for_each(|path| admit(&fence, path))?;
+    Ok(fence)
+}
+
+fn admit(fence: &Fence, path: &Path) -> Result<(), Problem> {
+    if fence.for_named(path).allows(path) {
+        return Ok(());
+    }
+    let message = format!("cannot use `{}`: {}", files::shown(path), FileError::Outside);
+    Err(Problem::new(message).help("if the link is your own, name what it leads to"))
+}
+
 /// Holds the brief against each of the schemas, of which there is at least one.
 fn load_brief(path: &Path, schemas: &[&Arc<Schema>]) -> Result<Arc<Brief>, Problems> {
     schemas[1..]
@@ -127,11 +147,12 @@ fn load_brief(path: &Path, schemas: &[&Arc<Schema>]) -> Result<Arc<Brief>, Probl
 
 /// The files that one argument stands for. It may be left with none only by `exclude`.
 fn expand(
-    here: &Path,
+    plan: &Plan,
     given: &Path,
     exclude: &[String],
     reports: &[PathBuf],
 ) -> Result<Vec<PathBuf>, Problem> {
+    let here = &*plan.folder;
     let (path, typed) = (files::resolve(here, given), given.to_string_lossy());
     let cannot_search = |error| Problem::new(format!("cannot search `{typed}`: {error}"));
     let is_file = path.symlink_metadata().is_ok() && !path.is_dir();
@@ -151,6 +172,7 @@ fn expand(
     if is_file {
         return Ok(Some(path).filter(|path| !glob.excludes(path, false)).into_iter().collect());
     }
+    admit(&plan.fence, glob.base())?;
     // One that exists is among the documents, where it is refused too.
     let is_next_input =
         |report: &&PathBuf| !report.exists() && glob.matches(report) && !files::is_ignored(report);
