@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::{MissionPlan, Plan, Selection};
-use crate::files::RealPaths;
+use crate::files::{RealPaths, work_tree};
 use crate::input::Problem;
 
 impl Selection {
@@ -37,6 +37,8 @@ impl Selection {
 }
 
 fn changed_files(folder: &Path, reference: &str) -> Result<HashSet<PathBuf>, Problem> {
+    // From a folder below, git would take files that look like a repository for one, and obey them.
+    let folder = work_tree(folder).unwrap_or(folder);
     let top = git(folder, &["rev-parse", "--show-toplevel"])?;
     let top = Path::new(OsStr::from_bytes(top.strip_suffix(b"\n").unwrap_or(&top)));
     let base = git(top, &["merge-base", "--end-of-options", reference, "HEAD"]).map_err(|problem| {
@@ -45,16 +47,24 @@ fn changed_files(folder: &Path, reference: &str) -> Result<HashSet<PathBuf>, Pro
             .help("in CI, fetch the whole history: `fetch-depth: 0` on GitHub, `GIT_DEPTH: 0` on GitLab")
     })?;
     let base = String::from_utf8_lossy(&base);
-    let tracked = git(
-        top,
-        &["diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", base.trim(), "--"],
-    )?;
+    let filters = without_filters(top);
+    let mut diff: Vec<&str> = filters.iter().flat_map(|setting| ["-c", setting]).collect();
+    diff.extend(["diff", "--name-only", "--no-renames", "--no-ext-diff", "--no-textconv", "-z"]);
+    diff.extend(["--ignore-submodules=dirty", base.trim(), "--"]);
+    let tracked = git(top, &diff)?;
     let untracked = git(top, &["ls-files", "--others", "--exclude-standard", "-z"])?;
     let names = [&tracked, &untracked].into_iter().flat_map(|list| list.split(|&byte| byte == 0));
     Ok(names
         .filter(|name| !name.is_empty())
         .map(|name| top.join(OsStr::from_bytes(name)))
         .collect())
+}
+
+/// Settings that switch off each filter, which a `.gitattributes` could otherwise have git run.
+fn without_filters(top: &Path) -> Vec<String> {
+    let keys = git(top, &["config", "--name-only", "--get-regexp", r"^filter\."]);
+    let keys = String::from_utf8_lossy(&keys.unwrap_or_default()).into_owned();
+    keys.lines().map(|key| format!("{key}=")).collect()
 }
 
 /// Its standard output. A failure's help is what git said.
@@ -72,8 +82,9 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, Problem> {
         .lines()
         .next()
         .map(|line| line.trim_start_matches("fatal: ").to_owned());
+    let name = arguments.chunks(2).map(|pair| pair[0]).find(|&first| first != "-c");
     Err(Problem {
         help: said,
-        ..Problem::new(format!("`--changed-since` failed in `git {}`", arguments[0]))
+        ..Problem::new(format!("`--changed-since` failed in `git {}`", name.unwrap_or_default()))
     })
 }
