@@ -1,5 +1,6 @@
 //! The top of a manifest.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::model_keys::secrets_of;
@@ -8,8 +9,8 @@ use super::remote::Remotes;
 use super::{
     BaselinePlan, Budget, Overrides, Plan, ReportFile, bots, briefs, documents, missions, scenarios,
 };
-use crate::files;
 use crate::input::{Field, Inputs, Problem, Problems, Reader, Syntax, Table};
+use crate::{files, names};
 
 const MANIFEST: &str = "manifest";
 
@@ -82,9 +83,7 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
         table.get("jobs").and_then(|jobs| jobs.number(1, usize::MAX)).unwrap_or(defaults.jobs);
     let rules = table.get("rules").and_then(|rules| rules.list(Field::string)).unwrap_or_default();
     let budget = table.get("budget").and_then(|field| field.table(read_budget)).unwrap_or_default();
-    let var = |name: &str, value: Field<'_>| Some((name.to_owned(), value.text_or_number()?));
-    let vars = table.get("vars").and_then(|vars| vars.pairs(var)).into_iter().flatten();
-    let vars = vars.chain(loading.overrides.vars.clone()).collect();
+    let vars = read_vars(table.get("vars"), &loading.overrides.vars);
     let report = |field: Field<'a>| {
         let report =
             ReportFile::new(loading.path(field)?).map_err(|problem| field.report(problem)).ok()?;
@@ -150,6 +149,24 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
         baseline,
         ..defaults
     })
+}
+
+/// A manifest that declares variables takes no others, since a slip would leave the default in use.
+fn read_vars(
+    field: Option<Field<'_>>,
+    given: &BTreeMap<String, String>,
+) -> BTreeMap<String, String> {
+    let var = |name: &str, value: Field<'_>| Some((name.to_owned(), value.text_or_number()?));
+    let mut vars = BTreeMap::new();
+    if let Some((field, declared)) = field.and_then(|field| Some((field, field.pairs(var)?))) {
+        vars.extend(declared);
+        for name in given.keys().filter(|&name| !vars.contains_key(name)) {
+            let help = names::suggest(name, vars.keys().map(String::as_str));
+            field.reject::<()>(format!("`--var {name}` is not among the manifest's `vars`"), help);
+        }
+    }
+    vars.extend(given.clone());
+    vars
 }
 
 fn read_budget(table: &mut Table<'_>) -> Option<Budget> {
