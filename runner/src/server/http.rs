@@ -4,12 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use axum::body::Bytes;
-use axum::extract::{DefaultBodyLimit, Path, Query, Request, State, WebSocketUpgrade};
+use axum::extract::{ConnectInfo, DefaultBodyLimit, Path, Query, Request, State, WebSocketUpgrade};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{delete, get, post};
-use axum::serve::ListenerExt;
 use axum::{Extension, Json, Router};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
@@ -18,6 +17,7 @@ use tokio::net::TcpListener;
 
 use super::arguments::{needed, read_arguments};
 use super::catalog::Tool;
+use super::connection::{Door, Standing};
 use super::socket::Line;
 use super::tools::Saving;
 use super::{CallError, Caller, Gate, Rank, Tools, page, tasks, workspace};
@@ -72,9 +72,9 @@ impl Gate {
             .layer(DefaultBodyLimit::max(MOST_MESSAGE))
             .layer(middleware::from_fn_with_state(self.clone(), check_source))
             .with_state(self);
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let routes = routes.into_make_service_with_connect_info::<Standing>();
         tokio::select! {
-            _ = axum::serve(listener, routes) => {}
+            _ = axum::serve(Door::new(listener), routes) => {}
             () = stop.cancelled() => {}
         }
     }
@@ -86,9 +86,11 @@ fn text_of(headers: &HeaderMap, name: header::HeaderName) -> Option<&str> {
 
 async fn check_source(
     State(gate): State<Arc<Gate>>,
+    ConnectInfo(standing): ConnectInfo<Standing>,
     request: Request,
     next: Next,
 ) -> Result<Response, CallError> {
+    standing.note_request();
     gate.check_source(
         text_of(request.headers(), header::HOST),
         text_of(request.headers(), header::ORIGIN),
@@ -107,6 +109,7 @@ async fn check_source(
 
 async fn check_token(
     State(gate): State<Arc<Gate>>,
+    ConnectInfo(standing): ConnectInfo<Standing>,
     mut request: Request,
     next: Next,
 ) -> Result<Response, CallError> {
@@ -116,6 +119,7 @@ async fn check_token(
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .map(|(_, token)| token.trim()),
     )?;
+    standing.trust();
     request.extensions_mut().insert(caller);
     Ok(next.run(request).await)
 }
@@ -127,20 +131,26 @@ fn upgrade(upgrade: WebSocketUpgrade, line: impl FnOnce() -> Line + Send + 'stat
     limited.on_upgrade(|socket| line().run(socket))
 }
 
-async fn hocuspocus(State(gate): State<Arc<Gate>>, socket: WebSocketUpgrade) -> Response {
-    upgrade(socket, || Line::hocuspocus(gate))
+async fn hocuspocus(
+    State(gate): State<Arc<Gate>>,
+    ConnectInfo(standing): ConnectInfo<Standing>,
+    socket: WebSocketUpgrade,
+) -> Response {
+    upgrade(socket, || Line::hocuspocus(gate, standing))
 }
 
 async fn y_websocket(
     State(gate): State<Arc<Gate>>,
     Path(name): Path<String>,
+    ConnectInfo(standing): ConnectInfo<Standing>,
     Query(query): Query<HashMap<String, String>>,
     socket: Result<WebSocketUpgrade, axum::extract::ws::rejection::WebSocketUpgradeRejection>,
 ) -> Result<Response, CallError> {
     let caller = gate.admit(query.get("token").map(String::as_str))?;
+    standing.trust();
     let room = gate.server.room(&name)?;
     Ok(socket.map_or_else(IntoResponse::into_response, |socket| {
-        upgrade(socket, || Line::y_websocket(gate, room, caller))
+        upgrade(socket, || Line::y_websocket(gate, standing, room, caller))
     }))
 }
 

@@ -5,6 +5,7 @@ mod access;
 mod arguments;
 mod awareness;
 mod catalog;
+mod connection;
 mod editing;
 mod error;
 mod files;

@@ -10,6 +10,7 @@ use futures_util::{SinkExt, StreamExt};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::access::Pace;
+use super::connection::Standing;
 use super::outbox::Outbox;
 use super::room::Room;
 use super::sync::{Fault, Session};
@@ -29,6 +30,7 @@ const MOST_SESSIONS: usize = 256;
 /// The sessions on one socket.
 pub struct Line {
     gate: Arc<Gate>,
+    standing: Standing,
     outbox: Arc<Outbox>,
     /// By address. y-websocket's one session has none.
     sessions: HashMap<Option<String>, Session>,
@@ -36,12 +38,17 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn hocuspocus(gate: Arc<Gate>) -> Self {
-        Self { gate, outbox: Arc::default(), sessions: HashMap::new(), is_shared: true }
+    pub fn hocuspocus(gate: Arc<Gate>, standing: Standing) -> Self {
+        Self { gate, standing, outbox: Arc::default(), sessions: HashMap::new(), is_shared: true }
     }
 
-    pub fn y_websocket(gate: Arc<Gate>, room: Arc<Room>, caller: Caller) -> Self {
-        let mut line = Self { is_shared: false, ..Self::hocuspocus(gate) };
+    pub fn y_websocket(
+        gate: Arc<Gate>,
+        standing: Standing,
+        room: Arc<Room>,
+        caller: Caller,
+    ) -> Self {
+        let mut line = Self { is_shared: false, ..Self::hocuspocus(gate, standing) };
         line.sessions
             .insert(None, Session::join(&line.gate.server, room, caller, &line.outbox, None));
         line
@@ -150,6 +157,7 @@ impl Line {
                 return self.outbox.send(Message::Denied(&reason).frame(Some(address)));
             }
         };
+        self.standing.trust();
         session.send(Message::Authenticated { is_read_only: session.is_read_only() });
         self.sessions.insert(Some(address.to_owned()), session);
     }
