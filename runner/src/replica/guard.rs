@@ -82,10 +82,12 @@ pub fn survey(update: &[u8]) -> Result<Survey, String> {
                 let start: u32 = input.read_var()?;
                 let end =
                     start.checked_add(input.read_var()?).ok_or("a deletion is out of range")?;
-                if end > start {
-                    survey.needs((client, end - 1));
-                    survey.deletions.push((client, start..end));
+                // Nobody writes one, and yrs would split a character there and tell nobody.
+                if end == start {
+                    return Err("a deletion is empty".into());
                 }
+                survey.needs((client, end - 1));
+                survey.deletions.push((client, start..end));
             }
         }
         items.sort_unstable_by_key(|item| item.id);
@@ -179,7 +181,6 @@ fn read_link(
 /// Gives its length in clock values.
 fn read_content(input: &mut Cursor<'_>, kind: u8) -> Checked<u32> {
     const BINARY: u8 = 3;
-
     const EMBED: u8 = 5;
     const FORMAT: u8 = 6;
     const TYPE: u8 = 7;
@@ -188,7 +189,6 @@ fn read_content(input: &mut Cursor<'_>, kind: u8) -> Checked<u32> {
     Ok(match kind {
         DELETED => input.read_var()?,
         BINARY => input.read_buf().map(|_| 1)?,
-
         EMBED => read_text(input).map(|_| 1)?,
         FORMAT => read_text(input).map(drop).and_then(|()| read_text(input).map(|_| 1))?,
         TYPE if input.read_u8()? == XML_ELEMENT => read_text(input).map(|_| 1)?,
@@ -205,7 +205,7 @@ fn read_value(input: &mut Cursor<'_>, depth: usize) -> Checked<()> {
     match input.read_u8()? {
         _ if depth > MOST_DEPTH => return Err("a value nests too deeply".into()),
         120 | 121 | 126 | 127 => {}
-        125 => drop(input.read_var::<i64>()?),
+        125 => skip_integer(input)?,
         124 => drop(input.read_f32()?),
         122 | 123 => drop(input.read_f64()?),
         119 => read_text(input).map(drop)?,
@@ -219,6 +219,16 @@ fn read_value(input: &mut Cursor<'_>, depth: usize) -> Checked<()> {
         _ => return Err("a value has no known type".into()),
     }
     Ok(())
+}
+
+/// yrs overflows on one of more than 62 bits. Yjs writes at most 53.
+fn skip_integer(input: &mut Cursor<'_>) -> Checked<()> {
+    for _ in 0..9 {
+        if input.read_u8()? < 0x80 {
+            return Ok(());
+        }
+    }
+    Err("a number is out of range".into())
 }
 
 /// `items` are sorted by id.

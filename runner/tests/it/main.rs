@@ -11,6 +11,7 @@ mod examples;
 mod exploring;
 mod file_types;
 mod formats;
+mod fuzzed;
 mod golden;
 mod hosting;
 mod html;

@@ -113,8 +113,10 @@ impl Layout {
         text.push_str(&self.front_matter);
         let body = text.len();
         write(&mut text);
-        // Two rules must not turn into front matter, nor the first block join its closing fence.
+        // The first character must not turn into a byte-order mark, nor two rules into front
+        // matter, nor the first block join its closing fence.
         let needs_line_end = match &*self.front_matter {
+            "" if !self.bom && text.starts_with('\u{feff}') => true,
             "" => split_front_matter(&text[body..]).0.is_some(),
             front_matter => !front_matter.ends_with(LINE_ENDS) && text.len() > body,
         };
