@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Cause, Refusal};
-use crate::model::{Block, Node, NodeType, Place, Splice};
+use crate::model::{Block, Node, NodeType, Place, Splice, footnote_labels};
 
 pub fn check(root: &Node, splices: &[Splice]) -> Result<(), Refusal> {
     let is_definition = |node: &Node| node.kind == NodeType::FootnoteDefinition;
@@ -17,7 +17,7 @@ pub fn check(root: &Node, splices: &[Splice]) -> Result<(), Refusal> {
     let blocks = Splice::applied(splices, root.children(), 0..root.children().len());
     let definitions = |blocks: &[Block]| {
         let mut counts = BTreeMap::<String, usize>::new();
-        labels(blocks, NodeType::FootnoteDefinition)
+        footnote_labels(blocks, NodeType::FootnoteDefinition)
             .for_each(|label| *counts.entry(label.to_lowercase()).or_default() += 1);
         counts
     };
@@ -27,7 +27,7 @@ pub fn check(root: &Node, splices: &[Splice]) -> Result<(), Refusal> {
     {
         return Err(Refusal { edit: None, cause: Cause::FootnoteDoubled(label.clone()) });
     }
-    match labels(&blocks, NodeType::FootnoteReference)
+    match footnote_labels(&blocks, NodeType::FootnoteReference)
         .find(|label| !defined.contains_key(&label.to_lowercase()))
     {
         Some(label) => Err(Refusal { edit: None, cause: Cause::FootnoteInUse(label.to_owned()) }),
@@ -44,29 +44,15 @@ pub fn without_borrowed(mut place: Place<'_>) -> Place<'_> {
     let start = place.range.end
         - blocks[place.range.clone()].iter().rev().take_while(is_definition).count();
     let defined: Vec<String> =
-        labels(&blocks[start..place.range.end], NodeType::FootnoteDefinition)
+        footnote_labels(&blocks[start..place.range.end], NodeType::FootnoteDefinition)
             .map(str::to_lowercase)
             .collect();
     let refers = |blocks| {
-        labels(blocks, NodeType::FootnoteReference)
+        footnote_labels(blocks, NodeType::FootnoteReference)
             .any(|label| defined.contains(&label.to_lowercase()))
     };
     if !defined.is_empty() && (refers(&blocks[..heading]) || refers(&blocks[place.range.end..])) {
         place.range.end = start;
     }
     place
-}
-
-pub fn labels(blocks: &[Block], kind: NodeType) -> impl Iterator<Item = &str> {
-    let mut nodes: Vec<&Node> = Vec::new();
-    for block in blocks {
-        block.walk(&mut Vec::new(), &mut |_, node| {
-            let pieces = node.inline().into_iter().flat_map(|inline| inline.pieces());
-            nodes.extend(pieces.filter_map(|piece| piece.object.map(AsRef::as_ref)).chain([node]));
-        });
-    }
-    nodes
-        .into_iter()
-        .filter(move |node| node.kind == kind)
-        .filter_map(|node| node.attrs.text("label"))
 }

@@ -62,7 +62,7 @@ impl Scope {
             return Err(refuse(Cause::LeavesScope(level.unwrap_or(1))));
         }
         let footnotes = |blocks: &[Block]| {
-            super::footnotes::labels(blocks, NodeType::FootnoteDefinition)
+            crate::model::footnote_labels(blocks, NodeType::FootnoteDefinition)
                 .map(str::to_owned)
                 .collect::<Vec<_>>()
         };

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::document::Spelling;
 use super::{Document, FileType};
-use crate::model::{Block, Hunk, NodeType, differences};
+use crate::model::{Block, Hunk, NodeType, differences, footnote_labels};
 
 /// One bounded change, in the spelling of the file. It does not say where its stretches are.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -143,18 +143,6 @@ impl Document {
 }
 
 /// The footnotes that some blocks define or cite.
-fn footnotes(blocks: &[Block]) -> BTreeSet<(bool, &str)> {
-    let mut labels = BTreeSet::new();
-    for block in blocks {
-        block.walk(&mut Vec::new(), &mut |_, node| {
-            let pieces = node.inline().into_iter().flat_map(|inline| inline.pieces());
-            for node in pieces.filter_map(|piece| Some(&**piece.object?)).chain([node]) {
-                let defines = node.kind == NodeType::FootnoteDefinition;
-                if defines || node.kind == NodeType::FootnoteReference {
-                    labels.insert((defines, node.attrs.text("label").unwrap_or_default()));
-                }
-            }
-        });
-    }
-    labels
+fn footnotes(blocks: &[Block]) -> [BTreeSet<&str>; 2] {
+    [NodeType::FootnoteDefinition, NodeType::FootnoteReference].map(|kind| footnote_labels(blocks, kind).collect())
 }

@@ -26,7 +26,7 @@ pub(crate) use likeness::{counterparts, matches};
 pub use marks::{Mark, MarkType, Marks};
 pub(crate) use merge::{Clash, Sides, merge, merge_spelling};
 pub use merge::{Conflict, Overlap};
-pub use node::{Attrs, Block, Content, MOST_DEPTH, Node, NodeType, Path};
+pub use node::{Attrs, Block, Content, MOST_DEPTH, Node, NodeType, Path, footnote_labels};
 pub use schema::{AttrSpec, Child, Schema, SpecError, Violation};
 pub use source::{Position, Segment, Source, SourceMap, Span};
 pub use target::{Miss, NodeQuery, Place, Target, TextMatch};

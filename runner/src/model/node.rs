@@ -188,6 +188,19 @@ impl Node {
     }
 }
 
+/// The labels of the footnote definitions or references in some blocks, in document order.
+pub fn footnote_labels(blocks: &[Block], kind: NodeType) -> impl Iterator<Item = &str> {
+    let mut labels = Vec::new();
+    for block in blocks {
+        block.walk(&mut Vec::new(), &mut |_, node| {
+            let pieces = node.inline().into_iter().flat_map(|inline| inline.pieces());
+            let nodes = pieces.filter_map(|piece| Some(&**piece.object?)).chain([node]);
+            labels.extend(nodes.filter(|it| it.kind == kind).filter_map(|it| it.attrs.text("label")));
+        });
+    }
+    labels.into_iter()
+}
+
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
         self.kind == other.kind && self.attrs == other.attrs && self.content == other.content

@@ -23,16 +23,7 @@ fn label(node: &Node, kind: NodeType) -> Option<String> {
 }
 
 fn labels(blocks: &[Block], kind: NodeType) -> BTreeSet<String> {
-    let mut labels = BTreeSet::new();
-    for block in blocks {
-        block.walk(&mut Vec::new(), &mut |_, node| {
-            let pieces = node.inline().into_iter().flat_map(|inline| inline.pieces());
-            labels.extend(pieces.filter_map(|piece| label(piece.object?, kind)));
-            labels.extend(label(node, kind));
-        });
-    }
-    labels
-}
+    crate::model::footnote_labels(blocks, kind).map(str::to_lowercase).collect() }
 
 fn without(blocks: &[Block], labels: &BTreeSet<String>) -> Vec<Block> {
     let is_one = |node: &Node| {
