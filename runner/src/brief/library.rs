@@ -26,7 +26,7 @@ pub struct Library {
     metadata: Cache<SharedMetadata>,
     /// For each compared key and each of its values, the names of the documents that have it, sorted.
     holders: Arc<HashMap<String, HashMap<String, Vec<String>>>>,
-    /// For each sidecar, the first document that has it, which stands for all of them in `holders`.
+    /// For a document that shares its file or its sidecar, the first of them, which stands for all in `holders`.
     owners: Arc<HashMap<PathBuf, String>>,
     outside: Option<Box<Outside>>,
 }
@@ -87,9 +87,13 @@ impl Library {
             library.exists = Cache(RwLock::new(seen.collect()));
         }
         if brief.rules().any(|rule| rule.compared_key().is_some()) {
-            let owner =
-                |&(name, path): &(&str, &Path)| Some((library.sidecar_of(path)?, name.to_owned()));
-            library.owners = Arc::new(documents.iter().rev().filter_map(owner).collect());
+            let (mut real, mut firsts) = (files::RealPaths::default(), HashMap::new());
+            let owner = |&(name, path): &(&str, &Path)| {
+                let source = library.sidecar_of(path).unwrap_or_else(|| real.of(path));
+                let first: &String = firsts.entry(source).or_insert_with(|| name.to_owned());
+                (first != name).then(|| (path.to_owned(), first.clone()))
+            };
+            library.owners = Arc::new(documents.iter().filter_map(owner).collect());
         }
         for key in brief.rules().filter_map(super::Rule::compared_key) {
             let values_of = |&(name, path): &(&str, &Path)| {
@@ -130,7 +134,7 @@ impl Library {
 
     /// The name that a document has among the [`holders`](Self::holders).
     pub(super) fn holder<'a>(&'a self, name: &'a str, file: Option<&Path>) -> &'a str {
-        file.and_then(|file| self.owners.get(&self.sidecar_of(file)?)).map_or(name, String::as_str)
+        file.and_then(|file| self.owners.get(file)).map_or(name, String::as_str)
     }
 
     pub(super) fn holders(&self, key: &str, value: &str) -> &[String] {

@@ -15,13 +15,17 @@ use super::exit::{Exit, Failure};
 use super::output::{self, say};
 use super::session::note;
 
-/// The same, or all the files of a mission on a glob.
+/// The same, or all the files of a mission on a glob, whichever ran last.
 pub fn find_all(state: &StateArgs, id: &str) -> Result<(Store, Vec<Record>), Failure> {
-    find(state, id).map(|(store, record)| (store, vec![record])).or_else(|failure| {
-        let Some(store) = state.store()? else { return Err(failure) };
-        let records = store.records_on_glob(id)?;
-        if records.is_empty() { Err(failure) } else { Ok((store, records)) }
-    })
+    let one = find(state, id).map(|(store, record)| (store, vec![record]));
+    let Some(store) = state.store()? else { return one };
+    let on_glob = store.records_on_glob(id)?;
+    let is_newer = |record: &Record| on_glob[0].id > record.id && record.name() != id;
+    match &one {
+        _ if on_glob.is_empty() => one,
+        Ok((_, records)) if !is_newer(&records[0]) => one,
+        _ => Ok((store, on_glob)),
+    }
 }
 
 pub fn find(state: &StateArgs, id: &str) -> Result<(Store, Record), Failure> {

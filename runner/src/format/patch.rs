@@ -144,5 +144,6 @@ impl Document {
 
 /// The footnotes that some blocks define or cite.
 fn footnotes(blocks: &[Block]) -> [BTreeSet<&str>; 2] {
-    [NodeType::FootnoteDefinition, NodeType::FootnoteReference].map(|kind| footnote_labels(blocks, kind).collect())
+    [NodeType::FootnoteDefinition, NodeType::FootnoteReference]
+        .map(|kind| footnote_labels(blocks, kind).collect())
 }

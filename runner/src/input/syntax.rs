@@ -8,6 +8,7 @@ use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::MessageFormatter;
+use serde_saphyr::budget::BudgetBreach;
 use toml::de::{DeTable, DeValue};
 
 use super::{Data, Entry, Value};
@@ -194,13 +195,31 @@ fn parse_yaml(text: &str) -> Parsed {
     let options = serde_saphyr::options! {
         strict_booleans: true,
         with_snippet: false,
-        budget: serde_saphyr::budget! { max_depth: MOST_YAML_DEPTH },
+        budget: serde_saphyr::budget! {
+            max_depth: MOST_YAML_DEPTH,
+            max_aliases: MOST_ALIASED,
+            max_merge_keys: MOST_ALIASED,
+            enforce_alias_anchor_ratio: false,
+        },
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MOST_ALIASED },
     };
     serde_saphyr::from_str_with_options(text, options)
         .map(|value| with_padded_integers(from_yaml(value), text))
         .map_err(|error| {
-            let message = serde_saphyr::UserMessageFormatter.format_message(&error).into_owned();
+            let message = match &error {
+                serde_saphyr::Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => {
+                    format!("it nests more than {MOST_YAML_DEPTH} deep")
+                }
+                serde_saphyr::Error::Budget { .. } => {
+                    "it has more values, anchors or aliases than can be read".to_owned()
+                }
+                _ => serde_saphyr::UserMessageFormatter.format_message(&error).into_owned(),
+            };
+            // The parser nests this error in one for each alias on the way.
+            let message = match message.contains("total_replayed_events") {
+                true => format!("its aliases stand for more than {MOST_ALIASED} values"),
+                false => message,
+            };
             // An error of the scanner has its place in characters only.
             let start = error
                 .location()

@@ -12,15 +12,25 @@ use crate::input::Problem;
 
 impl Selection {
     /// The missions whose file or sidecar differs from the merge base of `reference` and `HEAD`,
-    /// uncommitted and untracked files included. A changed brief selects all of its missions.
+    /// uncommitted and untracked files included. A changed brief selects all of its missions, and a
+    /// changed baseline or submodule all that it covers.
     pub fn changed_since(plan: &Plan, reference: &str) -> Result<Self, Problem> {
-        let changed = changed_files(&plan.folder, reference)?;
+        let (top, mut changed) = changed_files(&plan.folder, reference)?;
         let mut real = RealPaths::default();
+        let files = plan.documents.iter().filter_map(|document| document.file());
+        let folders: HashSet<PathBuf> =
+            files.filter_map(|it| Some(real.of(it).parent()?.to_owned())).collect();
+        let nested: HashSet<&Path> =
+            folders.iter().filter_map(|folder| work_tree(folder)).collect();
+        for inner in nested.into_iter().filter(|&inner| inner != top && inner.starts_with(&top)) {
+            // One without a commit is untracked as a whole.
+            changed.extend(changed_files(inner, "HEAD").into_iter().flat_map(|(_, files)| files));
+        }
         // A link changes with what it points to, and by being pointed elsewhere.
         let mut has_changed = |path: &Path| {
             let link =
                 real.of(path.parent().unwrap_or(path)).join(path.file_name().unwrap_or_default());
-            changed.contains(&link) || changed.contains(&real.of(path))
+            changed.contains(&link) || real.of(path).ancestors().any(|it| changed.contains(it))
         };
         let mut is_selected = |mission: &MissionPlan| {
             let (file, brief) =
@@ -28,7 +38,11 @@ impl Selection {
             let sidecar = file.zip(brief).and_then(|(file, brief)| brief.sidecar_of(file));
             let brief_files =
                 brief.into_iter().flat_map(|brief| brief.files()).map(PathBuf::as_path);
-            file.into_iter().chain(sidecar.as_deref()).chain(brief_files).any(&mut has_changed)
+            file.into_iter()
+                .chain(sidecar.as_deref())
+                .chain(brief_files)
+                .chain(plan.baseline.as_ref().map(|it| &*it.path))
+                .any(&mut has_changed)
         };
         let missions =
             (0..plan.missions.len()).filter(|&index| is_selected(&plan.missions[index])).collect();
@@ -36,7 +50,8 @@ impl Selection {
     }
 }
 
-fn changed_files(folder: &Path, reference: &str) -> Result<HashSet<PathBuf>, Problem> {
+/// Also gives the top of the work tree. A submodule is one file to it.
+fn changed_files(folder: &Path, reference: &str) -> Result<(PathBuf, HashSet<PathBuf>), Problem> {
     // From a folder below, git would take files that look like a repository for one, and obey them.
     let folder = work_tree(folder).unwrap_or(folder);
     let top = git(folder, &["rev-parse", "--show-toplevel"])?;
@@ -54,10 +69,8 @@ fn changed_files(folder: &Path, reference: &str) -> Result<HashSet<PathBuf>, Pro
     let tracked = git(top, &diff)?;
     let untracked = git(top, &["ls-files", "--others", "--exclude-standard", "-z"])?;
     let names = [&tracked, &untracked].into_iter().flat_map(|list| list.split(|&byte| byte == 0));
-    Ok(names
-        .filter(|name| !name.is_empty())
-        .map(|name| top.join(OsStr::from_bytes(name)))
-        .collect())
+    let files = names.filter(|name| !name.is_empty()).map(|name| top.join(OsStr::from_bytes(name)));
+    Ok((top.to_owned(), files.collect()))
 }
 
 /// Settings that switch off each filter, which a `.gitattributes` could otherwise have git run.

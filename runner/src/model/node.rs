@@ -195,7 +195,8 @@ pub fn footnote_labels(blocks: &[Block], kind: NodeType) -> impl Iterator<Item =
         block.walk(&mut Vec::new(), &mut |_, node| {
             let pieces = node.inline().into_iter().flat_map(|inline| inline.pieces());
             let nodes = pieces.filter_map(|piece| Some(&**piece.object?)).chain([node]);
-            labels.extend(nodes.filter(|it| it.kind == kind).filter_map(|it| it.attrs.text("label")));
+            labels
+                .extend(nodes.filter(|it| it.kind == kind).filter_map(|it| it.attrs.text("label")));
         });
     }
     labels.into_iter()

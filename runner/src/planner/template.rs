@@ -68,6 +68,10 @@ impl Template {
         environment.set_syntax(SyntaxConfig::builder().keep_trailing_newline(true).build()?);
         // A name that is not there may be tested, but never printed as nothing.
         environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+        // Jinja would write the word None into the document.
+        environment.set_formatter(|out, state, value| {
+            if value.is_none() { Ok(()) } else { minijinja::escape_formatter(out, state, value) }
+        });
         environment.set_fuel(Some(FUEL));
         // Otherwise only a debug build would know where a mistake is.
         environment.set_debug(true);

@@ -330,6 +330,40 @@ fn changed_since_selects_from_the_merge_base_and_still_sees_the_whole_set() {
 }
 
 #[test]
+fn changed_since_sees_into_a_submodule_and_minds_the_baseline() {
+    let project = Project::new();
+    project.brief(json!([{ "id": "r", "kind": "not_empty" }]));
+    project.write("a.md", "A.\n").write("lib/b.md", "B.\n").write("lib/c.md", "C.\n");
+    project.run(&format!("{CHECK} . --baseline known.json --update-baseline"), 0);
+    for arguments in
+        ["-C lib init", "-C lib add .", "-C lib commit -m a", "init", "add .", "commit -m a"]
+    {
+        git(&project, arguments);
+    }
+    let selected = || {
+        project.column(&format!("{CHECK} . --baseline known.json --changed-since HEAD"), 0, "id")
+    };
+    assert_eq!(selected(), json!([]));
+    project.write("lib/b.md", "Changed.\n");
+    assert_eq!(selected(), json!(["lib/b.md"]));
+    git(&project, "-C lib commit -am b");
+    assert_eq!(selected(), json!(["lib/b.md", "lib/c.md"]));
+    project.write("known.json", project.read("known.json") + "\n");
+    assert_eq!(selected(), json!(["a.md", "lib/b.md", "lib/c.md"]));
+}
+
+#[test]
+fn a_file_with_two_names_does_not_clash_with_itself() {
+    let project = Project::new();
+    project
+        .brief(json!([{ "id": "r", "kind": "unique", "key": "n" }]))
+        .write("d/1.md", "---\nn: 1\n---\n");
+    std::os::unix::fs::symlink("1.md", project.path("d/latest.md")).unwrap();
+    project.run(&format!("{CHECK} d"), 0);
+    project.write("d/2.md", "---\nn: 1\n---\n").run(&format!("{CHECK} d"), 1);
+}
+
+#[test]
 fn a_derived_brief_minds_optional_and_placeholder_headings() {
     let project = Project::new();
     let template = "---\ndate: {{ today }}\nstatus: {a | b}\n---\n# {Title}\n## Context\n## Notes (optional)\n### Sources\n## Options\n### Option {1}\n### Option {2}";

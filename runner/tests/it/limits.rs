@@ -43,11 +43,17 @@ fn metadata_that_is_too_deep_or_too_aliased_is_a_finding() {
     let aliases = format!("---\na0: &a0 x\n{}---\n", (1..30).map(alias).collect::<String>());
     for (document, says) in [
         (toml, "more than 200 deep"),
-        (aliases, "100000"),
-        (format!("---\na:\n{}x\n---\n", "- ".repeat(50_000)), "too complex"),
+        (aliases, "stand for more than 100000 values"),
+        (format!("---\na:\n{}x\n---\n", "- ".repeat(50_000)), "nests more than 32 deep"),
     ] {
         checks(&document, json!({ "kind": "metadata" }), 1, says);
     }
+}
+
+#[test]
+fn one_anchor_may_be_used_often() {
+    let document = format!("---\na: &o ann\nb:\n{}---\n", "  - owner: *o\n".repeat(5000));
+    checks(&document, json!({ "kind": "metadata" }), 0, "Passed");
 }
 
 #[test]

@@ -374,3 +374,19 @@ fn a_night_can_leave_out_the_golden_file_which_merge_never_writes_a_report_over(
     project.run("run --shard 1/1 --report part.json", 0);
     assert_says(&project.run("merge part.json --report golden.json", 2).stderr, &["two purposes"]);
 }
+
+#[test]
+fn undo_takes_the_newest_run_of_a_mission_that_has_moved_to_a_glob() {
+    let project = Project::new();
+    project.write("teams/a.md", "Old.\n");
+    for (key, path) in [("path", "doc.md"), ("glob", "teams/*.md")] {
+        project.manifest(json!({
+            "documents": [{ "id": "doc", key: path, "in_place": true }],
+            "bots": [template_bot()],
+            "missions": [{ "bot": template_bot()["id"], "template": "New{{ none }}." }],
+        }));
+        project.run("run", 0);
+    }
+    project.run("undo m", 0);
+    assert_eq!([project.read("doc.md"), project.read("teams/a.md")], ["New.\n", "Old.\n"]);
+}

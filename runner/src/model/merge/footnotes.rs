@@ -23,7 +23,8 @@ fn label(node: &Node, kind: NodeType) -> Option<String> {
 }
 
 fn labels(blocks: &[Block], kind: NodeType) -> BTreeSet<String> {
-    crate::model::footnote_labels(blocks, kind).map(str::to_lowercase).collect() }
+    crate::model::footnote_labels(blocks, kind).map(str::to_lowercase).collect()
+}
 
 fn without(blocks: &[Block], labels: &BTreeSet<String>) -> Vec<Block> {
     let is_one = |node: &Node| {
