@@ -11,9 +11,10 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # An older Ubuntu, because a binary needs the glibc that it was built with, or a newer one.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
     runs-on: ${{ matrix.runner }}
+    # An older Debian, because a binary needs the glibc that it was built with, or a newer one.
+    container: ${{ startsWith(matrix.runner, 'ubuntu') && 'rust:1.95-bookworm' || '' }}
     env:
       RUSTUP_TOOLCHAIN: "1.95"
     steps:

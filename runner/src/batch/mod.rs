@@ -28,6 +28,6 @@ pub use dispatch::Event;
 pub use pending::{Answer, AnswerError, Pending, answer, pending};
 pub use recover::{Interrupted, Recovered};
 pub use review::{acting_profile, comment_place};
-pub use serving::{Served, finish_serving};
+pub use serving::{Saved, Served, finish_serving};
 pub use start::{Keeping, Options, RunError, Settings, run};
 pub use undo::undo;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::dispatch::{Event, Milestones};
 use super::pending::{Attempt, finish_answer};
 use super::run::Run;
-use super::serving::recover_serving;
+use super::serving::{Saved, recover_serving};
 use super::start::{RunError, Work, carry_out, hold};
 use super::undo::finish_undo;
 use crate::cancel::Cancel;
@@ -50,8 +50,8 @@ impl Interrupted {
             && self.0.in_place.iter().any(|(_, file)| files.contains(&*file.path))
     }
 
-    /// Saves a server's files, and leaves the `resumed` tasks to the next one. Gives the problems.
-    pub(super) async fn hand_over(self, resumed: &[TaskId]) -> Result<Vec<String>, RunError> {
+    /// Saves a server's files, and leaves the `resumed` tasks to the next one.
+    pub(super) async fn hand_over(self, resumed: &[TaskId]) -> Result<Saved, RunError> {
         let _held = hold(&self.0.in_place)?;
         recover_serving(self.0.journal, &self.0.in_place, resumed).await
     }
@@ -117,7 +117,9 @@ impl Interrupted {
                     carry_out(run, Milestones::from(milestones), observe).await.into(),
                 ))
             }
-            Work::Serve => recover_serving(journal, &in_place, &[]).await.map(Recovered::Served),
+            Work::Serve => recover_serving(journal, &in_place, &[])
+                .await
+                .map(|it| Recovered::Served(it.problems)),
             Work::Undo { record, participant } => {
                 let file = only_file(&in_place, manifest)?;
                 finish_undo(journal, file, (&participant, record), is_abandoned).await?;

@@ -20,6 +20,12 @@ pub struct Served {
     _held: HeldFiles,
 }
 
+pub struct Saved {
+    pub problems: Vec<String>,
+    /// Otherwise an edit is nowhere but in the journal, and the run stays unfinished.
+    pub is_all_kept: bool,
+}
+
 impl Served {
     /// First saves what a server that was killed had confirmed, and gives the problems with that.
     /// `holder` is what others who want a file are told. The `resumed` tasks keep their edits.
@@ -39,8 +45,12 @@ impl Served {
         for run in store.unfinished_runs()? {
             if let Some(killed) = Interrupted::claim(store, run)?.filter(|it| it.was_serving(&own))
             {
-                problems.extend(killed.hand_over(resumed).await?);
-                inherits.extend((!store.unfinished_tasks_of(run)?.is_empty()).then_some(run));
+                let saved = killed.hand_over(resumed).await?;
+                problems.extend(saved.problems);
+                inherits.extend(
+                    (saved.is_all_kept && !store.unfinished_tasks_of(run)?.is_empty())
+                        .then_some(run),
+                );
             }
         }
         let _held = HeldFiles::take(&paths, holder)?;
@@ -73,14 +83,13 @@ fn set_aside(
     }
 }
 
-/// Saves each file that the server had opened, ends its run, and gives the problems. The run stays
-/// unfinished if an edit would otherwise be nowhere but in the journal, or while it `has_tasks`.
+/// Saves each file that the server had opened, and ends its run unless it `has_tasks`.
 pub async fn finish_serving(
     journal: &Journal,
     opened: impl Iterator<Item = (usize, &Path, Arc<Host>)>,
     all: &[(usize, InPlace)],
     has_tasks: bool,
-) -> Result<Vec<String>, RunError> {
+) -> Result<Saved, RunError> {
     let (mut problems, mut is_finished) = (Vec::new(), true);
     for (number, path, host) in opened {
         if let Err(failure) = host.save().await.and_then(|()| Ok(host.compact()?)) {
@@ -94,7 +103,7 @@ pub async fn finish_serving(
         journal.sweep_beside(all.iter().map(|(_, file)| &*file.path));
     }
     journal.close(is_finished && !has_tasks).await?;
-    Ok(problems)
+    Ok(Saved { problems, is_all_kept: is_finished })
 }
 
 /// Tasks that were cut short are cancelled first, but for the `resumed`.
@@ -102,7 +111,7 @@ pub(super) async fn recover_serving(
     journal: Journal,
     files: &[(usize, InPlace)],
     resumed: &[TaskId],
-) -> Result<Vec<String>, RunError> {
+) -> Result<Saved, RunError> {
     let mut spared: Vec<String> = Vec::new();
     if let Some((store, run)) = journal.store().zip(journal.run()) {
         let result = TaskResult::cut_short(
@@ -137,6 +146,6 @@ pub(super) async fn recover_serving(
         }
         opened.push((*number, &*file.path, Arc::new(host)));
     }
-    problems.extend(finish_serving(&journal, opened.into_iter(), files, !spared.is_empty()).await?);
-    Ok(problems)
+    let saved = finish_serving(&journal, opened.into_iter(), files, !spared.is_empty()).await?;
+    Ok(Saved { problems: [problems, saved.problems].concat(), ..saved })
 }

@@ -145,13 +145,13 @@ impl Opening<'_> {
                 }
                 _ => {}
             }
-            state.revisions.current.revision = revision + u64::from(moves_on);
+            state.revisions.correct(revision + u64::from(moves_on), None);
         }
         // Another release may make or refuse an edit differently, and what was confirmed counts.
         if let Some(replica) = state.replica.as_ref().filter(|_| has_log)
             && let Some(confirmed) = following(state.revisions.document(), replica)?
         {
-            state.revisions.current.document = confirmed;
+            state.revisions.correct(state.revisions.current.revision, Some(confirmed));
         }
         let unsettled = saving.zip(state.file.as_mut());
         Ok(unsettled

@@ -35,7 +35,7 @@ struct Seen {
     since: u64,
     /// Where they were at the revision `at`.
     range: Range<usize>,
-    at: u64,
+    at: Option<u64>,
 }
 
 #[derive(Clone)]
@@ -61,17 +61,26 @@ impl Revisions {
         scope.map_or(Ok(self.current.revision), |scope| Ok(self.see(scope)?.1))
     }
 
+    /// For replaying a journal, whose word on the revision and the content counts.
+    pub fn correct(&mut self, revision: u64, document: Option<Arc<Document>>) {
+        if revision != self.current.revision || document.is_some() {
+            Arc::make_mut(&mut self.scopes).values_mut().for_each(|seen| seen.at = None);
+        }
+        self.current =
+            Snapshot { revision, document: document.unwrap_or_else(|| self.document().clone()) };
+    }
+
     /// Gives where a scope is, and its revision.
     fn see(&mut self, scope: &Scope) -> Result<(Range<usize>, u64), Miss> {
         let (Snapshot { revision, document }, seen) =
             (&self.current, self.scopes.get(scope.headings()));
-        if let Some(seen) = seen.filter(|seen| seen.at == *revision) {
+        if let Some(seen) = seen.filter(|seen| seen.at == Some(*revision)) {
             return Ok((seen.range.clone(), seen.since));
         }
         let range = scope.locate(document.tree())?;
         let blocks = document.tree().children()[range.clone()].to_vec();
         let since = seen.filter(|seen| seen.blocks == blocks).map_or(*revision, |seen| seen.since);
-        let seen = Seen { blocks, since, range: range.clone(), at: *revision };
+        let seen = Seen { blocks, since, range: range.clone(), at: Some(*revision) };
         Arc::make_mut(&mut self.scopes).insert(scope.headings().to_vec(), seen);
         Ok((range, since))
     }

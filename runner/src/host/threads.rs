@@ -203,6 +203,6 @@ impl Host {
             let StoredThread { quote, resolved, .. } = thread;
             Thread { id, path, range, quote, outdated, resolved, messages }
         };
-        Ok(threads.into_iter().map(shown).collect())
+        Ok(threads.into_iter().map(shown).filter(|it| !it.messages.is_empty()).collect())
     }
 }

@@ -114,7 +114,11 @@ fn from_toml(value: toml::Spanned<DeValue<'_>>, source: &str) -> Parsed {
     let data = match value.into_inner() {
         // The parser keeps a checkout's line ends in a text of several lines.
         DeValue::String(text) if source.get(span.clone()).is_some_and(|it| it.contains('\r')) => {
-            Data::Text(text.replace("\r\n", "\n"))
+            // Read again, so that an escaped CRLF stays.
+            let spelt = source[span.clone()].replace("\r\n", "\n");
+            let read =
+                DeValue::parse(&spelt).ok().and_then(|it| Some(it.get_ref().as_str()?.to_owned()));
+            Data::Text(read.unwrap_or_else(|| text.into_owned()))
         }
         DeValue::String(text) => Data::Text(text.into_owned()),
         DeValue::Integer(number) => Data::Number(

@@ -15,6 +15,10 @@ const NAME: &str = "template";
 /// Each pays for an instruction or for 64 bytes, so this also keeps a template below 512 MB.
 const FUEL: u64 = 8_000_000;
 const MOST_MIB: usize = 32;
+const MOST_SOURCE_KIB: usize = 64;
+/// The engine recurses as deep as a sum is long, or as a loop nests a list. This is enough for what
+/// fits in the source and the fuel, and only what is used takes memory.
+const STACK: usize = 1 << 30;
 
 pub struct Template {
     environment: Environment<'static>,
@@ -62,6 +66,18 @@ impl Write for Bounded {
     }
 }
 
+fn with_deep_stack<T: Send>(
+    work: impl FnOnce() -> Result<T, minijinja::Error> + Send,
+) -> Result<T, TemplateError> {
+    let failed = |message| TemplateError { line: 1, message };
+    std::thread::scope(|scope| {
+        let convert = || work().map_err(TemplateError::from);
+        let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, convert);
+        let thread = thread.map_err(|error| failed(format!("it cannot be started: {error}")))?;
+        thread.join().map_err(|_| failed("the template engine failed on it".to_owned()))?
+    })
+}
+
 impl Template {
     pub fn new(source: &str) -> Result<Self, TemplateError> {
         let mut environment = Environment::new();
@@ -76,7 +92,11 @@ impl Template {
         // Otherwise only a debug build would know where a mistake is.
         environment.set_debug(true);
         let source = crate::files::without_bom(source).replace("\r\n", "\n");
-        environment.add_template_owned(NAME, source.clone())?;
+        if source.len() > MOST_SOURCE_KIB << 10 {
+            let message = format!("it is longer than the limit of {MOST_SOURCE_KIB} KiB");
+            return Err(TemplateError { line: 1, message });
+        }
+        with_deep_stack(|| environment.add_template_owned(NAME, source.clone()))?;
         Ok(Self { environment, source })
     }
 
@@ -90,11 +110,13 @@ impl Template {
             return Ok(Decision::Finish { message: None, verdict: None });
         }
         let mut text = Bounded(Vec::new());
-        let rendered = self
-            .environment
-            .get_template(NAME)
-            .and_then(|it| it.render_captured_to(Serde(request), &mut text).map(drop));
-        rendered.map_err(|error| Cause::Template(error.into()))?;
+        let render = || {
+            self.environment
+                .get_template(NAME)?
+                .render_captured_to(Serde(request), &mut text)
+                .map(drop)
+        };
+        with_deep_stack(render).map_err(Cause::Template)?;
         let op = Op::Replace(Addition::Markdown(String::from_utf8_lossy(&text.0).into_owned()));
         Ok(Decision::Edit {
             edits: [Edit { op, target: Target::default() }].into(),

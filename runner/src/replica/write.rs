@@ -1,7 +1,6 @@
 //! Makes the smallest change to shared types that turns one tree into another. `None` means that
 //! they did not hold the old tree.
 
-use std::collections::HashSet;
 use std::mem::discriminant;
 
 use yrs::{
@@ -19,21 +18,6 @@ pub struct Writer<'a, 'doc> {
     pub schema: &'a Schema,
 }
 
-/// yrs walks the children for each insertion and removal. Where most of a very long document is
-/// rewritten, little is lost by replacing all of it at once.
-fn pairings_for(old: &[Block], new: &[Block]) -> Vec<Pairing> {
-    const MANY: usize = 5000;
-    let is_rewritten = old.len().min(new.len()) > MANY && {
-        let kept: HashSet<&Block> = new.iter().collect();
-        old.iter().filter(|block| kept.contains(block)).count() < old.len() / 2
-    };
-    if !is_rewritten {
-        return align_by_words(old, new);
-    }
-    let added = (0..new.len()).map(|new| Pairing::Added { new });
-    added.chain((0..old.len()).map(|old| Pairing::Removed { old })).collect()
-}
-
 impl Writer<'_, '_> {
     /// Replaces the children `old`, which start at `at`, with `new`, and keeps an `index` of them true.
     pub fn children(
@@ -45,7 +29,7 @@ impl Writer<'_, '_> {
         new: &[Block],
     ) -> Option<()> {
         (at + old.len() <= parent.len(self.txn) as usize).then_some(())?;
-        let pairings = pairings_for(old, new);
+        let pairings = align_by_words(old, new);
         // Each access by position walks the children, so those that change are looked up in one pass.
         let (mut elements, mut next, mut changed) = (parent.children(self.txn), 0, Vec::new());
         for &pairing in &pairings {

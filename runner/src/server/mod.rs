@@ -128,7 +128,8 @@ impl Server {
             .open_rooms()
             .filter_map(|room| Some((room.number, *paths.get(&room.number)?, room.host.clone())))
             .collect();
-        finish_serving(&self.served.journal, opened.into_iter(), &self.served.files, left > 0).await
+        let Served { journal, files, .. } = &self.served;
+        Ok(finish_serving(journal, opened.into_iter(), files, left > 0).await?.problems)
     }
 
     fn open_rooms(&self) -> impl Iterator<Item = &Arc<Room>> {

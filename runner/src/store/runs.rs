@@ -119,7 +119,8 @@ impl Store {
             for &earlier in new.inherits {
                 super::tasks::hand_over(&transaction, earlier, run)?;
                 end(&transaction, earlier)?;
-                Lock::take(self.lock_of(earlier))?.iter().for_each(Lock::discard);
+                let taken = std::io::Error::other("an interrupted run is being resumed");
+                Lock::take(self.lock_of(earlier))?.ok_or(taken)?.discard();
             }
             let mut histories = HashMap::new();
             for (number, document) in new.in_place {

@@ -88,6 +88,20 @@ fn a_schema_may_refer_to_itself_only_within_bounds() {
 }
 
 #[test]
+fn a_tree_of_several_kinds_meets_its_recursive_schema() {
+    let kind = |name| json!({ "properties": { "kind": { "const": name }, "children": { "items": { "$ref": "#" } } } });
+    let schema = json!({ "oneOf": (["a", "b", "c", "d", "e"].map(kind)) });
+    let tree =
+        (1..6).fold(json!({ "kind": "a" }), |it, _| json!({ "kind": "b", "children": [it, it] }));
+    checks(
+        &format!("---\n{tree}\n---\n"),
+        json!({ "kind": "metadata", "schema": schema }),
+        0,
+        "Passed",
+    );
+}
+
+#[test]
 fn wildcards_that_lead_back_do_not_multiply() {
     let rule =
         json!({ "kind": "references", "key": "a", "template": "*/../".repeat(40) + "{value}" });
@@ -122,6 +136,11 @@ fn a_runaway_template_fails_its_mission() {
     let doubling = "{% set n = namespace(s='x') %}{% for _ in range(60) %}{% set n.s = n.s ~ n.s %}{% endfor %}";
     for (template, says) in [
         (doubling, "limit of 8000000 steps"),
+        (&format!("{{{{ {}lost }}}}", "n+".repeat(15_000)), "undefined"),
+        (
+            "{% set n = namespace(l=[]) %}{% for _ in range(99) %}{% for _ in range(99999) %}{% set n.l = [n.l] %}{% endfor %}{% endfor %}",
+            "limit of 8000000 steps",
+        ),
         ("{% for _ in range(99) %}{{ 'x' * 999999 }}{% endfor %}", "limit of 32 MiB"),
     ] {
         project.manifest(json!({

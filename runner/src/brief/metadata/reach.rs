@@ -94,26 +94,26 @@ impl Reach {
         Some(Self(parts))
     }
 
-    pub fn is_bounded_on(&self, value: &Json) -> bool {
-        self.steps(0, value, 0, 0).is_some()
+    pub fn is_bounded_on(&self, value: &Json, steps: usize) -> bool {
+        self.steps(0, value, 0, steps).is_some()
     }
 
-    /// Adds the steps from one part on to those `taken`.
-    fn steps(&self, part: usize, value: &Json, depth: usize, taken: usize) -> Option<usize> {
-        if depth > MOST_DEPTH || taken > MOST_STEPS {
+    /// Takes the steps from one part on from those that are `left`.
+    fn steps(&self, part: usize, value: &Json, depth: usize, left: usize) -> Option<usize> {
+        if depth > MOST_DEPTH {
             return None;
         }
-        self.0[part].iter().try_fold(taken + 1, |taken, (onto, part)| {
-            let step = |taken, value| self.steps(*part, value, depth + 1, taken);
+        self.0[part].iter().try_fold(left.checked_sub(1)?, |left, (onto, part)| {
+            let step = |left, value| self.steps(*part, value, depth + 1, left);
             match (onto, value) {
-                (Onto::Same, _) => step(taken, value),
-                (Onto::Key(key), _) => value.get(key).into_iter().try_fold(taken, step),
+                (Onto::Same, _) => step(left, value),
+                (Onto::Key(key), _) => value.get(key).into_iter().try_fold(left, step),
                 (Onto::KeysBut(keys), Json::Object(table)) => {
                     let others = table.iter().filter(|(key, _)| !keys.contains(key));
-                    others.map(|(_, value)| value).try_fold(taken, step)
+                    others.map(|(_, value)| value).try_fold(left, step)
                 }
-                (Onto::Items, Json::Array(items)) => items.iter().try_fold(taken, step),
-                _ => Some(taken),
+                (Onto::Items, Json::Array(items)) => items.iter().try_fold(left, step),
+                _ => Some(left),
             }
         })
     }

@@ -50,7 +50,7 @@ impl MetadataSchema {
         check_keywords(field);
         check_patterns(field)?;
         let reach = has_references(&json).then(|| Reach::of(&json)).flatten();
-        if reach.as_ref().is_some_and(|reach| !reach.is_bounded_on(&Json::Null)) {
+        if reach.as_ref().is_some_and(|reach| !reach.is_bounded_on(&Json::Null, MOST_STEPS)) {
             return field.reject(
                 format!("the schema cannot be used: {}", unbounded()),
                 "a schema may refer to itself only for a key or an item",
@@ -87,7 +87,13 @@ impl MetadataSchema {
 
     pub fn faults(&self, metadata: &Metadata) -> Vec<Fault> {
         let instance = metadata.root.to_json();
-        if self.reach.as_ref().is_some_and(|reach| !reach.is_bounded_on(&instance)) {
+        let is_within =
+            |steps| self.reach.as_ref().is_none_or(|it| it.is_bounded_on(&instance, steps));
+        if !is_within(MOST_STEPS) {
+            // Saying yes or no takes no memory, and far less time for each step.
+            if is_within(100 * MOST_STEPS) && self.validator.is_valid(&instance) {
+                return Vec::new();
+            }
             return vec![Fault {
                 offset: 0,
                 message: "the metadata cannot be held against the schema".to_owned(),

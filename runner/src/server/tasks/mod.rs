@@ -24,10 +24,12 @@ use crate::protocol::{Ending, TaskOrder, TaskResult};
 use crate::store::{Progress, StoredTask, TaskContents, TaskId};
 use driver::Job;
 
+/// Each with its document and its participant.
+type Running = HashMap<TaskId, (usize, String, Cancel)>;
+
 #[derive(Default)]
 pub struct Tasks {
-    /// Each with its document and its participant.
-    running: Mutex<HashMap<TaskId, (usize, String, Cancel)>>,
+    running: Mutex<Running>,
     /// Moves whenever any task has a new event.
     news: watch::Sender<()>,
 }
@@ -37,15 +39,19 @@ impl Tasks {
     async fn cancel(&self, task: TaskId) -> bool {
         let was_running =
             locked(&self.running).get(&task).map(|(.., cancel)| cancel.cancel()).is_some();
-        let _ =
-            self.news.subscribe().wait_for(|()| !locked(&self.running).contains_key(&task)).await;
+        self.until(|running| !running.contains_key(&task)).await;
         was_running
+    }
+
+    async fn until(&self, holds: impl Fn(&Running) -> bool) {
+        let mut news = self.news.subscribe();
+        while !holds(&locked(&self.running)) && news.changed().await.is_ok() {}
     }
 
     /// For a server that is stopping. Waits until all have stored how far they came.
     pub async fn interrupt(&self) {
         locked(&self.running).values().for_each(|(.., cancel)| cancel.cancel());
-        let _ = self.news.subscribe().wait_for(|()| locked(&self.running).is_empty()).await;
+        self.until(Running::is_empty).await;
     }
 }
 
@@ -110,7 +116,7 @@ impl Server {
         }
     }
 
-    fn launch(self: &Arc<Self>, running: &mut HashMap<TaskId, (usize, String, Cancel)>, job: Job) {
+    fn launch(self: &Arc<Self>, running: &mut Running, job: Job) {
         let (id, room, cancel, server) =
             (job.id, job.room.clone(), Cancel::default(), self.clone());
         running.insert(id, (room.number, job.order.profile.id.clone(), cancel.clone()));

@@ -95,10 +95,12 @@ export class History {
         "That step was passed over, because someone else has changed its text since.",
       );
     this.typing[stack] = [step];
-    const hasEffect = this.typing[direction]() !== null;
-    this.typing[stack] = below;
-    this.authorship.noteRestored(step);
-    return hasEffect;
+    try {
+      return this.typing[direction]() !== null;
+    } finally {
+      this.typing[stack] = below;
+      this.authorship.noteRestored(step);
+    }
   }
 
   private refresh(): void {

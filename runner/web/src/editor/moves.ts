@@ -39,9 +39,12 @@ export function movesIn(fragment: Y.XmlFragment, transaction: Y.Transaction): Mo
     }
   };
   const changed: ReadonlyMap<unknown, unknown> = transaction.changedParentTypes;
-  const isTyping =
-    transaction.deleteSet.clients.size === 0 && !(transaction.origin instanceof Y.UndoManager);
-  if (isTyping || !changed.has(fragment)) return [];
+  const hasInserted = [...transaction.afterState].some(
+    ([client, clock]) => clock > (transaction.beforeState.get(client) ?? 0),
+  );
+  const mayReplace =
+    transaction.deleteSet.clients.size > 0 || transaction.origin instanceof Y.UndoManager;
+  if (!hasInserted || !mayReplace || !changed.has(fragment)) return [];
   walk(fragment as Y.AbstractType<unknown>);
   // The rest is the same text at either end, around whatever was typed with it.
   const pair = (next: (all: Character[]) => Character | undefined): void => {

@@ -1,4 +1,5 @@
-// Other people's carets, in the awareness field that stock editors use.
+// Other people's carets, in the awareness field that stock editors use. The stock plugin throws on a
+// malformed one, which keeps others' changes out of the editor.
 
 import { Plugin } from "@tiptap/pm/state";
 import { Decoration, type EditorView } from "@tiptap/pm/view";
@@ -23,7 +24,12 @@ export function drawPeople(awareness: Awareness): Draw {
       if (anchor === undefined || head === undefined) return [];
       const person = personOf(theirs.user);
       const range = { class: "others-selection", style: `--color: ${person.color}` };
-      const spec = { key: `${client} ${person.name}`, side: 10, marks: [], ignoreSelection: true };
+      const spec = {
+        key: `${client} ${person.name} ${person.color}`,
+        side: 10,
+        marks: [],
+        ignoreSelection: true,
+      };
       return [
         Decoration.widget(head, () => caret(person), spec),
         Decoration.inline(Math.min(anchor, head), Math.max(anchor, head), range),
