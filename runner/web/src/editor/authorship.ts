@@ -19,6 +19,7 @@ function rangesOf(parts: Part[]): Ranges {
   for (const [client, own] of Map.groupBy(parts, (part) => part.id.client)) {
     ranges.clients.set(
       client,
+      // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Yjs does not export the class, and merging makes real ones.
       own.map(({ id, length }) => ({ clock: id.clock, len: length })),
     );
   }
