@@ -107,51 +107,87 @@ pub struct Position {
     pub column: usize,
 }
 
+impl Position {
+    /// Where a stretch of UTF-8 that starts here ends. It may cut a character or a CRLF.
+    fn after(self, text: &[u8], range: Range<usize>) -> Self {
+        let part = &text[range.clone()];
+        let lone_returns = memchr::memchr_iter(b'\r', part)
+            .filter(|at| text.get(range.start + at + 1) != Some(&b'\n'));
+        let line = self.line + memchr::memchr_iter(b'\n', part).count() + lone_returns.count();
+        let (column, rest) = memchr::memrchr2(b'\n', b'\r', part)
+            .map_or((self.column, part), |at| (1, &part[at + 1..]));
+        let starts_character = |byte: &&u8| *byte & 0xc0 != 0x80;
+        Self { line, column: column + rest.iter().filter(starts_character).count() }
+    }
+}
+
+/// No more than this is read to place a byte, however long its line.
 const STRIDE: usize = 4096;
+/// How much of a line is given on each side of a byte.
+const NEAR: usize = 512;
 
 /// The text of an input file.
 #[derive(Debug)]
 pub struct Source {
     text: String,
-    /// For each [`STRIDE`] bytes, how many lines end before them.
-    lines_before: OnceLock<Vec<usize>>,
+    /// The position of every [`STRIDE`]th byte after a byte-order mark.
+    milestones: OnceLock<Vec<Position>>,
 }
 
 impl Source {
     pub fn new(text: String) -> Self {
-        Self { text, lines_before: OnceLock::new() }
+        Self { text, milestones: OnceLock::new() }
     }
 
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    fn line_ends(&self, range: Range<usize>) -> usize {
-        let (bytes, part) = (self.text.as_bytes(), &self.text.as_bytes()[range.clone()]);
-        let lone_returns = memchr::memchr_iter(b'\r', part)
-            .filter(|at| bytes.get(range.start + at + 1) != Some(&b'\n'));
-        memchr::memchr_iter(b'\n', part).count() + lone_returns.count()
-    }
-
-    /// The position of a byte, and its line up to it and from it on.
+    /// The position of a byte, and the near part of its line up to it and from it on.
     pub fn locate(&self, offset: usize) -> (Position, &str, &str) {
-        let (bytes, offset) = (self.text.as_bytes(), offset.min(self.text.len()));
-        let first = self.text.len() - crate::files::without_bom(&self.text).len();
-        let start = memchr::memrchr2(b'\n', b'\r', &bytes[..offset]).map_or(first, |at| at + 1);
-        let end = memchr::memchr2(b'\n', b'\r', &bytes[start..])
-            .map_or(bytes.len(), |length| start + length);
-        let earlier = self.lines_before.get_or_init(|| {
-            let count = |lines: &mut usize, at| {
-                Some(std::mem::replace(
-                    lines,
-                    *lines + self.line_ends(at..(at + STRIDE).min(bytes.len())),
-                ))
-            };
-            (0..=bytes.len()).step_by(STRIDE).scan(0, count).collect()
+        const LINE_ENDS: [char; 2] = ['\n', '\r'];
+        let text = crate::files::without_bom(&self.text);
+        let offset = text.floor_char_boundary(offset.saturating_sub(self.text.len() - text.len()));
+        let milestones = self.milestones.get_or_init(|| {
+            let mut all = vec![Position { line: 1, column: 1 }];
+            for end in (STRIDE..=text.len()).step_by(STRIDE) {
+                all.push(all[all.len() - 1].after(text.as_bytes(), end - STRIDE..end));
+            }
+            all
         });
-        let line = 1 + earlier[start / STRIDE] + self.line_ends(start / STRIDE * STRIDE..start);
-        let text = &self.text[start..end];
-        let (before, from) = text.split_at(text.floor_char_boundary(offset.saturating_sub(start)));
-        (Position { line, column: before.chars().count() + 1 }, before, from)
+        let nth = offset / STRIDE;
+        let position = milestones[nth].after(text.as_bytes(), nth * STRIDE..offset);
+        let before = &text[text.floor_char_boundary(offset.saturating_sub(NEAR))..offset];
+        let from = &text[offset..text.floor_char_boundary(offset + NEAR)];
+        (
+            position,
+            before.rsplit(LINE_ENDS).next().unwrap_or_default(),
+            from.split(LINE_ENDS).next().unwrap_or_default(),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_is_placed_alike_on_either_side_of_a_milestone() {
+        for (mark, end) in [("", "\n"), ("\u{feff}", "\r\n"), ("", "\r")] {
+            for padding in STRIDE - 3..STRIDE + 2 {
+                let long = "é🙂".repeat(STRIDE);
+                let head = format!("{mark}{}{end}{end}{long}", "a".repeat(padding));
+                let source = Source::new(format!("{head}here{end}more"));
+                let (position, before, from) = source.locate(head.len());
+                assert_eq!(position, Position { line: 3, column: 2 * STRIDE + 1 });
+                assert!(long.ends_with(before) && (NEAR..NEAR + 4).contains(&before.len()));
+                assert_eq!(from, "here");
+                assert_eq!(source.locate(0).0, Position { line: 1, column: 1 });
+                assert_eq!(
+                    source.locate(usize::MAX),
+                    (Position { line: 4, column: 5 }, "more", "")
+                );
+            }
+        }
     }
 }
