@@ -8,6 +8,8 @@ export default defineConfig({
     // The binary embeds the files by these names.
     rolldownOptions: { output: { entryFileNames: "editor.js", assetFileNames: "editor[extname]" } },
     modulePreload: false,
+    // For `scripts/notices`.
+    license: true,
     chunkSizeWarningLimit: 1000,
   },
   server: { proxy: { "/api": { target: server }, "/sync": { target: server, ws: true } } },
