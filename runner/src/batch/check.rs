@@ -26,8 +26,8 @@ pub fn check(plan: &Plan, selection: &Selection) -> Report {
     let missions: Vec<Arc<Entry>> = match &selection.missions[..] {
         // Starting the threads takes longer than checking a file.
         few @ ([] | [_] | [_, _]) => few.iter().map(verify).collect(),
-        // In small shares, since a few large files at the end of a big one would leave cores idle.
-        many => many.par_iter().with_max_len(16).map(verify).collect(),
+        // One by one, since a share of several large files would leave the other cores idle.
+        many => many.par_iter().with_max_len(1).map(verify).collect(),
     };
     let mut report = Report { missions, is_check: true, ..Report::new(plan) };
     report.note_empty_passes(plan, selection);

@@ -23,6 +23,10 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
         Some(reference) => Selection::changed_since(&plan, reference).map_err(Problems::from)?,
         None => Selection::whole(&plan),
     };
+    if !plan.is_partial_set {
+        // This thread works too, which saves starting one. Without it, the usual pool serves.
+        let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
+    }
     let mut report = batch::check(&plan, &selection);
 
     settle_baseline(&mut report, &plan, &selection);

@@ -227,6 +227,8 @@ pub fn serve(args: &ServeArgs) -> Result<Exit, Failure> {
     })?
 }
 
+// For the same reason as `session::block_on`.
+#[inline(never)]
 pub fn mcp(args: &McpArgs) -> Result<Exit, Failure> {
     let saved = args.profile.as_ref().map(|id| profile::find(id, &args.files.state)).transpose()?;
     let profile = args.profile_keys.on(saved.unwrap_or_else(|| Profile::new("agent")))?;

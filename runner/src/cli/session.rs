@@ -27,6 +27,8 @@ pub fn start() -> Result<(Runtime, Cancel), Failure> {
     Ok((runtime, cancel))
 }
 
+// Inlined, the futures would make every command touch tens of kB of stack.
+#[inline(never)]
 pub fn block_on<T>(work: impl AsyncFnOnce(Cancel) -> T) -> Result<T, Failure> {
     start().map(|(runtime, cancel)| runtime.block_on(work(cancel)))
 }

@@ -81,6 +81,8 @@ impl RemoteDocument {
         link.view(&link.fetch(None).await?.content, None)
     }
 
+    // Inlined, its future would make every read of a file touch 56 kB of stack.
+    #[inline(never)]
     pub fn copy_blocking(self: &Arc<Self>) -> Result<Document, RemoteError> {
         wait_for(self.copy())
     }
