@@ -19,6 +19,7 @@ libfuzzer_sys::fuzz_target!(init: docmuster_fuzz::allow_caught_panics(), |input:
         let update = update.strip_prefix(b"\xff").unwrap_or(update);
         let update = update.strip_suffix(b"\xff").unwrap_or(update);
         let _ = (host.is_news(update), host.missing_from(update));
+        host.remember(document.tree());
         match host.take(update) {
             Err(ForeignError::Harmful(_)) => return,
             Ok(None) | Err(_) => assert!(host.tree().unwrap() == *document.tree(), "it changed"),

@@ -136,7 +136,9 @@ impl State {
     pub(super) fn refresh(&mut self) -> Result<(), HostError> {
         if self.live.as_mut().is_some_and(|live| std::mem::take(&mut live.is_behind)) {
             let before = self.revisions.document().clone();
-            if let Some(typed) = following(&before, self.replica()?)? {
+            let typed = following(&before, self.replica()?)?;
+            self.replica()?.forget();
+            if let Some(typed) = typed {
                 let revision = self.revisions.current.revision;
                 let document = self.live()?.with_earlier_bytes(revision, before, typed);
                 self.revisions.replace(None, document);
@@ -196,6 +198,10 @@ impl Host {
     pub fn take(&self, person: &str, update: &[u8]) -> Result<(), TakeError> {
         let state = &mut *self.state_as_it_is()?;
         state.check_open()?;
+        if !state.live()?.is_behind {
+            let document = state.revisions.document().clone();
+            state.replica()?.remember(document.tree());
+        }
         let taken = match state.replica()?.take(update) {
             Ok(None) => return Ok(()),
             Ok(Some(taken)) => taken,

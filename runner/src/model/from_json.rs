@@ -1,6 +1,7 @@
 //! ProseMirror JSON to a tree. Reading never repairs: what the schema lacks is kept.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::schema::{AttrSpec, Child};
 use super::{MOST_DEPTH, Mark, MarkType, Marks, Node, NodeType, Schema};
@@ -28,7 +29,7 @@ fn mistake<T>(value: &Value, message: impl Into<String>) -> Result<T, JsonError>
 impl JsonReader<'_> {
     pub fn block(&self, value: &Value) -> Result<Node, JsonError> {
         match self.child(value, 0)? {
-            Child::Node(node, marks) if marks.is_empty() => Ok(node),
+            Child::Node(node, marks) if marks.is_empty() => Ok(Arc::unwrap_or_clone(node)),
             _ => mistake(value, "expected a block, such as a paragraph, without marks"),
         }
     }
@@ -62,7 +63,7 @@ impl JsonReader<'_> {
         let node =
             self.schema.assemble(kind, attrs(value, self.schema.attributes(kind))?, children);
         Ok(Child::Node(
-            Node { span: self.keeps_places.then(|| value.span.clone().into()), ..node },
+            Node { span: self.keeps_places.then(|| value.span.clone().into()), ..node }.into(),
             marks,
         ))
     }

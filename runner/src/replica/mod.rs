@@ -61,6 +61,7 @@ pub struct Replica {
     schema: Arc<Schema>,
     /// The root's children, once they have been looked up, since yrs finds one by walking them all.
     index: Option<Vec<BranchID>>,
+    known: read::Known,
     /// Whose its latest changes are noted to be.
     signed: Option<Author>,
 }
@@ -79,6 +80,7 @@ impl Replica {
             fragment,
             schema,
             index: None,
+            known: read::Known::default(),
             signed: None,
         }
     }
@@ -147,6 +149,9 @@ impl Replica {
         }
         // First, so that the text of two authors never has neighbouring clocks and becomes one run.
         notes.iter().for_each(|note| note.write(&mut txn));
+        if !change.splices.is_empty() {
+            self.known.clear();
+        }
         let mut writer = Writer { txn: &mut txn, schema: &self.schema };
         for splice in change.splices.iter().rev() {
             writer
@@ -164,6 +169,7 @@ impl Replica {
     pub fn receive(&mut self, update: &[u8]) -> Result<(), ReplicaError> {
         let damaged = |error: &dyn std::fmt::Display| ReplicaError::Damaged(error.to_string());
         self.index = None;
+        self.known.clear();
         let apply = || {
             let update = Update::decode_v1(update).map_err(|error| damaged(&error))?;
             self.doc.transact_mut().apply_update(update).map_err(|error| damaged(&error))
@@ -179,11 +185,27 @@ impl Replica {
         encoder.to_vec()
     }
 
+    /// Takes `tree` for what it reads as now. Until [`Self::forget`], only the root's children that
+    /// editors then change are read again.
+    pub fn remember(&mut self, tree: &Node) {
+        let (root, txn) =
+            (self.doc.get_or_insert_xml_fragment(self.fragment.clone()), self.doc.transact());
+        let ids = root.children(&txn).map(|child| child.id());
+        // An empty text among them reads as nothing.
+        let is_one_to_one = root.len(&txn) as usize == tree.children().len();
+        self.known = ids.zip(tree.children().iter().cloned()).filter(|_| is_one_to_one).collect();
+    }
+
+    pub fn forget(&mut self) {
+        self.known = read::Known::default();
+    }
+
     pub fn tree(&self) -> Result<Node, ReplicaError> {
         let (root, front_matter) = (
             self.doc.get_or_insert_xml_fragment(self.fragment.clone()),
             self.doc.get_or_insert_text(FRONT_MATTER),
         );
-        read::Reader { txn: &self.doc.transact(), schema: &self.schema }.root(&root, &front_matter)
+        read::Reader { txn: &self.doc.transact(), schema: &self.schema, known: &self.known }
+            .root(&root, &front_matter)
     }
 }

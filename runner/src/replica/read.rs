@@ -2,15 +2,19 @@
 
 use yrs::types::text::YChange;
 use yrs::{
-    Any, GetString, Out, Text, TextRef, Transaction, Xml, XmlElementRef, XmlFragment,
+    Any, BranchID, GetString, Out, Text, TextRef, Transaction, Xml, XmlElementRef, XmlFragment,
     XmlFragmentRef, XmlOut,
 };
 
 use super::values::{from_any, from_format};
 use super::{OBJECT_MARKS, ReplicaError};
-use crate::model::{AttrSpec, Attrs, Child, Marks, Node, NodeType, Schema};
+use crate::model::{AttrSpec, Attrs, Block, Child, Marks, Node, NodeType, Schema};
+
+/// Children of the root that need no reading, since they are known to be these blocks.
+pub type Known = foldhash::HashMap<BranchID, Block>;
 
 pub struct Reader<'a> {
+    pub known: &'a Known,
     pub txn: &'a Transaction<'a>,
     pub schema: &'a Schema,
 }
@@ -34,6 +38,10 @@ impl Reader<'_> {
         let (mut children, mut count) = (Vec::new(), 0);
         for child in parent.children(self.txn) {
             count += 1;
+            if let Some(block) = self.known.get(&child.id()) {
+                children.push(Child::Node(block.clone(), Marks::default()));
+                continue;
+            }
             match child {
                 XmlOut::Element(element) => children.push(self.element(&element)?),
                 XmlOut::Fragment(_) => {
@@ -72,6 +80,6 @@ impl Reader<'_> {
             _ => None,
         });
         let attrs = AttrSpec::complete(self.schema.attributes(kind), given);
-        Ok(Child::Node(self.schema.assemble(kind, attrs, self.children(element)?), marks))
+        Ok(Child::Node(self.schema.assemble(kind, attrs, self.children(element)?).into(), marks))
     }
 }

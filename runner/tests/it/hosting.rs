@@ -1,7 +1,11 @@
 //! Missions and people on one host, through the library.
 
+use std::sync::Arc;
+
 use docmuster::host::{EditOutcome, EditRequest, EndRequest, Host, Peer, PeerError};
+use docmuster::model::Change;
 use docmuster::protocol::Profile;
+use docmuster::replica::Replica;
 use serde_json::Value;
 
 use crate::support::live::{decision, document};
@@ -74,4 +78,21 @@ fn a_person_undoes_and_redoes_around_a_bot() {
     host.receive(&person.redo().unwrap()).unwrap();
     assert_eq!(text(&host), "Plan.\n\nTyped here. Added\n");
     assert_eq!(person.document().text(), text(&host));
+}
+
+#[test]
+fn only_the_blocks_that_an_editor_changed_are_read_again() {
+    let (before, after) =
+        (document("One\n\n- a\n- b\n\nTwo\n"), document("One\n\n- a\n- b c\n\nNew\n\nTwo\n"));
+    let (mut editor, state) = before.to_replica(1).unwrap();
+    let mut host = Replica::load(&state, 2, "default", before.schema().clone()).unwrap();
+    host.remember(before.tree());
+    host.take(&editor.apply(&Change::toward(before.tree(), after.tree())).unwrap()).unwrap();
+    let read = host.tree().unwrap();
+    assert!(read == *after.tree());
+    let is_shared = |block| before.tree().children().iter().any(|old| Arc::ptr_eq(old, block));
+    assert_eq!(
+        read.children().iter().map(is_shared).collect::<Vec<_>>(),
+        [true, false, false, true]
+    );
 }

@@ -5,14 +5,12 @@ mod check;
 mod expression;
 mod spec;
 
-use std::sync::Arc;
-
 pub use check::Violation;
 use expression::Expression;
 use serde_json::Value;
 pub use spec::SpecError;
 
-use super::{Attrs, Content, Digest, Inline, Mark, MarkType, Marks, Node, NodeType, Piece};
+use super::{Attrs, Block, Content, Digest, Inline, Mark, MarkType, Marks, Node, NodeType, Piece};
 
 #[derive(Debug)]
 pub struct Schema {
@@ -53,7 +51,7 @@ pub struct AttrSpec {
 /// A child as JSON and Yjs give it, before the schema says what its parent holds.
 pub enum Child {
     Text(String, Marks),
-    Node(Node, Marks),
+    Node(Block, Marks),
 }
 
 impl Schema {
@@ -130,12 +128,14 @@ impl Schema {
             };
             let marks = piece.marks.as_slice().iter().map(mark).collect();
             match piece.object {
-                Some(object) => Child::Node(self.complete(object), marks),
+                Some(object) => Child::Node(self.complete(object).into(), marks),
                 None => Child::Text(piece.text.to_owned(), marks),
             }
         };
-        let blocks =
-            node.children().iter().map(|block| Child::Node(self.complete(block), Marks::default()));
+        let blocks = node
+            .children()
+            .iter()
+            .map(|block| Child::Node(self.complete(block).into(), Marks::default()));
         let children = blocks.chain(node.inline().into_iter().flat_map(Inline::pieces).map(child));
         self.assemble(
             node.kind,
@@ -153,27 +153,28 @@ impl Schema {
                 !marks.is_empty() || self.node(node.kind).is_some_and(|spec| spec.is_inline)
             }
         };
-        let content = match spec {
-            _ if spec.is_some_and(|spec| spec.holds_text) || children.iter().any(is_inline) => {
-                let mut inline = Inline::default();
-                for child in children {
-                    match child {
-                        Child::Text(text, marks) => inline.push_text(&text, &marks),
-                        Child::Node(node, marks) => inline.push_object(Arc::new(node), &marks),
+        let content =
+            match spec {
+                _ if spec.is_some_and(|spec| spec.holds_text) || children.iter().any(is_inline) => {
+                    let mut inline = Inline::default();
+                    for child in children {
+                        match child {
+                            Child::Text(text, marks) => inline.push_text(&text, &marks),
+                            Child::Node(node, marks) => inline.push_object(node, &marks),
+                        }
                     }
+                    Content::Inline(inline)
                 }
-                Content::Inline(inline)
-            }
-            _ if children.is_empty() && self.children_of(kind).is_empty() => Content::Leaf,
-            _ => Content::Blocks(
-                children
-                    .into_iter()
-                    .filter_map(|child| {
-                        if let Child::Node(node, _) = child { Some(node.into()) } else { None }
-                    })
-                    .collect(),
-            ),
-        };
+                _ if children.is_empty() && self.children_of(kind).is_empty() => Content::Leaf,
+                _ => Content::Blocks(
+                    children
+                        .into_iter()
+                        .filter_map(|child| {
+                            if let Child::Node(node, _) = child { Some(node) } else { None }
+                        })
+                        .collect(),
+                ),
+            };
         Node::new(kind, attrs, content)
     }
 }

@@ -1,4 +1,4 @@
-//! A document with its Y.Doc, and a second replica that only receives the updates.
+//! A document with its Y.Doc, and a second replica that takes the updates as a server does.
 
 use docmuster::edit::{Refusal, change_for};
 use docmuster::format::{Document, FileType};
@@ -53,7 +53,8 @@ impl Live {
 
     fn publish(&mut self, change: &Change) {
         let update = self.writer.apply(change).unwrap();
-        self.reader.receive(&update).unwrap();
+        self.reader.remember(&self.reader.tree().unwrap());
+        self.reader.take(&update).unwrap();
     }
 
     /// The saved file, if both it and the replica hold the document's tree.
