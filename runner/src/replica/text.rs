@@ -63,7 +63,8 @@ impl Writer<'_, '_> {
     /// in the order of a hash map, which differs between runs.
     fn insert_text(&mut self, text: &XmlTextRef, at: u32, pieces: &[Piece<'_>]) {
         text.insert(self.txn, at, &pieces.iter().map(|piece| piece.text).collect::<String>());
-        let inherited = self.format_at(text, at);
+        // Finding out reads the whole text, and at its start there is nothing to inherit.
+        let inherited = if at == 0 { Format::new() } else { self.format_at(text, at) };
         let wanted: Vec<Format> =
             pieces.iter().map(|piece| to_format(piece.marks, self.schema)).collect();
         let keys: BTreeSet<_> = wanted.iter().chain([&inherited]).flat_map(Format::keys).collect();

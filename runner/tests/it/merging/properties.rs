@@ -11,7 +11,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::{document, saved};
-use crate::support::live::decision;
+use crate::support::live::{Live, decision};
 use crate::support::random;
 
 fn seeds() -> impl Iterator<Item = Rng> {
@@ -169,6 +169,27 @@ fn undo_beside_other_work_gives_the_history_without_the_mission() {
     }
     respelt.sort_by_key(String::len);
     assert!(respelt.len() * 50 < tried, "{} of {tried}, such as\n{}", respelt.len(), respelt[0]);
+}
+
+#[test]
+fn a_long_replica_follows_changes_all_over_it() {
+    for mut rng in seeds().take(10) {
+        let mut blocks: Vec<String> = (0..150).map(|at| format!("Block {at} of many")).collect();
+        let mut live = Live::new(&blocks.join("\n\n"));
+        for round in 0..8 {
+            for step in 0..rng.usize(1..30) {
+                let at = rng.usize(..blocks.len());
+                match rng.u8(..3) {
+                    0 => drop(blocks.remove(at)),
+                    1 => blocks.insert(at, format!("> New {round} {step}")),
+                    _ => blocks[at].insert_str(0, "*so* "),
+                }
+            }
+            let text = blocks.join("\n\n");
+            live.restore(document(&text));
+            assert_eq!(live.saved(), Ok(text));
+        }
+    }
 }
 
 #[test]
