@@ -9,6 +9,9 @@ use crate::mission::Conclusion;
 use crate::protocol::Entry;
 use crate::report::Report;
 
+/// Starting threads takes longer than checking this many.
+pub const FEW_FILES: usize = 2;
+
 /// Verifies each selected mission's document as it is on disk, on all cores. It calls no bot, and
 /// so needs no Y.Doc, journal or async runtime.
 pub fn check(plan: &Plan, selection: &Selection) -> Report {
@@ -24,8 +27,7 @@ pub fn check(plan: &Plan, selection: &Selection) -> Report {
         Arc::new(Entry { elapsed: began.elapsed(), ..entry(plan, mission, conclusion) })
     };
     let missions: Vec<Arc<Entry>> = match &selection.missions[..] {
-        // Starting the threads takes longer than checking a file.
-        few @ ([] | [_] | [_, _]) => few.iter().map(verify).collect(),
+        few if few.len() <= FEW_FILES => few.iter().map(verify).collect(),
         // One by one, since a share of several large files would leave the other cores idle.
         many => many.par_iter().with_max_len(1).map(verify).collect(),
     };

@@ -22,7 +22,7 @@ mod start;
 mod turns;
 mod undo;
 
-pub use check::check;
+pub use check::{FEW_FILES, check};
 pub use dispatch::Event;
 
 pub use pending::{Answer, AnswerError, Pending, answer, pending};

@@ -23,7 +23,7 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
         Some(reference) => Selection::changed_since(&plan, reference).map_err(Problems::from)?,
         None => Selection::whole(&plan),
     };
-    if !plan.is_partial_set {
+    if selection.missions.len() > batch::FEW_FILES {
         // This thread works too, which saves starting one. Without it, the usual pool serves.
         let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     }

@@ -1,6 +1,6 @@
 //! A host that stays open while people type. Every edit stands at once, and is undone from the
-//! stored history. The tree follows the Y.Doc only when it is read, so a keystroke costs the same in
-//! a document of any size.
+//! stored history. The tree follows the Y.Doc only when it is read, and only in the blocks
+//! that changed.
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::sync::Arc;

@@ -132,7 +132,7 @@ impl Replica {
             txn.commit();
             txn.changed_parent_types()
                 .iter()
-                .for_each(|changed| drop(self.known.remove(&changed.id())));
+                .for_each(|changed| drop(self.remembered.remove(&changed.id())));
             let yjs = || if is_all_new { update.to_vec() } else { txn.encode_update_v1() };
             is_new.then(|| Ok((yjs(), only_texts(txn.changed_parent_types())?))).transpose()
         };

@@ -4,6 +4,7 @@
 
 mod anchor;
 mod authors;
+mod children;
 mod encoder;
 mod foreign;
 mod guard;
@@ -61,7 +62,8 @@ pub struct Replica {
     schema: Arc<Schema>,
     /// The root's children, once they have been looked up, since yrs finds one by walking them all.
     index: Option<Vec<BranchID>>,
-    known: read::Known,
+    /// See [`Self::remember`].
+    remembered: read::Known,
     /// Whose its latest changes are noted to be.
     signed: Option<Author>,
 }
@@ -80,7 +82,7 @@ impl Replica {
             fragment,
             schema,
             index: None,
-            known: read::Known::default(),
+            remembered: read::Known::default(),
             signed: None,
         }
     }
@@ -144,18 +146,18 @@ impl Replica {
         const FEW: u32 = 64;
         let mut txn = self.doc.transact_mut();
         let root = txn.get_or_insert_xml_fragment(self.fragment.clone());
-        if self.index.is_none() && root.len(&txn) > FEW {
-            self.index = Some(root.children(&txn).map(|child| child.id()).collect());
-        }
         // First, so that the text of two authors never has neighbouring clocks and becomes one run.
         notes.iter().for_each(|note| note.write(&mut txn));
-        if !change.splices.is_empty() {
-            self.known.clear();
-        }
         let mut writer = Writer { txn: &mut txn, schema: &self.schema };
-        for splice in change.splices.iter().rev() {
+        if !change.splices.is_empty() {
+            self.remembered.clear();
+            if self.index.is_none() {
+                writer.sweep(&root).ok_or(ReplicaError::OutOfStep)?;
+                let ids = || root.children(writer.txn).map(|child| child.id()).collect();
+                self.index = (root.len(writer.txn) > FEW).then(ids);
+            }
             writer
-                .children(&root, self.index.as_mut(), splice.at, &splice.old, &splice.new)
+                .children(&root, self.index.as_mut(), &change.splices)
                 .ok_or(ReplicaError::OutOfStep)?;
         }
         if let Some(front_matter) = &change.front_matter {
@@ -169,7 +171,7 @@ impl Replica {
     pub fn receive(&mut self, update: &[u8]) -> Result<(), ReplicaError> {
         let damaged = |error: &dyn std::fmt::Display| ReplicaError::Damaged(error.to_string());
         self.index = None;
-        self.known.clear();
+        self.remembered.clear();
         let apply = || {
             let update = Update::decode_v1(update).map_err(|error| damaged(&error))?;
             self.doc.transact_mut().apply_update(update).map_err(|error| damaged(&error))
@@ -188,16 +190,20 @@ impl Replica {
     /// Takes `tree` for what it reads as now. Until [`Self::forget`], only the root's children that
     /// editors then change are read again.
     pub fn remember(&mut self, tree: &Node) {
+        if !self.remembered.is_empty() {
+            return;
+        }
         let (root, txn) =
             (self.doc.get_or_insert_xml_fragment(self.fragment.clone()), self.doc.transact());
         let ids = root.children(&txn).map(|child| child.id());
         // An empty text among them reads as nothing.
         let is_one_to_one = root.len(&txn) as usize == tree.children().len();
-        self.known = ids.zip(tree.children().iter().cloned()).filter(|_| is_one_to_one).collect();
+        self.remembered =
+            ids.zip(tree.children().iter().cloned()).filter(|_| is_one_to_one).collect();
     }
 
     pub fn forget(&mut self) {
-        self.known = read::Known::default();
+        self.remembered = read::Known::default();
     }
 
     pub fn tree(&self) -> Result<Node, ReplicaError> {
@@ -205,7 +211,7 @@ impl Replica {
             self.doc.get_or_insert_xml_fragment(self.fragment.clone()),
             self.doc.get_or_insert_text(FRONT_MATTER),
         );
-        read::Reader { txn: &self.doc.transact(), schema: &self.schema, known: &self.known }
+        read::Reader { txn: &self.doc.transact(), schema: &self.schema, known: &self.remembered }
             .root(&root, &front_matter)
     }
 }

@@ -96,3 +96,24 @@ fn only_the_blocks_that_an_editor_changed_are_read_again() {
         [true, false, false, true]
     );
 }
+
+#[test]
+fn an_empty_text_among_blocks_does_not_shift_an_edit() {
+    use yrs::updates::decoder::Decode;
+    use yrs::{ReadTxn, Transact, XmlFragment, XmlTextPrelim};
+
+    let (before, after) = (document("One\n\n# Two\n\n> a\n>\n> # b\n"), document("One\n\n> a\n"));
+    let state = before.to_replica(1).unwrap().1;
+    let mut host = Replica::load(&state, 2, "default", before.schema().clone()).unwrap();
+    let editor = yrs::Doc::new();
+    let (root, mut txn) = (editor.get_or_insert_xml_fragment("default"), editor.transact_mut());
+    txn.apply_update(yrs::Update::decode_v1(&state).unwrap()).unwrap();
+    let shared = txn.state_vector();
+    let quote = root.get(&txn, 2).unwrap().into_xml_element().unwrap();
+    quote.insert(&mut txn, 0, XmlTextPrelim::new(""));
+    root.insert(&mut txn, 0, XmlTextPrelim::new(""));
+    host.take(&txn.encode_state_as_update_v1(&shared)).unwrap();
+    assert!(host.tree().unwrap() == *before.tree());
+    host.apply(&Change::toward(before.tree(), after.tree())).unwrap();
+    assert!(host.tree().unwrap() == *after.tree());
+}

@@ -7,11 +7,12 @@ use docmuster::edit::change_for;
 use docmuster::files::{Glob, Ignored};
 use docmuster::format::{Conflict, Document, Overlap};
 use docmuster::model::{Change, Node};
+use docmuster::replica::Replica;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::{document, saved};
-use crate::support::live::{Live, decision};
+use crate::support::live::decision;
 use crate::support::random;
 
 fn seeds() -> impl Iterator<Item = Rng> {
@@ -175,7 +176,9 @@ fn undo_beside_other_work_gives_the_history_without_the_mission() {
 fn a_long_replica_follows_changes_all_over_it() {
     for mut rng in seeds().take(10) {
         let mut blocks: Vec<String> = (0..150).map(|at| format!("Block {at} of many")).collect();
-        let mut live = Live::new(&blocks.join("\n\n"));
+        let mut before = document(&blocks.join("\n\n"));
+        let (mut writer, state) = before.to_replica(1).unwrap();
+        let mut reader = Replica::load(&state, 2, "default", before.schema().clone()).unwrap();
         for round in 0..8 {
             for step in 0..rng.usize(1..30) {
                 let at = rng.usize(..blocks.len());
@@ -185,9 +188,12 @@ fn a_long_replica_follows_changes_all_over_it() {
                     _ => blocks[at].insert_str(0, "*so* "),
                 }
             }
-            let text = blocks.join("\n\n");
-            live.restore(document(&text));
-            assert_eq!(live.saved(), Ok(text));
+            let after = document(&blocks.join("\n\n"));
+            // One splice of everything, or one for each place.
+            let change = [Change::between, Change::toward][round % 2](before.tree(), after.tree());
+            reader.take(&writer.apply(&change).unwrap()).unwrap();
+            assert!(reader.tree().unwrap() == *after.tree());
+            before = after;
         }
     }
 }
@@ -202,8 +208,7 @@ fn a_document_and_its_replica_follow_any_tree() {
             let (tree, state) = (replica.tree().unwrap(), replica.state());
             for client in [client * 2, client * 2 + 1] {
                 let schema = followed.schema().clone();
-                let mut other =
-                    docmuster::replica::Replica::load(&state, client, "default", schema).unwrap();
+                let mut other = Replica::load(&state, client, "default", schema).unwrap();
                 let wanted = edited(&mut rng, &document(&saved(&followed)));
                 let update = other.apply(&Change::toward(&tree, wanted.tree())).unwrap();
                 assert!(other.tree().unwrap() == *wanted.tree());
