@@ -112,8 +112,29 @@ impl Tidier<'_> {
             NodeType::ListItem if item.is_container() => item.children(),
             _ => std::slice::from_ref(item),
         };
-        let blocks = blocks.iter().filter_map(|block| self.block(block, depth + 1));
-        retyped(item, NodeType::ListItem, Content::Blocks(blocks.collect()))
+        let mut kept: Vec<Block> = Vec::new();
+        for block in blocks.iter().filter_map(|block| self.block(block, depth + 1)) {
+            let is_under_text = kept.last().is_some_and(|last| last.kind == NodeType::Paragraph);
+            kept.extend(if is_under_text && block.kind.is_list() {
+                self.begun(block)
+            } else {
+                Some(block)
+            });
+        }
+        retyped(item, NodeType::ListItem, Content::Blocks(kept))
+    }
+
+    /// A list from its first item that holds something. Under text, an empty one needs a blank line
+    /// before it, which would stay in the file once the item is typed.
+    fn begun(&self, list: Block) -> Option<Block> {
+        let is_begun =
+            |item: &Block| !item.children().is_empty() || self.said.contains(&Arc::as_ptr(item));
+        match list.children().iter().position(is_begun)? {
+            0 => Some(list),
+            first => Some(Arc::new(
+                list.with_content(Content::Blocks(list.children()[first..].to_vec())),
+            )),
+        }
     }
 
     /// A grid with one header row, and one line of text in each cell.

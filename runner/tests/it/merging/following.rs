@@ -154,3 +154,24 @@ fn a_pause_after_a_space_leaves_no_entity_whatever_else_happens_meanwhile() {
         assert_eq!(document.text(), "One more\n\nNew\n");
     }
 }
+
+#[test]
+fn a_pause_in_an_empty_nested_item_leaves_no_blank_line() {
+    for (before, after) in [
+        ("- one\n", "- one\n  - two\n"),
+        ("1. one\n2. end\n", "1. one\n   1. two\n2. end\n"),
+        ("- one\n  - three\n", "- one\n  - two\n  - three\n"),
+        ("> - one\n>   - old\n", "> - one\n>   - two\n"),
+    ] {
+        let typed = serde_json::to_string(document(after).tree()).unwrap();
+        let word = serde_json::to_string(document("two").tree().children()[0].as_ref()).unwrap();
+        let empty = typed.replace(&word, r#"{"type":"paragraph"}"#);
+        assert_ne!(empty, typed);
+        let empty = Document::parse(empty, FileType::Json, &Default::default()).unwrap();
+        let mut followed = document(before);
+        followed.follow(empty.tree());
+        assert!(followed.tree() == empty.tree());
+        followed.follow(document(after).tree());
+        assert_eq!(saved(&followed), after);
+    }
+}
