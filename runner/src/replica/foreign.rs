@@ -113,17 +113,23 @@ impl Replica {
         }) {
             return Err(ForeignError::Early);
         }
+        let repeats_nothing = survey
+            .reaches
+            .iter()
+            .all(|(&client, reach)| reach.end == 0 || reach.first == Some(known(client)));
         // A keystroke is all new, and can be passed on as it came.
-        let is_all_new = survey.deletions.is_empty()
-            && survey
-                .reaches
-                .iter()
-                .all(|(&client, reach)| reach.end == 0 || reach.first == Some(known(client)));
+        let is_all_new = repeats_nothing && survey.deletions.is_empty();
         self.index = None;
+
         let damaged = |error: &dyn std::fmt::Display| ReplicaError::Damaged(error.to_string());
         let apply = || {
-            let decoded = Update::decode_v1(update).map_err(|error| damaged(&error))?;
             let mut txn = self.doc.transact_mut();
+            // Cut to what others will get. yrs would believe a repeated text that names another parent.
+            let news = (!repeats_nothing)
+                .then(|| yrs::diff_updates_v1(update, &txn.state_vector().encode_v1()));
+            let news = news.transpose().map_err(|error| damaged(&error))?;
+            let decoded = Update::decode_v1(news.as_deref().unwrap_or(update))
+                .map_err(|error| damaged(&error))?;
             txn.apply_update(decoded).map_err(|error| damaged(&error))?;
             if txn.has_missing_updates() {
                 return Err(ReplicaError::Incomplete);

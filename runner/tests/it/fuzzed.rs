@@ -25,3 +25,20 @@ fn an_empty_deletion_splits_no_character() {
     }
     assert!(host.tree().unwrap() == *document.tree());
 }
+
+#[test]
+fn a_text_that_is_sent_again_with_another_parent_goes_on_where_it_began() {
+    let document = document("a\n\nb\n");
+    let (mut host, _) = document.to_replica(1).unwrap();
+    let typed = |parent, text: &[u8]| {
+        [&[1, 1, 2, 0, 4, 0, 1, parent, text.len() as u8], text, &[0]].concat()
+    };
+    let (first_text, second_text) = (1, 4);
+    host.take(&typed(first_text, "é🙂x".as_bytes())).unwrap();
+    host.remember(&host.tree().unwrap());
+    host.take(&typed(second_text, "é🙂x🙂y".as_bytes())).unwrap();
+    let read = host.tree().unwrap();
+    host.forget();
+    assert!(read == host.tree().unwrap());
+    assert_eq!(read.plain_text(), "aé🙂x🙂y\nb");
+}
