@@ -11,16 +11,17 @@ use yrs::{BranchID, ClientID, ID, Map, ReadTxn, StateVector, Transact, Update, W
 use super::{Replica, ReplicaError, guard};
 use crate::model::{MOST_DEPTH, Node};
 
-/// The client ids from here up are beyond those that editors choose. Each stands for one instance of
-/// a host, which stores what it writes before anyone sees it. So a replica that has more from one of
-/// them than the host does comes from another history, and merging it would double the text.
-pub const FIRST_INSTANCE: u64 = 1 << 52;
+/// Each client id from here up stands for one instance of a host, which stores what it writes before
+/// anyone sees it. So a replica that has more from one of them than the host does comes from another
+/// history, and merging it would double the text. They are only a millionth of all ids, since an
+/// editor built on yrs draws its own from all 53 bits.
+pub const FIRST_INSTANCE: u64 = (1 << 53) - (1 << 33);
 /// A map that holds the document's identity.
 const OWN: &str = "docmuster.own";
 const IDENTITY: &str = "identity";
 
 pub fn instance_id() -> u64 {
-    FIRST_INSTANCE | fastrand::u64(..FIRST_INSTANCE >> 1)
+    FIRST_INSTANCE + u64::from(fastrand::u32(..))
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use docmuster::host::{EditOutcome, EditRequest, EndRequest, Host, Peer, PeerError};
 use docmuster::model::Change;
 use docmuster::protocol::Profile;
-use docmuster::replica::Replica;
+use docmuster::replica::{ForeignError, Replica, instance_id};
 use serde_json::Value;
 
 use crate::support::live::{decision, document};
@@ -105,7 +105,7 @@ fn an_empty_text_among_blocks_does_not_shift_an_edit() {
     let (before, after) = (document("One\n\n# Two\n\n> a\n>\n> # b\n"), document("One\n\n> a\n"));
     let state = before.to_replica(1).unwrap().1;
     let mut host = Replica::load(&state, 2, "default", before.schema().clone()).unwrap();
-    let editor = yrs::Doc::new();
+    let editor = yrs::Doc::with_client_id(3);
     let (root, mut txn) = (editor.get_or_insert_xml_fragment("default"), editor.transact_mut());
     txn.apply_update(yrs::Update::decode_v1(&state).unwrap()).unwrap();
     let shared = txn.state_vector();
@@ -116,4 +116,18 @@ fn an_empty_text_among_blocks_does_not_shift_an_edit() {
     assert!(host.tree().unwrap() == *before.tree());
     host.apply(&Change::toward(before.tree(), after.tree())).unwrap();
     assert!(host.tree().unwrap() == *after.tree());
+}
+
+#[test]
+fn an_editor_may_have_a_client_id_of_53_bits() {
+    let (before, after) = (document("One\n"), document("One two\n"));
+    let (mut host, state) = before.to_replica(instance_id()).unwrap();
+    let typed = |client| {
+        let mut editor = Replica::load(&state, client, "default", before.schema().clone()).unwrap();
+        editor.apply(&Change::toward(before.tree(), after.tree())).unwrap()
+    };
+    for client in [1 << 52, 7 << 50, (1 << 53) - (1 << 40)] {
+        assert!(host.take(&typed(client)).unwrap().is_some());
+    }
+    assert!(matches!(host.take(&typed(instance_id())), Err(ForeignError::OtherHistory)));
 }
