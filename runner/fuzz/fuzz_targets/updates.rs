@@ -22,10 +22,13 @@ libfuzzer_sys::fuzz_target!(init: docmuster_fuzz::allow_caught_panics(), |input:
         host.remember(document.tree());
         match host.take(update) {
             Err(ForeignError::Harmful(_)) => return,
-            Ok(None) | Err(_) => { host.forget(); assert!(host.tree().unwrap() == *document.tree(), "it changed"); }
+            Ok(None) | Err(_) => {
+                host.forget();
+                assert!(host.tree().unwrap() == *document.tree(), "it changed");
+            }
             Ok(Some(taken)) => {
                 let tree = host.tree().expect("the host is readable");
-host.forget();
+                host.forget();
                 other.receive(&taken.yjs).expect("it can be passed on");
                 assert!(other.tree().unwrap() == tree, "another replica differs");
                 // It need not be equal: Yjs places an item with forged neighbours by order of arrival.

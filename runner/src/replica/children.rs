@@ -20,26 +20,21 @@ use crate::model::{Node, Pairing, Schema, Splice, align_by_words};
 type Addition<'a> = (usize, &'a Node);
 
 impl Writer<'_, '_> {
-    /// Makes the splices among a parent's children, and keeps an `index` of them true.
+    /// Makes the splices among a parent's children, whose ids are in `index`, and keeps that true.
     pub fn children(
         &mut self,
         parent: &impl XmlFragment,
-        index: Option<&mut Vec<BranchID>>,
+        index: &mut Vec<BranchID>,
         splices: &[Splice],
     ) -> Option<()> {
-        let (mut children, mut walked) = (parent.children(self.txn), 0);
-        let mut id_at = |at: usize| match &index {
-            Some(index) => index.get(at).cloned(),
-            None => Some(children.nth(at - replace(&mut walked, at + 1))?.id()),
-        };
         let (mut changed, mut removed, mut added) = (Vec::new(), Vec::new(), Vec::new());
         for splice in splices {
-            (splice.range().end <= parent.len(self.txn) as usize).then_some(())?;
+            (splice.range().end <= index.len()).then_some(())?;
             let mut at = splice.at;
             for pairing in align_by_words(&splice.old, &splice.new) {
                 match pairing {
                     Pairing::Both { old, new } if splice.old[old] != splice.new[new] => {
-                        let child = XmlOut::try_from(id_at(at)?.get_branch(self.txn)?).ok()?;
+                        let child = XmlOut::try_from(index[at].get_branch(self.txn)?).ok()?;
                         changed.push((
                             child.into_xml_element()?,
                             &splice.old[old],
@@ -47,7 +42,7 @@ impl Writer<'_, '_> {
                         ));
                     }
                     Pairing::Both { .. } => {}
-                    Pairing::Removed { .. } => removed.push((at, id_at(at)?)),
+                    Pairing::Removed { .. } => removed.push(at),
                     Pairing::Added { new } => added.push((at, &*splice.new[new])),
                 }
                 at += usize::from(!matches!(pairing, Pairing::Added { .. }));
@@ -55,24 +50,25 @@ impl Writer<'_, '_> {
         }
         changed.into_iter().try_for_each(|(element, old, new)| self.update(&element, old, new))?;
         let ids = self.add_blocks(parent, &added);
-        self.delete(removed.iter().map(|(_, id)| id))?;
-        if let Some(index) = index {
-            let added = added.iter().zip(ids).map(|(&(at, _), id)| (at, Some(id)));
-            let mut steps: Vec<_> =
-                added.chain(removed.iter().map(|&(at, _)| (at, None))).collect();
-            steps.sort_by_key(|&(at, _)| at);
-            follow(index, steps);
-        }
+        self.delete(removed.iter().map(|&at| &index[at]))?;
+        let added = added.iter().zip(ids).map(|(&(at, _), id)| (at, Some(id)));
+        let mut steps: Vec<_> = added.chain(removed.iter().map(|&at| (at, None))).collect();
+        steps.sort_by_key(|&(at, _)| at);
+        follow(index, steps);
         Some(())
     }
 
-    /// An empty text among blocks reads as nothing, so it would put their positions out.
-    pub fn sweep(&mut self, parent: &impl XmlFragment) -> Option<()> {
-        let is_empty =
-            |child: &XmlOut| matches!(child, XmlOut::Text(text) if text.len(self.txn) == 0);
-        let empty: Vec<BranchID> =
-            parent.children(self.txn).filter(is_empty).map(|child| child.id()).collect();
-        self.delete(empty.iter())
+    /// The ids of a parent's children. An empty text among them is deleted: it reads as nothing, so
+    /// it would put their positions out.
+    pub fn index(&mut self, parent: &impl XmlFragment) -> Option<Vec<BranchID>> {
+        let (mut kept, mut empty) = (Vec::new(), Vec::new());
+        for child in parent.children(self.txn) {
+            match &child {
+                XmlOut::Text(text) if text.len(self.txn) == 0 => empty.push(child.id()),
+                _ => kept.push(child.id()),
+            }
+        }
+        self.delete(empty.iter()).map(|()| kept)
     }
 
     /// Only an update deletes by id.

@@ -63,7 +63,7 @@ pub struct Replica {
     /// The root's children, once they have been looked up, since yrs finds one by walking them all.
     index: Option<Vec<BranchID>>,
     /// See [`Self::remember`].
-    remembered: read::Known,
+    remembered: read::Remembered,
     /// Whose its latest changes are noted to be.
     signed: Option<Author>,
 }
@@ -82,7 +82,7 @@ impl Replica {
             fragment,
             schema,
             index: None,
-            remembered: read::Known::default(),
+            remembered: read::Remembered::default(),
             signed: None,
         }
     }
@@ -142,8 +142,6 @@ impl Replica {
         change: &Change,
         notes: &[Note],
     ) -> Result<Vec<u8>, ReplicaError> {
-        /// Below this, walking the children is as fast as an index.
-        const FEW: u32 = 64;
         let mut txn = self.doc.transact_mut();
         let root = txn.get_or_insert_xml_fragment(self.fragment.clone());
         // First, so that the text of two authors never has neighbouring clocks and becomes one run.
@@ -151,14 +149,9 @@ impl Replica {
         let mut writer = Writer { txn: &mut txn, schema: &self.schema };
         if !change.splices.is_empty() {
             self.remembered.clear();
-            if self.index.is_none() {
-                writer.sweep(&root).ok_or(ReplicaError::OutOfStep)?;
-                let ids = || root.children(writer.txn).map(|child| child.id()).collect();
-                self.index = (root.len(writer.txn) > FEW).then(ids);
-            }
-            writer
-                .children(&root, self.index.as_mut(), &change.splices)
-                .ok_or(ReplicaError::OutOfStep)?;
+            let index = self.index.take().or_else(|| writer.index(&root));
+            let index = self.index.insert(index.ok_or(ReplicaError::OutOfStep)?);
+            writer.children(&root, index, &change.splices).ok_or(ReplicaError::OutOfStep)?;
         }
         if let Some(front_matter) = &change.front_matter {
             writer.front_matter(front_matter.as_deref().unwrap_or_default());
@@ -203,7 +196,7 @@ impl Replica {
     }
 
     pub fn forget(&mut self) {
-        self.remembered = read::Known::default();
+        self.remembered = read::Remembered::default();
     }
 
     pub fn tree(&self) -> Result<Node, ReplicaError> {
@@ -211,7 +204,11 @@ impl Replica {
             self.doc.get_or_insert_xml_fragment(self.fragment.clone()),
             self.doc.get_or_insert_text(FRONT_MATTER),
         );
-        read::Reader { txn: &self.doc.transact(), schema: &self.schema, known: &self.remembered }
-            .root(&root, &front_matter)
+        read::Reader {
+            txn: &self.doc.transact(),
+            schema: &self.schema,
+            remembered: &self.remembered,
+        }
+        .root(&root, &front_matter)
     }
 }

@@ -11,10 +11,10 @@ use super::{OBJECT_MARKS, ReplicaError};
 use crate::model::{AttrSpec, Attrs, Block, Child, Marks, Node, NodeType, Schema};
 
 /// Children of the root that need no reading, since they are known to be these blocks.
-pub type Known = foldhash::HashMap<BranchID, Block>;
+pub type Remembered = foldhash::HashMap<BranchID, Block>;
 
 pub struct Reader<'a> {
-    pub known: &'a Known,
+    pub remembered: &'a Remembered,
     pub txn: &'a Transaction<'a>,
     pub schema: &'a Schema,
 }
@@ -38,7 +38,7 @@ impl Reader<'_> {
         let (mut children, mut count) = (Vec::new(), 0);
         for child in parent.children(self.txn) {
             count += 1;
-            if let Some(block) = self.known.get(&child.id()) {
+            if let Some(block) = self.remembered.get(&child.id()) {
                 children.push(Child::Node(block.clone(), Marks::default()));
                 continue;
             }

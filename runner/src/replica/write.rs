@@ -57,15 +57,15 @@ impl Writer<'_, '_> {
         match (old.inline(), new.inline()) {
             (Some(old), Some(new)) => self.update_inline(element, old, new),
             (None, None) => {
-                self.sweep(element)?;
-                self.children(element, None, &splice(old.children()))
+                let mut index = self.index(element)?;
+                self.children(element, &mut index, &splice(old.children()))
             }
             // A block that broke its schema has been replaced.
             (_, inline) => {
                 let count = element.len(self.txn);
                 (count > 0).then(|| element.remove_range(self.txn, 0, count));
                 inline.inspect(|inline| self.insert_inline(element, 0, inline, 0..inline.len()));
-                self.children(element, None, &splice(&[]))
+                self.children(element, &mut Vec::new(), &splice(&[]))
             }
         }
     }
