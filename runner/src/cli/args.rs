@@ -121,17 +121,8 @@ pub enum Command {
         state: StateArgs,
     },
     /// Remove the records of runs that have ended. Their missions can then no longer be undone
-    #[command(after_help = examples!("prune --older-than 30d --keep 5"))]
-    Prune {
-        /// Only those that ended at least this long ago, such as 30d
-        #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
-        older_than: Option<Duration>,
-        /// Spare the newest N runs
-        #[arg(long, value_name = "N", default_value_t = 0)]
-        keep: usize,
-        #[command(flatten)]
-        state: StateArgs,
-    },
+    #[command(after_help = examples!("prune --older-than 30d --keep 5", "prune --all"))]
+    Prune(PruneArgs),
     /// Save and show the profiles that any manifest, and `ask`, can use
     #[command(after_help = examples!("profile create mori", "profile list"))]
     Profile {
@@ -300,6 +291,21 @@ impl TapeArgs {
     pub fn file(&self) -> Option<TapeFile> {
         self.record.clone().map(TapeFile::Record).or(self.replay.clone().map(TapeFile::Replay))
     }
+}
+
+#[derive(Args)]
+pub struct PruneArgs {
+    /// Only those that ended at least this long ago, such as 30d
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    pub older_than: Option<Duration>,
+    /// Spare the newest N runs
+    #[arg(long, value_name = "N")]
+    pub keep: Option<usize>,
+    /// All of them
+    #[arg(long, conflicts_with_all = ["older_than", "keep"])]
+    pub all: bool,
+    #[command(flatten)]
+    pub state: StateArgs,
 }
 
 #[derive(Args)]

@@ -45,7 +45,7 @@ pub fn main() -> exit::Exit {
         Command::Resume { id, format, state } => recover::resume(id.as_deref(), format, &state),
         Command::Cancel { id, state } => recover::cancel(id.as_deref(), &state),
         Command::Undo { ids, state } => recover::undo(&ids, &state),
-        Command::Prune { older_than, keep, state } => records::prune(older_than, keep, &state),
+        Command::Prune(args) => records::prune(&args),
         Command::Profile { command, format, state } => profile::profile(&command, format, &state),
         Command::Review { command, format, state } => review::review(&command, format, &state),
         Command::Init { dir } => init::init(&dir),

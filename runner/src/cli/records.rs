@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::Write;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use docmuster::files::shown;
 use docmuster::names::{counted, nearest};
@@ -10,7 +10,7 @@ use docmuster::report::{Inert, describe_usage, write_entry_in_full};
 use docmuster::store::{Pruned, Record, Store};
 use serde_json::{Value, json};
 
-use super::args::{ListFormat, StateArgs};
+use super::args::{ListFormat, PruneArgs, StateArgs};
 use super::exit::{Exit, Failure};
 use super::output::{self, say};
 use super::session::note;
@@ -163,12 +163,15 @@ pub fn inspect(id: &str, format: ListFormat, state: &StateArgs) -> Result<Exit, 
     Ok(Exit::Passed)
 }
 
-pub fn prune(
-    older_than: Option<Duration>,
-    keep: usize,
-    state: &StateArgs,
-) -> Result<Exit, Failure> {
-    let pruned = state.store()?.map(|store| store.prune(older_than.unwrap_or_default(), keep));
+pub fn prune(args: &PruneArgs) -> Result<Exit, Failure> {
+    if !args.all && args.keep.is_none() && args.older_than.is_none() {
+        return Err(Failure::bad_input(
+            "`prune` has to be told what to remove, since a pruned mission cannot be undone",
+            "give `--older-than 30d`, `--keep N` or `--all`",
+        ));
+    }
+    let age = args.older_than.unwrap_or_default();
+    let pruned = args.state.store()?.map(|store| store.prune(age, args.keep.unwrap_or(0)));
     let Pruned { removed, kept } = pruned.transpose()?.unwrap_or_default();
     say(&format!("Removed {}, and kept {kept}", counted(removed, "record")))
 }

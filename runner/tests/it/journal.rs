@@ -80,7 +80,10 @@ fn opening_reads_no_more_as_a_document_ages_and_pruning_keeps_its_state() {
     assert_eq!(project.run("prune --keep 2", 0).stdout, "Removed 10 records, and kept 2\n");
     project.run("undo rec-11", 0);
     assert_eq!(project.read("doc.md").matches("More.").count(), 11);
-    project.run("prune", 0);
+    assert_says(&project.run("prune", 2).stderr, &["--older-than", "--keep", "--all"]);
+    project.run("prune --all --keep 1", 2);
+    assert_ne!(project.report("list", 0), json!([]));
+    project.run("prune --all", 0);
     assert_eq!(project.report("list", 0), json!([]));
     assert_eq!(rows::<i64>(&project, "SELECT count(*) FROM versions"), [0]);
 
@@ -150,7 +153,7 @@ fn a_newer_damaged_or_linked_store_is_refused_and_left_alone() {
             .run("run", 0);
         spoil(&project);
         let before = std::fs::read(project.path(JOURNAL)).unwrap();
-        for command in ["run", "list", "resume", "undo m", "prune", "profile create p"] {
+        for command in ["run", "list", "resume", "undo m", "prune --all", "profile create p"] {
             assert_says(&project.run(command, 3).stderr, &[".docmuster", cause]);
         }
         assert!(std::fs::read(project.path(JOURNAL)).unwrap() == before, "{cause}");
@@ -186,7 +189,7 @@ fn commands_that_only_look_make_no_state_directory() {
     let project = Project::new();
     project.manifest(json!({ "missions": [{}] }));
     for command in
-        ["list", "resume", "cancel", "prune", "profile list", "validate", "run --ephemeral"]
+        ["list", "resume", "cancel", "prune --all", "profile list", "validate", "run --ephemeral"]
     {
         project.run(command, 0);
     }

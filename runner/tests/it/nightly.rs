@@ -106,7 +106,7 @@ fn changes_count_from_the_last_mission_that_completed() {
     assert_eq!(changes("Done", "One.\n", 0), Value::Null);
     assert_eq!(changes("Done", "One.\n", 0), "");
     assert_eq!(changes("Not yet", "Two.\n", 1), "@@ -1,1 +1,1 @@\n-One.\n+Two.\n");
-    project.run("prune", 0);
+    project.run("prune --all", 0);
     assert_eq!(changes("Done", "Three.\n", 0), "@@ -1,1 +1,1 @@\n-One.\n+Three.\n");
 }
 

@@ -34,7 +34,7 @@ fn a_resumed_run_keeps_its_manifest_and_asks_nothing_twice() {
     assert_says(&project.run("run", 3).stderr, &["doc.md", "docmuster resume", "docmuster cancel"]);
     assert_says(&project.run("undo first:doc.md", 3).stderr, &["docmuster resume"]);
     assert_says(&project.run("list", 0).stdout, &["running (run interrupted)"]);
-    assert_eq!(project.run("prune", 0).stdout, "Removed 0 records, and kept 2\n");
+    assert_eq!(project.run("prune --all", 0).stdout, "Removed 0 records, and kept 2\n");
     project.write("docmuster.toml", "broken").write("doc2.md", "New.\n");
     fs::remove_file(project.path("brief.json")).unwrap();
     assert_eq!(

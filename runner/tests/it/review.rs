@@ -40,7 +40,7 @@ fn a_mission_verifies_its_own_proposals_and_nobody_else_sees_them() {
     let proposed = json!([{ "path": [1], "before": "", "after": "**Done**." }]);
     assert_eq!(project.column("run", 0, "proposals"), json!([[], proposed, [], []]));
     assert_eq!(project.read("doc.md"), "Plot.\n");
-    project.run("prune", 0);
+    project.run("prune --all", 0);
     assert_eq!(each(&project.report("review list --comments", 0), "author"), json!(["nuri"]));
     assert_says(&project.run("review list doc.md", 0).stdout, &["doc.md [1]", "+**Done**."]);
     let id = &ids(&project)[0];
