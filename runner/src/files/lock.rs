@@ -16,6 +16,7 @@ use rustix::fs::OFlags;
 use super::{names_in, shown};
 
 const LIST: &str = "holder-";
+const NOTES: &str = "notes";
 /// A killed process takes a moment to let go, and one that only looks at a lock holds it briefly.
 const PATIENCE: Duration = Duration::from_millis(150);
 
@@ -69,6 +70,24 @@ impl Lock {
     /// For a lock whose name nobody will ask for again.
     pub fn discard(&self) {
         let _ = fs::remove_file(&self.path);
+    }
+
+    /// Keeps a note among this user's locks, where no copy of a state directory takes it along.
+    pub fn write_note(name: &str, text: &str) -> io::Result<()> {
+        let folder = runtime_folder();
+        prepare(&folder)?;
+        let notes = folder.join(NOTES);
+        super::create_private_folders(&notes)?;
+        let mut draft = tempfile::NamedTempFile::new_in(&notes)?;
+        draft.write_all(text.as_bytes())?;
+        draft.persist(notes.join(name))?;
+        Ok(())
+    }
+
+    pub fn read_note(name: &str) -> Option<String> {
+        let folder = runtime_folder();
+        prepare(&folder).ok()?;
+        fs::read_to_string(folder.join(NOTES).join(name)).ok()
     }
 }
 

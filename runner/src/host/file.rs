@@ -2,9 +2,11 @@
 //! saving it so that a kill at any moment loses and doubles nothing.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use super::displaced::Displaced;
 use super::versions::Versions;
+use super::writers::writer_of;
 use super::{Host, HostError, Maker, State};
 use crate::files::{self, Draft, FileError};
 use crate::format::{Conflict, Document, Overlap, ReadError, SaveError};
@@ -18,9 +20,11 @@ const CALM: Duration = Duration::from_millis(30);
 const CALMS_IF_EMPTY: usize = 100;
 /// How often to try again with a file that keeps changing.
 const ATTEMPTS: usize = 20;
+/// How long the last save waits for a program that has the file open for writing.
+const PATIENCE_WITH_A_WRITER: Duration = Duration::from_secs(20);
 
 pub struct File {
-    path: PathBuf,
+    pub path: PathBuf,
     /// What it held when it was last read or written. The document has all of this in it.
     pub on_disk: Vec<u8>,
     pub versions: Versions,
@@ -30,12 +34,30 @@ pub struct File {
     pub uncompacted: usize,
     /// The missions whose edits stand, and are not in the file yet.
     pub unsaved: Vec<usize>,
-    /// It has changed since a save that may or may not have taken place.
-    is_in_doubt: bool,
+    /// Why its changes may be the run's own, and so must not be merged.
+    doubt: Option<Doubt>,
+    /// `on_disk` is what this process saved.
+    is_own: bool,
+    /// At the last look it had changed, and a program still had it open for writing.
+    is_being_written: bool,
+    pub displaced: Option<Displaced>,
     /// The run has replaced it.
     is_written: bool,
     /// Before an interruption, the run gave the document new content.
     pub is_replaced: bool,
+}
+
+/// Why it cannot be known whether a file has a run's edits.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Doubt {
+    #[error(
+        "another program changed it after a kill, and it is not clear whether the edits had been saved"
+    )]
+    Killed,
+    #[error(
+        "the state directory is a copy from before the file last changed, so the file may have the edits already"
+    )]
+    Restored,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -44,10 +66,10 @@ pub enum SaveFailure {
     Conflict(Conflict),
     #[error("another program changed it, and it cannot be read any more: {0}")]
     Spoilt(ReadError),
-    #[error(
-        "another program changed it after a kill, and it is not clear whether the edits had been saved"
-    )]
-    InDoubt,
+    #[error(transparent)]
+    InDoubt(Doubt),
+    #[error("process {0} still has it open for writing")]
+    BeingWritten(u32),
     #[error("another program keeps changing it")]
     Restless,
     #[error(transparent)]
@@ -67,7 +89,7 @@ impl From<StoreError> for SaveFailure {
 impl SaveFailure {
     /// Whether the file and the document have parted, so that trying again would not help.
     pub fn is_conflict(&self) -> bool {
-        matches!(self, Self::Conflict(_) | Self::Spoilt(_) | Self::InDoubt)
+        matches!(self, Self::Conflict(_) | Self::Spoilt(_) | Self::InDoubt(_))
     }
 }
 
@@ -85,7 +107,10 @@ impl File {
             sequence,
             uncompacted,
             unsaved: Vec::new(),
-            is_in_doubt: false,
+            doubt: None,
+            is_own: false,
+            is_being_written: false,
+            displaced: None,
             is_written: false,
             is_replaced: false,
         }
@@ -106,13 +131,21 @@ impl File {
         if !is_done && (now == self.on_disk || self.path.with_file_name(draft).exists()) {
             return Some(Event::Saved { is_done });
         }
-        self.is_in_doubt = distance(&now, &intended) >= distance(&now, &self.on_disk) && !is_done;
-        (!self.is_in_doubt).then(|| {
-            // If this fails, so does the next save, which is reported.
-            let _ = files::sync_folder_of(&self.path);
-            self.saved(intended, missions);
-            Event::Saved { is_done: true }
-        })
+        if !is_done && distance(&now, &intended) >= distance(&now, &self.on_disk) {
+            self.doubt = Some(Doubt::Killed);
+            return None;
+        }
+        // If this fails, so does the next save, which is reported.
+        let _ = files::sync_folder_of(&self.path);
+        self.saved(intended, missions);
+        Some(Event::Saved { is_done: true })
+    }
+
+    /// For a run that is resumed from a copy of its state, which may have gone on in the original.
+    pub fn doubt_any_change(&mut self) {
+        if !files::read_bytes(&self.path).is_ok_and(|now| now == self.on_disk) {
+            self.doubt = Some(Doubt::Restored);
+        }
     }
 }
 
@@ -176,18 +209,40 @@ impl Host {
             if may_save && is_behind { self.write(&path).await } else { self.take_in(&path).await };
     }
 
-    /// Gives the file the work of the missions that have ended, merged with its own changes.
+    /// Gives the file the work of the missions that have ended, merged with its own changes. It
+    /// waits a while for a program that is writing the file.
     pub async fn save(&self) -> Result<(), SaveFailure> {
+        let began = Instant::now();
+        loop {
+            match self.try_to_save().await {
+                Err(SaveFailure::BeingWritten(_)) if began.elapsed() < PATIENCE_WITH_A_WRITER => {
+                    tokio::time::sleep(CALM * 4).await;
+                }
+                saved => return saved,
+            }
+        }
+    }
+
+    pub(super) async fn try_to_save(&self) -> Result<(), SaveFailure> {
         let Some(path) = self.path()? else { return Ok(()) };
         let _turn = self.file_turn.lock().await;
         self.write(&path).await
     }
 
-    /// Takes in what another program did to the file.
+    /// Whether a change to the file waits for its writer to close it, which leaves no other sign.
+    pub fn is_being_written(&self) -> bool {
+        self.state_as_it_is()
+            .is_ok_and(|state| state.file.as_ref().is_some_and(|file| file.is_being_written))
+    }
+
+    /// Takes in what another program did to the file, unless that is still writing it.
     pub async fn look_at_file(&self) -> Result<(), SaveFailure> {
         let Some(path) = self.path()? else { return Ok(()) };
         let _turn = self.file_turn.lock().await;
-        self.take_in(&path).await
+        match self.take_in(&path).await {
+            Err(SaveFailure::BeingWritten(_)) => Ok(()),
+            taken_in => taken_in,
+        }
     }
 
     /// Merges a file that clashes with the document, and lets it win where it does. Gives where the
@@ -198,15 +253,25 @@ impl Host {
         let (path, ours) = (state.file()?.path.clone(), state.revisions.document().clone());
         let content = files::read_bytes(&path)?;
         let (base, theirs) = state.parse_versions(&content)?;
-        let kept = self.journal.set_aside(self.number, &path, &ours.to_bytes(ours.file_type())?)?;
-        state.revisions.replace(
-            None,
-            ours.merged(&base, &theirs, Overlap::SpareTheirs).unwrap_or(theirs).into(),
-        );
+        let (merged, kept) = self.give_way(&path, &ours, &base, theirs)?;
+        state.revisions.replace(None, merged.into());
         self.note_change(state, &ours, content).map(|()| kept)
     }
 
+    /// A merge that `theirs` wins, and where `ours` has been kept.
+    pub(super) fn give_way(
+        &self,
+        path: &Path,
+        ours: &Document,
+        base: &Document,
+        theirs: Document,
+    ) -> Result<(Document, PathBuf), SaveFailure> {
+        let kept = self.journal.set_aside(self.number, path, &ours.to_bytes(ours.file_type())?)?;
+        Ok((ours.merged(base, &theirs, Overlap::SpareTheirs).unwrap_or(theirs), kept))
+    }
+
     async fn take_in(&self, path: &Path) -> Result<(), SaveFailure> {
+        self.state_as_it_is()?.file()?.is_being_written = false;
         let mut seen = files::read_bytes(path);
         for _ in 0..ATTEMPTS {
             if seen.as_ref().map_or(Ok(false), |content| self.is_on_disk(content))? {
@@ -218,6 +283,11 @@ impl Host {
                     break;
                 }
             }
+            // Asked between two equal readings, so that neither is of a file half written.
+            let target = path.to_owned();
+            if let Some(process) = blocking(move || Ok(writer_of(&target, false))).await? {
+                return self.wait_for(process, seen.ok());
+            }
             let earlier = std::mem::replace(&mut seen, files::read_bytes(path));
             if earlier.ok().as_ref() == seen.as_ref().ok() {
                 return self.merge(seen.map_err(|error| SaveFailure::Spoilt(error.into()))?);
@@ -226,10 +296,24 @@ impl Host {
         Err(SaveFailure::Restless)
     }
 
+    /// Takes in the whole lines that a writer has added at the end. Any other change waits, since
+    /// what is not written yet would count as deleted.
+    fn wait_for(&self, process: u32, content: Option<Vec<u8>>) -> Result<(), SaveFailure> {
+        let added = {
+            let state = &mut *self.state_as_it_is()?;
+            let file = state.file()?;
+            file.is_being_written = true;
+            content.filter(|content| content.starts_with(&file.on_disk) && content.ends_with(b"\n"))
+        };
+        // What cannot be merged now is tried again, and told, once the writer is done.
+        let _ = added.map(|content| self.merge(content));
+        Err(SaveFailure::BeingWritten(process))
+    }
+
     fn merge(&self, content: Vec<u8>) -> Result<(), SaveFailure> {
         let state = &mut *self.state()?;
-        if state.file()?.is_in_doubt {
-            return Err(SaveFailure::InDoubt);
+        if let Some(doubt) = state.file()?.doubt {
+            return Err(SaveFailure::InDoubt(doubt));
         }
         let (ours, (base, theirs)) =
             (state.revisions.document().clone(), state.parse_versions(&content)?);
@@ -245,6 +329,7 @@ impl Host {
     ) -> Result<(), SaveFailure> {
         let update = state.publish_since(ours.tree(), Maker::new(Origin::System, "file"))?;
         state.file()?.on_disk.clone_from(&content);
+        state.file()?.is_own = false;
         let changed = Write::Event { event: Event::Changed, content: Some(content), update };
         self.record([changed].into_iter().chain(state.version_by_others()));
         Ok(())
@@ -265,12 +350,28 @@ impl Host {
                 self.state()?.file()?.unsaved.drain(..missions);
                 return Ok(());
             }
+            if matches!(taken_in, Err(SaveFailure::InDoubt(_)))
+                && files::read_bytes(path).is_ok_and(|now| now == content)
+            {
+                return self.count_as_saved(content, missions);
+            }
             taken_in?;
             if self.replace_file(path, content, missions).await? {
                 return Ok(());
             }
         }
         Err(SaveFailure::Restless)
+    }
+
+    /// For a file in doubt that turns out to have just the content that was to be saved.
+    fn count_as_saved(&self, content: Vec<u8>, missions: usize) -> Result<(), SaveFailure> {
+        let state = &mut *self.state_as_it_is()?;
+        let event = Event::Saving { draft: String::new(), missions };
+        let saving = Write::Event { event, content: Some(content.clone()), update: None };
+        self.record([saving, Event::Saved { is_done: true }.into()]);
+        state.file()?.saved(content, missions);
+        state.file()?.doubt = None;
+        Ok(())
     }
 
     /// False if another program came first.
@@ -280,6 +381,10 @@ impl Host {
         content: Vec<u8>,
         missions: usize,
     ) -> Result<bool, SaveFailure> {
+        let (target, is_own) = (path.to_owned(), self.state_as_it_is()?.file()?.is_own);
+        if let Some(process) = blocking(move || Ok(writer_of(&target, is_own))).await? {
+            return Err(SaveFailure::BeingWritten(process));
+        }
         let (target, drafted) = (path.to_owned(), content.clone());
         let Some(draft) = blocking(move || Draft::new(&target, &drafted)).await? else {
             return Ok(false);
@@ -297,16 +402,23 @@ impl Host {
             self.journal.durable().await?
         }
         let (target, expected) = (path.to_owned(), self.state_as_it_is()?.file()?.on_disk.clone());
+        let is_live = self.state_as_it_is()?.live.is_some();
+        let displaced = (is_live && !is_own).then(|| Displaced::open(path, &expected)).flatten();
         // Looked at last, to leave another program the least time to be overwritten in.
-        let commit = move || match files::read_bytes(&target) {
-            Ok(now) if now == expected => draft.commit().map(|()| None),
-            _ => Ok(Some(draft)),
+        let commit = move || {
+            let is_free = writer_of(&target, is_own).is_none()
+                && files::read_bytes(&target).is_ok_and(|now| now == expected);
+            if is_free { draft.commit().map(|()| None) } else { Ok(Some(draft)) }
         };
         let unused = blocking(commit).await;
         let is_done = matches!(unused, Ok(None));
         self.record([Event::Saved { is_done }.into()]);
         if is_done {
-            self.state_as_it_is()?.file()?.saved(content, missions);
+            let state = &mut *self.state_as_it_is()?;
+            let file = state.file()?;
+            file.saved(content, missions);
+            file.is_own = true;
+            file.displaced = displaced.or(file.displaced.take());
         } else {
             // Until this is known, a draft that is gone means that the save took place.
             self.journal.durable().await?;

@@ -343,7 +343,7 @@ impl Host {
     ) -> Result<Option<Arc<Document>>, HostError> {
         if let Some(Write::Version { patch, .. }) = state.version_by_others() {
             self.record([Write::Version { mission: None, undoes: None, patch: patch.clone() }]);
-            versions.push(Version { record: None, undoes: None, patch });
+            versions.push(Version { record: None, undoes: None, patch, follows_a_copy: false });
         }
         let now = state.revisions.document().clone();
         Ok(match state.file()?.versions.without(record, &versions, &now)? {
@@ -369,7 +369,7 @@ impl Host {
         self.state_as_it_is()?.live()?.is_awaited = is_awaited;
         self.keep_stranded(&mut *self.state()?)?;
         let revision = self.state()?.revisions.current.revision;
-        let saved = self.save().await;
+        let saved = self.try_to_save().await;
         let _turn = self.file_turn.lock().await;
         let state = &mut *self.state_as_it_is()?;
         let mut writes = vec![state.awaits_review()?];

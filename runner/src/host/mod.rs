@@ -3,6 +3,7 @@
 
 mod authors;
 mod decisions;
+mod displaced;
 mod file;
 mod history;
 mod live;
@@ -15,11 +16,12 @@ mod stretch;
 mod threads;
 mod timeline;
 mod versions;
+mod writers;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use file::SaveFailure;
+pub use file::{Doubt, SaveFailure};
 pub use history::TakenBack;
 pub use live::{LiveEdit, TakeError};
 pub use notes::ReviewError;

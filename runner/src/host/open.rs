@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::file::File;
+use super::file::{Doubt, File};
 use super::versions::Versions;
 use super::{Beginning, COPY_CLIENT, Host, HostError, Maker, State, following, instance_id};
 use crate::edit::Scope;
 use crate::format::{Document, FileType, ReadError, Reading};
-use crate::protocol::{Act, Origin};
+use crate::protocol::{Act, Origin, Reason};
 use crate::replica::{Replica, ReplicaError};
 use crate::store::{Event, History, Journal, Logged, StoreError, Write};
 
@@ -63,6 +63,14 @@ impl Opening<'_> {
             _ => None,
         });
         let was_opened = opened.is_some();
+        if !was_opened
+            && self.in_place.is_some_and(|path| self.journal.is_copy_older_than(self.number, path))
+        {
+            let message = format!("{}; look at it, and run what it still needs", Doubt::Restored);
+            return Err(
+                ReadError::Unavailable { reason: Reason::UnreadableDocument, message }.into()
+            );
+        }
         let mut state = match opened {
             Some((revision, content)) if self.copy != CopyKind::Fork => {
                 State::new(self.parse(content)?, revision)
@@ -81,6 +89,9 @@ impl Opening<'_> {
             None => {}
         }
         writes.extend(self.replay(&mut state, log)?);
+        if let Some(file) = state.file.as_mut().filter(|_| was_opened && self.journal.is_copy()) {
+            file.doubt_any_change();
+        }
         self.journal.add(self.number, writes);
         Ok(Host::with(state, self.number, self.journal.clone()))
     }

@@ -1,12 +1,13 @@
 //! A document's stored versions, from which a mission of an earlier run is undone.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::HostError;
 use super::timeline::{Part, Rebase};
 use crate::format::{Document, FileType, around_changes};
-use crate::model::{Digest, differences};
+use crate::model::{Clash, Conflict, Digest, differences};
 use crate::store::{RecordId, Version, Write};
 
 /// Each is a place in the older text, what was there, and what came instead.
@@ -128,6 +129,8 @@ impl Versions {
         // each cost a reading of the whole document.
         let (mut rebase, mut watched, mut pending) =
             (Rebase::new(parse(&text)?), HashSet::new(), None);
+        let mut has_removed_lines = false;
+        let mut may_be_undone = false;
         for ((version, patch), counts) in versions.iter().zip(&patches).zip(lineage) {
             text = patched(&text, patch, false)?;
             let part = match version.record.or(version.undoes) {
@@ -140,7 +143,13 @@ impl Versions {
                 let lines = patch.iter().flat_map(|(_, old, new)| old.lines().chain(new.lines()));
                 lines.map(str::trim).filter(|line| !line.is_empty())
             };
-            if part == Part::Other && !lines().any(|line| watched.contains(line)) {
+            let is_clear = !lines().any(|line| watched.contains(line));
+            let growths = || patch.iter().map(|(_, old, new)| filled(new).cmp(&filled(old)));
+            has_removed_lines |= part == Part::Own && growths().any(Ordering::is_lt);
+            may_be_undone |= version.follows_a_copy
+                && version.record.or(version.undoes).is_none()
+                && (!is_clear || has_removed_lines && growths().any(Ordering::is_gt));
+            if part == Part::Other && is_clear {
                 pending = Some(text.clone());
                 continue;
             }
@@ -158,8 +167,23 @@ impl Versions {
             let json = std::mem::replace(&mut without, document.clone());
             without.follow(json.tree());
         }
+        // Words that have been taken out cannot go twice, but those that come back can come twice.
+        if may_be_undone && has_more_words(&text_of(document), &text_of(&without)) {
+            return Err(Conflict::from(Clash::MayBeUndone).into());
+        }
         Ok(Without::Document(without.into()))
     }
+}
+
+/// How many lines are not blank.
+fn filled(text: &str) -> usize {
+    text.lines().filter(|line| !line.trim().is_empty()).count()
+}
+
+/// Whether `new` has words in a place where `old` does not.
+fn has_more_words(old: &str, new: &str) -> bool {
+    let [old, new] = [old, new].map(|text| text.split_whitespace().collect::<Vec<_>>());
+    differences(&old, &new).iter().any(|hunk| !hunk.new.is_empty())
 }
 
 /// Which versions lead to the latest. Where another program put an earlier text back, as switching

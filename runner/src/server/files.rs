@@ -60,7 +60,10 @@ impl Server {
                 let (watch, now) = (watches.entry(room.number).or_default(), stamp(path));
                 let is_saving = look >= watch.saved + LOOKS_PER_SAVE
                     && (room.host.has_unsaved() || watch.has_trouble);
-                let has_changed = std::mem::replace(&mut watch.stamp, now) != now || now.is_none();
+                let has_changed = std::mem::replace(&mut watch.stamp, now) != now
+                    || now.is_none()
+                    || room.host.is_being_written()
+                    || room.host.has_late_output();
                 if is_saving || has_changed && !watch.has_trouble {
                     watch.saved = if is_saving { look } else { watch.saved };
                     let (server, room) = (self.clone(), room.clone());
@@ -87,6 +90,9 @@ impl Server {
     pub(super) async fn sync_file(&self, room: &Arc<Room>, saving: Option<Saving>) -> bool {
         let (host, Some(_)) = (&room.host, &room.path) else { return true };
         let mut said = room.trouble.lock().await;
+        if host.has_late_output() {
+            self.take_late_output(room).await;
+        }
         let synced = match saving {
             Some(saving) => host.sync_file(saving == Saving::AtOnce).await,
             None => host.look_at_file().await,
@@ -119,6 +125,18 @@ impl Server {
             *said = problem;
         }
         is_in_step
+    }
+
+    async fn take_late_output(&self, room: &Arc<Room>) {
+        // After a failure the output stays where it is, for the next look.
+        let Ok(Some(kept)) = room.host.take_late_output().await else { return };
+        let message = format!(
+            "`{}`: another program was still writing it. Its output won, and the document as it was is `{}`",
+            room.name,
+            crate::files::shown(&kept)
+        );
+        (self.notice)(&message);
+        room.company().announce(&News::Conflict { message: &message });
     }
 
     fn keep_alive(&self, room: &Arc<Room>) {

@@ -36,6 +36,8 @@ pub struct Version {
     pub record: Option<RecordId>,
     pub undoes: Option<RecordId>,
     pub patch: String,
+    /// It is the document's first since the state directory was found to be a copy.
+    pub follows_a_copy: bool,
 }
 
 impl Store {
@@ -122,11 +124,17 @@ impl Store {
                 first = earlier;
             }
             let mut query = connection
-                .prepare("SELECT record, undoes, patch FROM versions WHERE document = ? AND id >= ? ORDER BY id")?;
-            let version = |row: &rusqlite::Row<'_>| {
-                Ok(Version { record: row.get(0)?, undoes: row.get(1)?, patch: row.get(2)? })
-            };
-            Ok(query.query_map([id, first], version)?.collect::<Result<_, _>>()?)
+                .prepare("SELECT id, record, undoes, patch FROM versions WHERE document = ? AND id >= ? ORDER BY id")?;
+            let copies = super::copies::found_after(connection)?;
+            let mut versions = Vec::new();
+            let mut previous = first;
+            for row in query.query_map([id, first], |row| row.try_into())? {
+                let (version, record, undoes, patch): (i64, _, _, _) = row?;
+                let follows_a_copy = copies.iter().any(|after| (previous..version).contains(after));
+                versions.push(Version { record, undoes, patch, follows_a_copy });
+                previous = version;
+            }
+            Ok(versions)
         })
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::commit::{FIRST_UNPLANNED, Rows};
+use super::origin::Provenance;
 use super::writer::Writer;
 use super::{
     Cause, History, Logged, RecordId, Store, StoreError, Version, Write, database, from_json,
@@ -20,27 +21,28 @@ struct Kept {
     writer: Writer,
     store: Store,
     rows: Arc<Rows>,
-    /// For each document, its rows in the log from before the run was interrupted.
-    earlier: HashMap<usize, Vec<i64>>,
-    /// Those of the processes that were killed while they worked on the run.
-    dead_tokens: Vec<String>,
+    past: Past,
     /// Shows that the run is alive.
     lock: Lock,
 }
 
+/// What earlier processes have left of the run.
+#[derive(Default)]
+pub(super) struct Past {
+    /// For each document, its rows in the log from before the run was interrupted.
+    pub earlier: HashMap<usize, Vec<i64>>,
+    /// Those of the processes that were killed while they worked on the run.
+    pub dead_tokens: Vec<String>,
+    pub provenance: Provenance,
+}
+
 impl Journal {
-    pub(super) fn new(
-        store: &Store,
-        rows: Rows,
-        earlier: HashMap<usize, Vec<i64>>,
-        dead_tokens: Vec<String>,
-        lock: Lock,
-    ) -> Result<Self, Cause> {
+    pub(super) fn new(store: &Store, rows: Rows, past: Past, lock: Lock) -> Result<Self, Cause> {
         FailPoint::Begun.pass();
         let (rows, mut connection) = (Arc::new(rows), database::connect(&store.0.folder)?);
         let theirs = rows.clone();
         let writer = Writer::start(move |writes| theirs.commit(&mut connection, writes))?;
-        Ok(Self(Some(Kept { writer, store: store.clone(), rows, earlier, dead_tokens, lock })))
+        Ok(Self(Some(Kept { writer, store: store.clone(), rows, past, lock })))
     }
 
     pub fn keeps_nothing(&self) -> bool {
@@ -94,7 +96,8 @@ impl Journal {
 
     /// What happened to a document before the run was interrupted.
     pub fn earlier(&self, document: usize) -> Result<Vec<Logged>, StoreError> {
-        let found = self.0.as_ref().and_then(|kept| Some((kept, kept.earlier.get(&document)?)));
+        let found =
+            self.0.as_ref().and_then(|kept| Some((kept, kept.past.earlier.get(&document)?)));
         let Some((kept, rows)) = found else { return Ok(Vec::new()) };
         kept.store.with(|connection| {
             let mut query =
@@ -110,7 +113,17 @@ impl Journal {
 
     /// Whether a document had been opened before the run was interrupted.
     pub fn has_earlier(&self, document: usize) -> bool {
-        self.0.as_ref().is_some_and(|kept| kept.earlier.contains_key(&document))
+        self.0.as_ref().is_some_and(|kept| kept.past.earlier.contains_key(&document))
+    }
+
+    /// Whether the run is resumed from a copy of its state directory, whose original may have gone on.
+    pub fn is_copy(&self) -> bool {
+        self.0.as_ref().is_some_and(|kept| kept.past.provenance.is_copy())
+    }
+
+    /// Whether it is, and a document's file has changed since the run began.
+    pub fn is_copy_older_than(&self, document: usize, file: &Path) -> bool {
+        self.0.as_ref().is_some_and(|kept| kept.past.provenance.doubts(document, file))
     }
 
     /// What writes call the mission of a record that [`Journal::enroll`] gave.
@@ -222,12 +235,12 @@ impl Journal {
 
     /// Removes what the run's killed processes left beside these files.
     pub fn sweep_beside<'a>(&self, paths: impl Iterator<Item = &'a Path>) {
-        let Some(kept) = self.0.as_ref().filter(|kept| !kept.dead_tokens.is_empty()) else {
+        let Some(kept) = self.0.as_ref().filter(|kept| !kept.past.dead_tokens.is_empty()) else {
             return;
         };
         let mut real = files::RealPaths::default();
         let folders: std::collections::HashSet<PathBuf> =
             paths.filter_map(|path| Some(real.of(path).parent()?.to_owned())).collect();
-        folders.iter().for_each(|folder| files::sweep_drafts(folder, &kept.dead_tokens));
+        folders.iter().for_each(|folder| files::sweep_drafts(folder, &kept.past.dead_tokens));
     }
 }

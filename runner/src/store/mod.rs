@@ -5,10 +5,12 @@
 
 mod awaiting;
 mod commit;
+mod copies;
 mod database;
 mod history;
 mod journal;
 mod log;
+mod origin;
 mod profiles;
 mod records;
 mod remote;

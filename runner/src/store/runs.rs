@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::commit::Rows;
+use super::journal::Past;
+use super::origin::{self, Provenance, RunOrigin};
 use super::{
     Cause, Event, InPlace, Journal, RecordStatus, Store, StoreError, database, from_json, now,
     to_json,
@@ -81,6 +83,8 @@ struct Assignment<W> {
     work: W,
     /// The row in `documents` of each that is edited in place.
     histories: HashMap<usize, i64>,
+    /// Version 0.1.0 stored none.
+    origin: Option<RunOrigin>,
 }
 
 impl Store {
@@ -94,6 +98,8 @@ impl Store {
 
     /// The run is on disk when this returns.
     pub fn begin(&self, new: &NewRun<'_, impl Serialize>) -> Result<Journal, Refused> {
+        // Only missions edit a file of their own accord, so that resuming could do it again.
+        let digests = origin::digests(if new.records.is_empty() { &[] } else { new.in_place });
         self.with(|connection| {
             let transaction =
                 connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
@@ -122,16 +128,21 @@ impl Store {
                 let taken = std::io::Error::other("an interrupted run is being resumed");
                 Lock::take(self.lock_of(earlier))?.ok_or(taken)?.discard();
             }
+            if !new.in_place.is_empty() {
+                super::copies::check_and_seal(&transaction, &self.0.folder)?;
+            }
             let mut histories = HashMap::new();
             for (number, document) in new.in_place {
                 histories.insert(*number, self.hold(&transaction, run, document)?);
             }
-            let work = to_json(&Assignment { work: new.work, histories: histories.clone() })?;
+            let origin = Some(RunOrigin::new(&self.lock_of(run), digests)?);
+            let work =
+                to_json(&Assignment { work: new.work, histories: histories.clone(), origin })?;
             transaction.execute("UPDATE runs SET work = ? WHERE id = ?", params![work, run])?;
             let records = insert_records(&transaction, run, &new.records, &histories)?;
             transaction.commit()?;
-            Journal::new(self, Rows { run, records, histories }, HashMap::new(), dead_tokens, lock)
-                .map(Ok)
+            let past = Past { dead_tokens, ..Past::default() };
+            Journal::new(self, Rows { run, records, histories }, past, lock).map(Ok)
         })?
     }
 
@@ -194,8 +205,9 @@ impl Store {
                 return Ok(None);
             };
             let dead_tokens: Vec<String> = from_json(&tokens)?;
-            let Assignment { work, histories } = from_json(&work)?;
-let held = |(&number, &id)| Ok((number, self.in_place(&transaction, id)?));
+            let Assignment { work, histories, origin } = from_json(&work)?;
+            let provenance = Provenance::of(origin, &self.lock_of(run), &dead_tokens);
+            let held = |(&number, &id)| Ok((number, self.in_place(&transaction, id)?));
             let in_place = histories.iter().map(held).collect::<Result<_, Cause>>()?;
             let (mut records, mut entries) = (HashMap::new(), HashMap::new());
             let query = "SELECT number, id, entry FROM records LEFT JOIN entries ON record = id WHERE run = ?";
@@ -218,11 +230,23 @@ let held = |(&number, &id)| Ok((number, self.in_place(&transaction, id)?));
             // This commit also syncs what the killed process had written and not yet synced.
             add_token(&transaction, run, &dead_tokens)?;
             transaction.commit()?;
+            Provenance::note_taker(&self.lock_of(run), &dead_tokens);
             let rows = Rows { run, records, histories };
-            let journal = Journal::new(self, rows, earlier, dead_tokens, lock)?;
+            let journal = Journal::new(self, rows, Past { earlier, dead_tokens, provenance }, lock)?;
             let manifest = self.path_of(&manifest)?;
             Ok(Some(Claimed { journal, manifest, work, in_place, entries, milestones }))
         })
+    }
+
+    /// Whether an unfinished run is read from a copy of the state directory that it began in.
+    pub(super) fn is_copied(&self, connection: &Connection, run: RunId) -> Result<bool, Cause> {
+        let query = "SELECT tokens, work FROM runs WHERE id = ? AND ended IS NULL";
+        let found: Option<(String, String)> =
+            connection.query_row(query, [run], |row| row.try_into()).optional()?;
+        let Some((tokens, work)) = found else { return Ok(false) };
+        let assignment: Assignment<IgnoredAny> = from_json(&work)?;
+        let tokens: Vec<String> = from_json(&tokens)?;
+        Ok(Provenance::of(assignment.origin, &self.lock_of(run), &tokens).is_copy())
     }
 
     /// Ends an interrupted run that cannot be read, and saves nothing of it.

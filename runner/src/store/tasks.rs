@@ -45,6 +45,7 @@ pub enum WhichTasks<'a> {
     All,
     One(TaskId),
     On(&'a str),
+    /// But for those in a copy of the state directory, which may have been finished in the original.
     Unfinished,
 }
 
@@ -162,14 +163,21 @@ impl Store {
         };
         self.with(|connection| {
             let mut query = connection.prepare_cached(&format!(
-                "SELECT id, request, progress, result FROM tasks WHERE server = ?1 AND {condition} ORDER BY id DESC"
+                "SELECT id, run, request, progress, result FROM tasks WHERE server = ?1 AND {condition} ORDER BY id DESC"
             ))?;
             let rows = query.query_map(params![server, value], |row| row.try_into())?;
-            let task = |(id, order, progress, result): (_, String, String, Option<String>)| {
+            let mut tasks = Vec::new();
+            for row in rows {
+                let (id, run, order, progress, result): (_, _, String, String, Option<String>) = row?;
+                if let (WhichTasks::Unfinished, Some(run)) = (which, run)
+                    && self.is_copied(connection, run)?
+                {
+                    continue;
+                }
                 let result = result.as_deref().map(from_json).transpose()?;
-                Ok(StoredTask { id, order: from_json(&order)?, progress: from_json(&progress)?, result })
-            };
-            rows.map(|row| row.map(task)?).collect()
+                tasks.push(StoredTask { id, order: from_json(&order)?, progress: from_json(&progress)?, result });
+            }
+            Ok(tasks)
         })
     }
 

@@ -1,5 +1,7 @@
 //! Files that are edited in place, beside other programs, and undoing missions on them.
 
+mod writers;
+
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 

@@ -1,5 +1,7 @@
 //! `resume` and `cancel`, locks, and files that cannot be written.
 
+mod restored;
+
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 

@@ -52,6 +52,10 @@ pub(crate) enum Clash {
     LostDefinition(String),
     #[error("text that was deleted or changed since would come back: {0:?}")]
     Returning(String),
+    #[error(
+        "the state directory is a copy from before its text last changed, so it may have been undone already"
+    )]
+    MayBeUndone,
     #[error("the file's format cannot say the result near block [{0}]")]
     Unwritable(usize),
     #[error("the result would break the schema: {0}")]
