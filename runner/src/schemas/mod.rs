@@ -3,7 +3,7 @@
 //! They tell keys and types. The readers, which know more, have the last word.
 
 pub(crate) mod parts;
-pub(crate) mod read;
+mod read;
 mod written;
 
 use self::parts::{object, text, version};

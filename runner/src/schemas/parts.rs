@@ -33,7 +33,7 @@ pub(super) fn tagged<T: Named>(tag: &'static str, keys_of: impl Fn(T) -> Keys) -
     json!({ "type": "object", "properties": { tag: choice::<T>() }, "required": [tag], "allOf": branches })
 }
 
-pub(crate) fn choice<T: Named>() -> Value {
+pub(super) fn choice<T: Named>() -> Value {
     json!({ "enum": T::names().collect::<Vec<_>>() })
 }
 
@@ -61,7 +61,7 @@ pub(super) fn either(schemas: impl IntoIterator<Item = Value>) -> Value {
     json!({ "anyOf": schemas.into_iter().collect::<Value>() })
 }
 
-pub(crate) fn one_or_more(item: Value) -> Value {
+pub(super) fn one_or_more(item: Value) -> Value {
     either([item.clone(), list(item)])
 }
 
@@ -69,7 +69,7 @@ pub(super) fn or_null(schema: Value) -> Value {
     either([schema, json!({ "type": "null" })])
 }
 
-pub(crate) fn heading() -> Value {
+pub(super) fn heading() -> Value {
     either([text(), object(vec![("pattern!", text())])])
 }
 
@@ -78,7 +78,7 @@ pub(super) fn node_type() -> Value {
     json!({ "type": "string", "examples": Schema::markdown().node_types().collect::<Vec<_>>() })
 }
 
-pub(crate) fn target_keys() -> Keys {
+pub(super) fn target_keys() -> Keys {
     let node = object(vec![("type!", node_type()), ("containing", text())]);
     vec![("section", one_or_more(heading())), ("path", list(whole(0))), ("node", node)]
 }

@@ -140,7 +140,7 @@ fn edit_keys(op: OpName) -> Keys {
     [target_keys(), own].concat()
 }
 
-pub(crate) fn edit() -> Value {
+fn edit() -> Value {
     tagged("op", edit_keys)
 }
 

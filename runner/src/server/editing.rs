@@ -4,12 +4,14 @@ use serde_json::{Value, json};
 
 use super::CallError;
 use super::arguments::{optional, read_arguments};
+use super::catalog::signature;
 use super::tools::Call;
 use crate::format::Document;
 use crate::host::{EditOutcome, HostError, LiveEdit};
 use crate::input::Field;
 use crate::model::Digest;
-use crate::protocol::{Edit, StepResult};
+use crate::names::Named;
+use crate::protocol::{Edit, OpName, StepResult};
 use crate::store::Enrolment;
 
 /// What `edit_document` and `propose` both take.
@@ -22,6 +24,27 @@ pub(super) struct Batch {
 
 pub(super) fn new_key() -> String {
     format!("edit-{:012x}", fastrand::u64(..1 << 48))
+}
+
+/// The error says which edits are malformed, and how those ops are written. The tools' schema
+/// lists the keys of all ops together, so a model may well give one op the keys of another.
+fn parse_edits(edits: &Value) -> Result<Vec<Edit>, String> {
+    let read = |edits: Value| {
+        read_arguments(&json!({ "edits": edits }), |table| {
+            table.need("edits")?.some(|edit| Edit::read(edit, None))
+        })
+    };
+    let mistakes_of = |(index, edit): (usize, &Value)| {
+        let mistakes = read(json!([edit])).err()?;
+        let op = edit["op"].as_str().and_then(OpName::from_name);
+        let usage = op.map(|op| format!(". Usage: {}", signature(op))).unwrap_or_default();
+        Some(format!("edit {}: {mistakes}{usage}", index + 1))
+    };
+    read(edits.clone()).map_err(|error| {
+        let listed = edits.as_array().into_iter().flatten();
+        let mistakes: Vec<String> = listed.enumerate().filter_map(mistakes_of).collect();
+        if mistakes.is_empty() { error.to_string() } else { mistakes.join("\n") }
+    })
 }
 
 impl Call<'_> {
@@ -40,11 +63,7 @@ impl Call<'_> {
                 (table.need("revision").and_then(Field::count), table.need("edits"));
             Some((revision? as u64, request, more))
         })?;
-        let only_edits = json!({ "edits": self.arguments["edits"] });
-        let edits = read_arguments(&only_edits, |table| {
-            table.need("edits")?.some(|edit| Edit::read(edit, None))
-        });
-        Ok((Batch { revision, edits: edits.map_err(|error| error.to_string()), request }, more))
+        Ok((Batch { revision, edits: parse_edits(&self.arguments["edits"]), request }, more))
     }
 
     pub fn edit_document(&self) -> Result<Value, CallError> {

@@ -3,19 +3,28 @@
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig,
+    ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
-use super::catalog::{INSTRUCTIONS, Tool};
+use super::catalog::{Effect, INSTRUCTIONS, Tool};
 use super::tools::Saving;
+use super::tools::fitting::{json_size, shortened};
 use super::{CallError, Caller, Rank, Server};
 use crate::cancel::Cancel;
 use crate::names::Named;
-use crate::protocol::Profile;
+use crate::protocol::{Profile, StepResult};
+
+/// The lowest limit among the agents is Codex's for a model that it does not know. It cuts the
+/// middle out of an answer of over 12,000 bytes, its own heading included.
+const ANSWER_BYTES: usize = 11_800;
+
+/// Claude Code cuts the middle out of an error of over 10,000 characters.
+const ERROR_BYTES: usize = 9_800;
 
 #[derive(Clone)]
 pub struct Tools {
@@ -57,9 +66,32 @@ impl Tools {
             backend: Backend::There(client, url.trim_end_matches('/').to_owned(), token),
             fixed: Some((document, profile)),
         };
-        tools.call(None, Tool::GetSchema, json!({})).await.map(|_| tools)
+        let answer = tools.call(None, Tool::GetSchema, json!({})).await?;
+        match answer["error"].as_str() {
+            Some(refusal) => Err(CallError::Failed(refusal.to_owned())),
+            None => Ok(tools),
+        }
     }
 
+    /// Answers within the size that agents take, unless the arguments give another.
+    async fn answer(&self, caller: Option<&Caller>, tool: Tool, mut arguments: Value) -> Value {
+        let mut added = Vec::new();
+        if arguments["max_bytes"].is_null() {
+            arguments["max_bytes"] = ANSWER_BYTES.into();
+            added.push("max_bytes");
+        }
+        if self.fixed.is_some() {
+            added.push("document");
+        }
+        let mut answer =
+            self.call(caller, tool, arguments).await.unwrap_or_else(|error| error.to_json());
+        if let Some(Value::Object(next)) = answer.get_mut("next") {
+            next.retain(|key, _| !added.contains(&key.as_str()));
+        }
+        answer
+    }
+
+    /// Another server's refusal is passed on as an answer, so that it keeps its `kind`.
     async fn call(
         &self,
         caller: Option<&Caller>,
@@ -97,10 +129,8 @@ impl Tools {
         let response = request.send().await.map_err(lost)?;
         let (status, body) = (response.status(), response.bytes().await.map_err(lost)?);
         match serde_json::from_slice::<Value>(&body) {
-            Ok(result) if status.is_success() => Ok(result),
-            Ok(refusal) if refusal["error"].is_string() => {
-                Err(CallError::Failed(refusal["error"].as_str().unwrap_or_default().to_owned()))
-            }
+            Ok(result) if status.is_success() && result.is_object() => Ok(result),
+            Ok(refusal) if refusal["error"].is_string() => Ok(refusal),
             _ => Err(CallError::Failed(format!(
                 "the answer, with status {status}, is not a docmuster server's"
             ))),
@@ -123,7 +153,11 @@ impl ServerHandler for Tools {
         let described = |&tool: &Tool| {
             let schema =
                 tool.input_schema(self.fixed.is_none()).as_object().cloned().unwrap_or_default();
-            let hints = ToolAnnotations::new().read_only(tool.only_reads()).open_world(false);
+            let hints = ToolAnnotations::new()
+                .read_only(tool.effect() == Effect::Reads)
+                .destructive(tool.effect() == Effect::Destroys)
+                .idempotent(tool.is_idempotent())
+                .open_world(false);
             rmcp::model::Tool::new(tool.name(), tool.description(), schema).with_annotations(hints)
         };
         Ok(ListToolsResult::with_all_items(Tool::ALL.iter().map(described).collect()))
@@ -141,13 +175,53 @@ impl ServerHandler for Tools {
             .extensions
             .get::<axum::http::request::Parts>()
             .and_then(|parts| parts.extensions.get::<Caller>());
-        Ok(CallToolResponse::Complete(
-            match self.call(caller, tool, request.arguments.unwrap_or_default().into()).await {
-                Ok(result) => CallToolResult::structured(result),
-                Err(error) => CallToolResult::structured_error(error.to_json()),
-            },
-        ))
+        let mut arguments = request.arguments.unwrap_or_default();
+        let asks_for_content = arguments.get("in_content") == Some(&Value::Bool(true));
+        // Any other value stays, and is refused as a mistake.
+        if tool == Tool::ReadDocument && arguments.get("in_content").is_some_and(Value::is_boolean)
+        {
+            arguments.shift_remove("in_content");
+        }
+        let predates_structured_content =
+            context.protocol_version().is_some_and(|it| it < ProtocolVersion::V_2025_06_18);
+        let mut answer = self.answer(caller, tool, arguments.into()).await;
+        if asks_for_content && let Some(next) = answer.get_mut("next") {
+            next["in_content"] = true.into();
+        }
+        let needs_content = asks_for_content || predates_structured_content;
+        Ok(CallToolResponse::Complete(match answer {
+            _ if is_error(&answer) => error_result(answer),
+            _ if tool == Tool::ReadDocument && !needs_content => result_with_text_once(answer),
+            _ => CallToolResult::structured(answer),
+        }))
     }
+}
+
+/// Whether the tool failed to do what was asked. A `verify` that finds faults has done its work.
+fn is_error(answer: &Value) -> bool {
+    let result = answer["result"].as_str().and_then(StepResult::from_name);
+    answer["error"].is_string()
+        || matches!(result, Some(StepResult::Stale | StepResult::Invalid | StepResult::Refused))
+}
+
+fn error_result(mut answer: Value) -> CallToolResult {
+    if json_size(&answer) > ERROR_BYTES {
+        answer = shortened(&answer, ERROR_BYTES, "Mend what is shown, and try again.");
+    }
+    CallToolResult::structured_error(answer)
+}
+
+/// Agents show their model `structuredContent` alone, or both parts. So the text goes there, and
+/// `content` tells the model of any other client how to get it.
+fn result_with_text_once(answer: Value) -> CallToolResult {
+    let note = format!(
+        "Revision {} is in structuredContent. If you are not shown that, call read_document again \
+         with `in_content: true`.",
+        answer["revision"]
+    );
+    let mut result = CallToolResult::success(vec![ContentBlock::text(note)]);
+    result.structured_content = Some(answer);
+    result
 }
 
 /// Answers on standard input and output until the client closes them, or until `stop`.

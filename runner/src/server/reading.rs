@@ -1,9 +1,13 @@
 //! The tools that read and verify.
 
+mod piece;
+mod text;
+
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use self::piece::{Source, Wanted};
 use super::access::has_room_for;
 use super::arguments::optional;
 use super::room::Room;
@@ -66,6 +70,20 @@ fn spot_of(finding: &Finding, tree: &Node) -> FindingSpot {
     }
 }
 
+/// For a program that sets no limit: the text as a whole, and again block by block.
+fn whole_answer(document: &Document, revision: u64, with_nodes: bool) -> Value {
+    let mut blocks = Vec::new();
+    let texts_and_nodes = document.block_texts().into_iter().zip(document.tree().children());
+    for (index, (markdown, node)) in texts_and_nodes.enumerate() {
+        let mut block = json!({ "path": [index], "type": node.kind, "markdown": markdown });
+        if with_nodes {
+            block["node"] = json!(node);
+        }
+        blocks.push(block);
+    }
+    json!({ "revision": revision, "markdown": document.markdown(), "blocks": blocks })
+}
+
 pub(super) fn brief_named<'a>(plan: &'a Plan, id: &str) -> Result<&'a Arc<Brief>, CallError> {
     let known = || plan.briefs.iter();
     let unknown = || {
@@ -126,8 +144,14 @@ impl Call<'_> {
     }
 
     pub fn read_document(&self) -> Result<Value, CallError> {
-        let (wants_source, wants_nodes) =
-            self.read(|table| Some((table.flag("source", false), table.flag("nodes", false))))?;
+        let (wants_source, with_nodes, wanted) = self.read(|table| {
+            Some((table.flag("source", false), table.flag("nodes", false), Wanted::read(table)))
+        })?;
+        if wants_source && !wanted.is_everything() {
+            return Err(CallError::BadRequest(
+                "`source` is the whole file; leave it out to read a part".to_owned(),
+            ));
+        }
         let (read, whole) = self.room.host.read_with_whole(self.scope.as_ref())?;
         if wants_source {
             // A tree that the file cannot say has other paths than the file's text would give.
@@ -142,21 +166,16 @@ impl Call<'_> {
                 json!({ "revision": read.revision, "source": source, "source_type": source_type }),
             );
         }
-        self.scope.is_none().then(|| self.see(&whole));
-        let block = |(index, (markdown, node)): (usize, (String, &Arc<Node>))| {
-            let mut block = json!({ "path": [index], "type": node.kind, "markdown": markdown });
-            wants_nodes.then(|| block["node"] = json!(node));
-            block
-        };
-        let blocks = read
-            .document
-            .block_texts()
-            .into_iter()
-            .zip(read.document.tree().children())
-            .enumerate();
-        Ok(
-            json!({ "revision": read.revision, "markdown": read.document.markdown(), "blocks": blocks.map(block).collect::<Value>() }),
-        )
+        // After a look at one part, the changes to the others are still news.
+        if self.scope.is_none() && wanted.is_everything() {
+            self.see(&whole);
+        }
+        if self.max_bytes.is_none() && wanted.is_everything() {
+            return Ok(whole_answer(&read.document, read.revision, with_nodes));
+        }
+        let max_bytes = self.max_bytes.unwrap_or(usize::MAX);
+        Source { document: &read.document, revision: read.revision, with_nodes, max_bytes }
+            .answer(&wanted)
     }
 
     pub fn read_changes(&self) -> Result<Value, CallError> {

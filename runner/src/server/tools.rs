@@ -1,9 +1,12 @@
 //! Carries out the tools: arguments in, a result out, and nothing out before it is durable.
 
+pub(super) mod fitting;
+
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
+use self::fitting::Window;
 use super::arguments::{needed, optional, read_arguments};
 use super::catalog::Tool;
 use super::room::Room;
@@ -33,6 +36,8 @@ pub(super) struct Call<'a> {
     pub scope: Option<Scope>,
     /// Without the keys that every tool takes.
     pub arguments: Value,
+    /// The size that the answer has to keep to, if the caller has a limit.
+    pub max_bytes: Option<usize>,
 }
 
 impl Server {
@@ -40,15 +45,30 @@ impl Server {
         &self,
         caller: &Caller,
         tool: Tool,
-        mut arguments: Value,
+        arguments: Value,
         saving: Saving,
     ) -> Result<Value, CallError> {
-        if tool == Tool::ListDocuments {
-            return Ok(self.listing());
-        }
-        let given = arguments
-            .as_object_mut()
-            .ok_or(CallError::BadRequest("the arguments must be an object".to_owned()))?;
+        let Value::Object(mut given) = arguments else {
+            return Err(CallError::BadRequest("the arguments must be an object".to_owned()));
+        };
+        let window = Window::take(tool, &mut given)?;
+        let answer = match tool {
+            Tool::ListDocuments => self.listing(),
+            _ => {
+                self.call_on_document(caller, tool, given, saving, window.bytes_for_tool()).await?
+            }
+        };
+        Ok(window.fit(answer))
+    }
+
+    async fn call_on_document(
+        &self,
+        caller: &Caller,
+        tool: Tool,
+        mut given: Map<String, Value>,
+        saving: Saving,
+        max_bytes: Option<usize>,
+    ) -> Result<Value, CallError> {
         let common: Value = ["document", "identity", "origin", "profile", "scope"]
             .into_iter()
             .filter_map(|key| given.shift_remove_entry(key))
@@ -99,7 +119,8 @@ impl Server {
             actor: caller.acting_as(claimed),
             origin,
             scope,
-            arguments,
+            arguments: given.into(),
+            max_bytes,
         };
         let mut result =
             call.finish(tool.only_reads() && tool != Tool::GetReceipt, call.run(tool)).await;
@@ -132,7 +153,16 @@ impl<'a> Call<'a> {
         actor: Profile,
         scope: Option<Scope>,
     ) -> Self {
-        Self { server, room, caller, actor, origin: Origin::Agent, scope, arguments: Value::Null }
+        Self {
+            server,
+            room,
+            caller,
+            actor,
+            origin: Origin::Agent,
+            scope,
+            arguments: Value::Null,
+            max_bytes: None,
+        }
     }
 
     /// Does some work in the room's turn, unless it only reads, and waits until that is durable.
