@@ -3,6 +3,7 @@
 use super::Findings;
 use super::metadata::Metadata;
 use crate::input::{Field, Table};
+use crate::model::folded;
 
 #[derive(Default)]
 pub struct Conditions {
@@ -45,6 +46,8 @@ impl Test {
 
     /// A list passes if any of its items does.
     fn passes(&self, metadata: &Metadata) -> bool {
-        metadata.scalars(&self.key).any(|value| self.values.contains(&value))
+        metadata
+            .scalars(&self.key)
+            .any(|value| self.values.iter().any(|wanted| folded(wanted) == folded(&value)))
     }
 }

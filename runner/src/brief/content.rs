@@ -1,13 +1,13 @@
 //! Requirements on what a part of a document holds: anything at all, ticked boxes, or a table.
 
-use regex::Regex;
 use serde_json::Value;
 
 use super::bounds::Bounds;
 use super::{Findings, Rule};
 use crate::input::{Field, Table};
 use crate::model::{
-    Block, Content, HeadingMatcher, HeadingText, Node, NodeType, Path, Piece, Place,
+    Block, Content, HeadingMatcher, HeadingText, Node, NodeType, Path, Pattern, Piece, Place,
+    folded,
 };
 use crate::names::{self, counted, quoted};
 use crate::protocol::{read_heading, read_pattern};
@@ -35,7 +35,7 @@ fn is_content(block: &Block) -> bool {
 fn has_content(node: &Node) -> bool {
     let shows = |piece: Piece<'_>| match piece.object {
         Some(object) => !piece.is_hard_break() && has_content(object),
-        None => !piece.text.trim().is_empty(),
+        None => !folded(piece.text).trim().is_empty(),
     };
     match &node.content {
         Content::Blocks(children) => children.iter().any(is_content),
@@ -52,13 +52,13 @@ fn is_only_comments(html: &str) -> bool {
     rest.is_empty()
 }
 
-pub struct Checklist(Option<Regex>);
+pub struct Checklist(Option<Pattern>);
 
 impl Checklist {
     pub fn read(table: &mut Table<'_>) -> Option<Self> {
         table
             .get("pattern")
-            .map_or(Some(Self(None)), |field| Some(Self(Some(read_pattern(field, Regex::new)?))))
+            .map_or(Some(Self(None)), |field| Some(Self(Some(read_pattern(field, Pattern::new)?))))
     }
 }
 

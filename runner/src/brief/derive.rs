@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::format::unfenced;
 use crate::input::SyntaxError;
-use crate::model::{HeadingText, Node, OBJECT, Piece, Place};
+use crate::model::{HeadingText, Node, OBJECT, Piece, Place, folded};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DeriveError {
@@ -147,7 +147,7 @@ fn is_placeholder(tag: &str) -> bool {
 
 /// Brackets may be gone from a heading's text, where they have become a link.
 fn loosely(text: &str) -> String {
-    regex::escape(text).replace("\\[", "\\[?").replace("\\]", "\\]?")
+    regex::escape(&folded(text)).replace("\\[", "\\[?").replace("\\]", "\\]?")
 }
 
 impl Wanted {
@@ -199,7 +199,7 @@ impl Wanted {
         match &self.titles[..] {
             [title] => title.clone().into(),
             titles => {
-                json!({ "pattern": format!("^({})$", titles.iter().map(|title| regex::escape(title)).collect::<Vec<_>>().join("|")) })
+                json!({ "pattern": format!("^({})$", titles.iter().map(|title| regex::escape(&folded(title))).collect::<Vec<_>>().join("|")) })
             }
         }
     }

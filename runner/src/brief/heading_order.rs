@@ -6,7 +6,7 @@ use unicode_normalization::char::is_combining_mark;
 use super::read::read_each;
 use super::{Findings, Rule};
 use crate::input::{Field, Table};
-use crate::model::{HeadingMatcher, HeadingText, Place};
+use crate::model::{HeadingMatcher, HeadingText, Place, folded};
 use crate::names::{named, quoted};
 
 named! {
@@ -44,11 +44,11 @@ impl HeadingOrder {
     /// The first group that took part in the match, or else the whole match.
     fn captured<'a>(&self, heading: &'a str) -> Option<&'a str> {
         let Some(HeadingMatcher::Pattern(pattern)) = &self.pattern else { return Some(heading) };
-        let groups = pattern.captures(heading)?;
-        Some(groups.iter().skip(1).flatten().next().or(groups.get(0))?.as_str())
+        pattern.captured(heading)
     }
 
     fn key(&self, text: &str) -> Option<Key> {
+        let text = &*folded(text);
         match self.by {
             By::Text => Some(Key::Text(
                 text.to_lowercase().nfd().filter(|&c| !is_combining_mark(c)).collect(),

@@ -3,11 +3,10 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use regex::{Regex, RegexBuilder};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Block, Node};
+use super::{Block, Node, Pattern, folded};
 use crate::names::quoted;
 
 /// A heading's words, ready to compare.
@@ -15,7 +14,7 @@ use crate::names::quoted;
 pub struct HeadingText {
     /// Composed, with single spaces.
     pub plain: String,
-    /// Text in ASCII is compared without it.
+    /// What is compared, in lower case. Text in ASCII is compared without it.
     folded: Option<String>,
 }
 
@@ -29,7 +28,8 @@ impl HeadingText {
         }
         let plain: String = text.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect();
         // Going through upper case makes ß equal to ss.
-        Self { folded: Some(plain.to_uppercase().to_lowercase().nfc().collect()), plain }
+        let caseless = folded(&plain).trim().to_uppercase().to_lowercase().nfc().collect();
+        Self { plain, folded: Some(caseless) }
     }
 
     fn is_same(&self, other: &Self) -> bool {
@@ -47,11 +47,11 @@ impl HeadingText {
     }
 }
 
-/// Recognises a heading, ignoring case, Unicode normal form and runs of white space.
+/// Recognises a heading, ignoring case and the spellings that a reader takes for the same.
 #[derive(Clone, Debug)]
 pub enum HeadingMatcher {
     Title(HeadingText),
-    Pattern(Regex),
+    Pattern(Box<Pattern>),
 }
 
 impl HeadingMatcher {
@@ -61,7 +61,7 @@ impl HeadingMatcher {
 
     pub fn pattern(pattern: &str) -> Result<Self, regex::Error> {
         let composed: String = pattern.nfc().collect();
-        RegexBuilder::new(&composed).case_insensitive(true).build().map(Self::Pattern)
+        Ok(Self::Pattern(Box::new(Pattern::ignoring_case(&composed)?)))
     }
 
     pub fn matches(&self, heading: &HeadingText) -> bool {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 use serde::Serialize;
 
-use super::{Block, HeadingMatcher, HeadingText, Inline, Node, Path, section_end};
+use super::{Block, HeadingMatcher, HeadingText, Inline, Node, Path, Phrase, section_end};
 use crate::names::{self, counted, quoted};
 
 /// With nothing set, it aims at the root.
@@ -208,27 +208,51 @@ impl<'a> Place<'a> {
         })
     }
 
-    fn query(self, query: &NodeQuery) -> Result<Self, Miss> {
-        let finder = query.containing.as_deref().map(Finder::new);
-        let holds = |node: &Node, finder: &Finder<'_>| {
-            node.any(&|block| {
-                block.inline().is_some_and(|inline| inline.find(finder).next().is_some())
-            })
+    /// The blocks of a type in which `count` finds something, or all of them without it.
+    fn blocks(
+        &self,
+        kind: &str,
+        count: Option<&dyn Fn(&Inline) -> usize>,
+    ) -> Vec<(Path, &'a Node)> {
+        let count_in = |node: &Node| {
+            let count = count?;
+            let mut total = 0;
+            node.walk(&mut Vec::new(), &mut |_, block| total += block.inline().map_or(0, count));
+            Some(total)
         };
         let mut found: Vec<(Path, &Node)> = Vec::new();
         self.walk(|path, node| {
-            if node.kind.name() == query.kind
-                && finder.as_ref().is_none_or(|text| holds(node, text))
-            {
+            if node.kind.name() != kind {
+                return;
+            }
+            let own = count_in(node);
+            if own != Some(0) {
                 // A list item holds the text of the items nested in it, but is not the one meant.
                 found.pop_if(|(outer, outer_node)| {
-                    let count =
-                        |node| finder.as_ref().map(|f| Self::of(node, Vec::new()).find(f).len());
-                    finder.is_some() && path.starts_with(outer) && count(outer_node) == count(node)
+                    own.is_some() && path.starts_with(outer) && count_in(outer_node) == own
                 });
                 found.push((path.to_vec(), node));
             }
         });
+        found
+    }
+
+    /// Exact text comes first, so that it can tell apart two blocks that read the same.
+    fn blocks_containing(&self, kind: &str, text: &str) -> Vec<(Path, &'a Node)> {
+        let finder = Finder::new(text);
+        let exact = self.blocks(kind, Some(&|inline| inline.find(&finder).count()));
+        if !exact.is_empty() {
+            return exact;
+        }
+        let phrase = Phrase::new(text);
+        self.blocks(kind, Some(&|inline| phrase.find_in(&inline.plain()).len()))
+    }
+
+    fn query(self, query: &NodeQuery) -> Result<Self, Miss> {
+        let mut found = match &query.containing {
+            Some(text) => self.blocks_containing(&query.kind, text),
+            None => self.blocks(&query.kind, None),
+        };
         let describe = || {
             let text =
                 query.containing.as_deref().map(|text| format!(" containing {}", quoted(text)));

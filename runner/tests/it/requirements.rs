@@ -1,5 +1,8 @@
 //! Each kind of requirement, on documents that pass and fail it.
 
+mod links;
+mod reading;
+
 use docmuster::brief::{Brief, Known, Library, Scene};
 use docmuster::input::{Problems, Reader, Syntax};
 use docmuster::model::Schema;
@@ -301,12 +304,8 @@ fn attributes_and_marks() {
         &[
             ("__MÜST__ ***MÜST***", &[]),
             ("**MÜ**ST and MÜST", &["1:3", "1:14"]),
-            (
-                "**MU\u{308}ST**",
-                &[
-                    "does not occur in the document; it is there with its accents encoded differently",
-                ],
-            ),
+            ("**MU\u{308}ST**", &[]),
+            ("**MUST**", &["does not occur in the document"]),
         ],
     );
 }

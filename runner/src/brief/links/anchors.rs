@@ -1,9 +1,11 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
 
-use super::{NEIGHBOURS, html};
+use super::NEIGHBOURS;
+use crate::model::html::{self, Token};
 use crate::model::{Node, NodeType};
 use crate::names;
 
@@ -12,28 +14,10 @@ pub struct Anchors(BTreeSet<String>);
 
 impl Anchors {
     pub fn of(root: &Node) -> Self {
-        let (mut slugs, mut ids) = (Slugs::default(), Vec::new());
-        root.walk(&mut Vec::new(), &mut |_, block| {
-            let pieces = || block.inline().into_iter().flat_map(|inline| inline.pieces());
-            if block.kind == NodeType::Heading {
-                slugs.add(
-                    &pieces()
-                        .filter(|piece| piece.object.is_none())
-                        .map(|piece| piece.text)
-                        .collect::<String>(),
-                );
-            }
-            let nodes = pieces().filter_map(|piece| piece.object.map(AsRef::as_ref)).chain([block]);
-            for source in nodes.filter_map(|node| node.attrs.text("source")) {
-                let names = html::attributes(source).filter(|(name, _)| {
-                    name.eq_ignore_ascii_case("id") || name.eq_ignore_ascii_case("name")
-                });
-                ids.extend(names.map(|(_, id)| composed(id)));
-                html::headings(source).for_each(|heading| slugs.add(&heading));
-            }
-        });
-        slugs.taken.extend(ids);
-        Self(slugs.taken)
+        let mut collector = Collector::default();
+        root.walk(&mut Vec::new(), &mut |_, block| collector.add_block(block));
+        let all = collector.slugs.into_keys().chain(collector.ids);
+        Self(all.map(|anchor| if anchor.is_ascii() { anchor } else { composed(&anchor) }).collect())
     }
 
     pub fn has(&self, anchor: &str) -> bool {
@@ -47,7 +31,7 @@ impl Anchors {
     }
 
     pub fn nearest(&self, anchor: &str) -> Option<&str> {
-        let slug = slug(anchor);
+        let slug = composed(&slug(anchor));
         let first =
             self.0.range::<String, _>(..&slug).rev().take(NEIGHBOURS).last().unwrap_or(&slug);
         names::nearest(
@@ -57,32 +41,85 @@ impl Anchors {
     }
 }
 
-/// Gives the second heading of a name `-1`, and so on.
 #[derive(Default)]
-struct Slugs {
-    taken: BTreeSet<String>,
-    repeats: std::collections::HashMap<String, usize>,
+struct Collector {
+    /// Each with the number of later headings that wanted it too.
+    slugs: HashMap<String, usize>,
+    ids: Vec<String>,
+    /// The text so far of an `<h1>` to `<h6>` that is open.
+    html_heading: Option<String>,
 }
 
-impl Slugs {
-    fn add(&mut self, heading: &str) {
+impl Collector {
+    fn add_block(&mut self, block: &Node) {
+        let pieces = || block.inline().into_iter().flat_map(|inline| inline.pieces());
+        if block.kind == NodeType::Heading {
+            let texts = pieces().filter(|piece| piece.object.is_none());
+            self.add_heading(&texts.map(|piece| piece.text).collect::<String>());
+        }
+        for piece in pieces() {
+            match piece.object {
+                Some(object) => self.add_html(object),
+                None => self.add_text(piece.text),
+            }
+        }
+        self.add_html(block);
+        self.end_html_heading();
+    }
+
+    fn add_html(&mut self, node: &Node) {
+        for token in node.attrs.text("source").into_iter().flat_map(html::tokens) {
+            match token {
+                Token::Text(text, _) => self.add_text(&html::decoded(text)),
+                Token::Tag(tag) => {
+                    let ids = tag.attributes().filter(|it| it.is_any_of(&["id", "name"]));
+                    self.ids.extend(ids.map(|id| id.value().into_owned()));
+                    if tag.is_heading() {
+                        self.end_html_heading();
+                        self.html_heading = (!tag.is_closing).then(String::new);
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_text(&mut self, text: &str) {
+        if let Some(heading) = &mut self.html_heading {
+            heading.push_str(text);
+        }
+    }
+
+    fn end_html_heading(&mut self) {
+        if let Some(heading) = self.html_heading.take() {
+            self.add_heading(&heading);
+        }
+    }
+
+    /// The second heading of a name gets `-1`, and so on.
+    fn add_heading(&mut self, heading: &str) {
         let base = slug(heading);
         let mut slug = base.clone();
-        while !self.taken.insert(slug) {
-            let repeats = self.repeats.entry(base.clone()).or_default();
+        while self.slugs.contains_key(&slug) {
+            let repeats = self.slugs.entry(base.clone()).or_default();
             *repeats += 1;
             slug = format!("{base}-{repeats}");
         }
+        self.slugs.insert(slug, 0);
     }
 }
 
+/// GitHub keeps letters, marks, decimal digits and connectors such as `_`, as of Unicode 13.
 fn slug(heading: &str) -> String {
-    let keep = |c: char| match c {
-        ' ' => Some('-'),
-        _ => (c.is_alphanumeric() || c == '-' || c == '_' || !c.is_ascii() && is_combining_mark(c))
-            .then_some(c),
-    };
-    composed(heading).to_lowercase().chars().filter_map(keep).collect()
+    static DROPPED: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"[^\p{Alphabetic}\p{M}\p{Nd}\p{Pc} -]|\P{Age=13.0}").ok());
+    let mut slug = heading.to_lowercase();
+    slug.retain(|c| !c.is_ascii() || c.is_ascii_alphanumeric() || " -_".contains(c));
+    if !slug.is_ascii()
+        && let Some(dropped) = &*DROPPED
+    {
+        slug = dropped.replace_all(&slug, "").into_owned();
+    }
+    slug.replace(' ', "-")
 }
 
 fn composed(text: &str) -> String {

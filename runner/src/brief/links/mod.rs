@@ -1,7 +1,7 @@
 //! The `links` requirement. Nothing is fetched.
 
 mod anchors;
-mod html;
+mod undefined;
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
@@ -12,12 +12,14 @@ pub use anchors::Anchors;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 use serde_json::Value;
+use undefined::UndefinedFinder;
 
 use super::read::Setting;
 use super::{Findings, Rule, Scene};
 use crate::files;
 use crate::format::Document;
 use crate::input::Table;
+use crate::model::html::{self, Placement};
 use crate::model::{Inline, MarkType, Node, NodeType, OBJECT, Place};
 use crate::names;
 use crate::protocol::read_pattern;
@@ -56,6 +58,10 @@ impl Links {
         Some(Self { allow, deny, ignore, root })
     }
 
+    fn ignores(&self, address_or_label: &str) -> bool {
+        self.ignore.iter().any(|pattern| pattern.is_match(address_or_label))
+    }
+
     fn check_url(&self, url: &str) -> Option<Fault> {
         let message = match self.deny.iter().find(|pattern| pattern.is_match(url)) {
             Some(pattern) => format!("the link to `{url}` is denied by /{pattern}/"),
@@ -74,8 +80,11 @@ impl Links {
         scene: Scene<'_>,
         own: impl FnOnce() -> &'a Anchors,
     ) -> Option<Fault> {
-        if self.ignore.iter().any(|pattern| pattern.is_match(href)) {
+        if self.ignores(href) {
             return None;
+        }
+        if href.is_empty() {
+            return Some(Fault("the link has an empty address".to_owned(), String::new()));
         }
         if is_url(href) {
             let (scheme, rest) = href.split_at(href.find([':', '/']).unwrap_or(0));
@@ -92,6 +101,10 @@ impl Links {
             Some(rest) => Some(files::joined(self.root.as_ref()?, rest)),
             None => Some(files::joined(scene.folder, &address)),
         };
+        // GitHub shows a folder with its README.
+        let readme =
+            path.as_ref().filter(|_| !anchor.is_empty()).and_then(|it| readme_of(it, scene));
+        let path = readme.or(path);
         let other;
         let (anchors, name) =
             match path.filter(|path| Some(path.as_os_str()) != scene.file.map(Path::as_os_str)) {
@@ -172,7 +185,17 @@ impl Rule for Links {
     fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>) {
         let (document, scene) = (findings.subject.document, findings.subject.scene);
         let own = LazyCell::new(|| Anchors::of(document.tree()));
+        let undefined = UndefinedFinder::new(document);
         place.walk(|path, block| {
+            for reference in undefined.find_in(block) {
+                if !self.ignores(&reference.label) {
+                    let at = block.inline().and_then(|inline| inline.map.locate(reference.offset));
+                    findings
+                        .at_byte(path, at, reference.message())
+                        .detail("; define it, or write `\\[` for a bracket that starts no link")
+                        .compared(Value::Null, reference.label);
+                }
+            }
             self.addresses(block, document.source().text(), &mut |href, at| {
                 if let Some(Fault(message, hint)) =
                     self.check_link(href.trim(), document, scene, || &own)
@@ -195,12 +218,31 @@ fn html_addresses(
     visit: &mut impl FnMut(&str, &dyn Fn() -> Option<usize>),
 ) {
     let Some(html) = node.attrs.text("source") else { return };
-    for (_, value) in html::attributes(html)
-        .filter(|(name, _)| name.eq_ignore_ascii_case("href") || name.eq_ignore_ascii_case("src"))
-    {
-        let at = || start().map(|start| start + source[start..].find(value).unwrap_or(0));
-        visit(&value.replace("&amp;", "&"), &at);
+    let placement = LazyCell::new(|| start().map(|start| Placement::new(html, source, start)));
+    for address in html::attributes(html).filter(|it| it.is_any_of(&["href", "src"])) {
+        visit(&address.value(), &|| Some(placement.as_ref()?.in_file(address.value_start)));
     }
+}
+
+/// The Markdown file that GitHub shows for a folder. None if `path` is no folder, or has none.
+fn readme_of(path: &Path, scene: Scene<'_>) -> Option<PathBuf> {
+    if files::is_markdown(path) || !scene.library.exists(path) {
+        return None;
+    }
+    let is_readme = |name: &&String| {
+        let name = Path::new(name);
+        files::is_markdown(name)
+            && name.file_stem().is_some_and(|it| it.eq_ignore_ascii_case("readme"))
+    };
+    let readme_in =
+        |folder: &Path| Some(folder.join(scene.library.listing(folder).iter().find(is_readme)?));
+    if !scene.library.listing(path).iter().any(|name| name == ".git") {
+        return readme_in(path);
+    }
+    // The front page of a repository has three places for it, in this order.
+    readme_in(&path.join(".github"))
+        .or_else(|| readme_in(path))
+        .or_else(|| readme_in(&path.join("docs")))
 }
 
 /// GitHub makes links of these, so they are held against the lists too.
