@@ -5,26 +5,31 @@ use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::ignore_files::IgnoreFiles;
+use super::ignore_files::IgnoreRules;
 use super::paths::below;
-use super::{resolve, work_tree};
+use super::{IndexError, resolve};
 
 /// Folders that hold a program's own files, never documents.
 const INTERNAL_FOLDERS: [&str; 2] = [".git", ".docmuster"];
 const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 
 #[derive(Debug, thiserror::Error)]
-#[error(transparent)]
-pub struct FindError(#[from] ignore::Error);
+pub enum FindError {
+    #[error(transparent)]
+    Search(#[from] ignore::Error),
+    #[error(transparent)]
+    Index(#[from] IndexError),
+}
 
-/// What to do with the files that `.gitignore` lists.
+/// What to do with the files that `.gitignore` lists and git does not track.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ignored {
     Skip,
     Keep,
 }
 
-/// A pattern in gitignore's syntax, which may also begin with `..` or be absolute.
+/// A pattern in gitignore's syntax, which may also begin with `..` or be absolute. A file's
+/// extension matches in any case.
 #[derive(Clone)]
 pub struct Glob {
     /// The fixed leading folders.
@@ -95,16 +100,17 @@ impl Glob {
         let names_files = !self.rest.ends_with('*');
         let wanted = is_markdown(path)
             || names_files
-                && path
-                    .strip_prefix(&self.base)
-                    .is_ok_and(|rest| self.matcher.matched(rest, false).is_ignore());
+                && path.strip_prefix(&self.base).is_ok_and(|rest| {
+                    in_either_case(rest, |rest| self.matcher.matched(rest, false).is_ignore())
+                });
         wanted && self.covers(path, false) && !self.excludes(path, false)
     }
 
     fn covers(&self, path: &Path, is_folder: bool) -> bool {
+        let fits =
+            |rest: &Path| self.matcher.matched_path_or_any_parents(rest, is_folder).is_ignore();
         below(path, &self.base).is_some_and(|rest| {
-            self.rest == "**"
-                || self.matcher.matched_path_or_any_parents(rest, is_folder).is_ignore()
+            self.rest == "**" || if is_folder { fits(rest) } else { in_either_case(rest, fits) }
         })
     }
 
@@ -128,30 +134,31 @@ impl Glob {
             return Ok(Vec::new());
         }
         let skips = ignored == Ignored::Skip;
-        let above = if skips { IgnoreFiles::above(&self.base) } else { IgnoreFiles::default() };
-        let is_in_git = work_tree(&self.base).is_some();
-        let (mut found, mut folders) = (Vec::new(), vec![(self.base.clone(), 1, above)]);
-        while let Some((folder, depth, mut lists)) = folders.pop() {
+        let above = if skips { IgnoreRules::above(&self.base) } else { IgnoreRules::default() };
+        let mut found = Vec::new();
+        let mut folders = vec![(self.base.clone(), 1, above)];
+        while let Some((folder, depth, mut rules)) = folders.pop() {
             let entries = entries_of(&folder).map_err(|error| ignore::Error::WithPath {
                 path: folder.clone(),
                 err: Box::new(error.into()),
             })?;
             let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
-            // A submodule has only its own.
-            if is_in_git && has(".git") {
-                lists = IgnoreFiles::default();
+            if skips && has(".git") {
+                rules.enter_work_tree(&folder);
             }
             if skips && has(".gitignore") {
-                lists = lists.with(&folder);
+                rules.add_list_of(&folder);
             }
             for (name, kind) in entries {
                 let path = folder.join(name);
                 if kind.is_dir() {
-                    if self.may_match_below(&path, depth) && !lists.list(&path, true) {
-                        folders.push((path, depth + 1, lists.clone()));
+                    if self.may_match_below(&path, depth)
+                        && let Some(rules) = rules.within(&path)?
+                    {
+                        folders.push((path, depth + 1, rules));
                     }
                 } else if self.matches(&path)
-                    && !lists.list(&path, false)
+                    && !rules.ignores(&path)?
                     && !(kind.is_symlink() && path.is_dir())
                 {
                     found.push(path);
@@ -161,6 +168,14 @@ impl Glob {
         found.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         Ok(found)
     }
+}
+
+/// Whether a file fits as it is named, or with its extension in lower case.
+fn in_either_case(file: &Path, fits: impl Fn(&Path) -> bool) -> bool {
+    let extension = file.extension().unwrap_or_default();
+    fits(file)
+        || extension.as_encoded_bytes().iter().any(u8::is_ascii_uppercase)
+            && fits(&file.with_extension(extension.to_ascii_lowercase()))
 }
 
 fn entries_of(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {

@@ -2,6 +2,7 @@
 
 mod draft;
 mod fence;
+mod git_index;
 mod glob;
 mod ignore_files;
 mod lock;
@@ -14,6 +15,7 @@ pub use draft::{
     sync_folder_of,
 };
 pub use fence::Fence;
+pub use git_index::IndexError;
 pub use glob::{FindError, Glob, Ignored, is_markdown};
 pub use ignore_files::is_ignored;
 pub use lock::{HeldFiles, Lock, LockError};

@@ -1,5 +1,7 @@
 //! The `check` command.
 
+mod tracked;
+
 use serde_json::json;
 
 use crate::support::project::{Project, assert_says, each};
