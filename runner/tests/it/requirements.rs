@@ -1,5 +1,6 @@
 //! Each kind of requirement, on documents that pass and fail it.
 
+mod keywords;
 mod links;
 mod reading;
 

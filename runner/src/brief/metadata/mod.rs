@@ -1,5 +1,6 @@
 //! A document's metadata: its front matter, or the sidecar file beside it.
 
+mod keywords;
 mod reach;
 mod rule;
 mod schema;

@@ -1,17 +1,32 @@
 //! A JSON Schema for metadata, and its verdicts in a writer's words.
 
+use std::sync::LazyLock;
+
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::paths::{Location, LocationSegment};
-use jsonschema::{ValidationError, Validator};
+use jsonschema::{Draft, ValidationError, Validator};
 use serde_json::{Value as Json, json};
 
 use super::super::read::Setting;
 use super::Metadata;
+use super::keywords::check_keywords;
 use super::reach::{MOST_DEPTH, MOST_STEPS, Reach, has_references};
 use crate::files::{self, Fence};
 use crate::input::{Data, Field, Problem, Value};
 use crate::names::{self, quoted};
 use crate::protocol::read_pattern_text;
+
+/// The formats that draft 4 lacks. A schema of an early draft that names one means it all the same.
+const LATER_FORMATS: [&str; 8] = [
+    "duration",
+    "iri",
+    "iri-reference",
+    "json-pointer",
+    "relative-json-pointer",
+    "uri-reference",
+    "uri-template",
+    "uuid",
+];
 
 pub struct MetadataSchema {
     validator: Validator,
@@ -56,9 +71,14 @@ impl MetadataSchema {
                 "a schema may refer to itself only for a key or an item",
             );
         }
-        let options = jsonschema::options()
+        let mut options = jsonschema::options()
             .should_validate_formats(true)
             .should_ignore_unknown_formats(false);
+        if Draft::default().detect(&json) <= Draft::Draft7 {
+            for format in LATER_FORMATS {
+                options = options.with_format(format, as_in_latest_draft(format));
+            }
+        }
         match options.offline().build(&json) {
             Ok(validator) => Some(Self { validator, reach, json }),
             Err(error) => {
@@ -227,6 +247,13 @@ impl MetadataSchema {
     }
 }
 
+fn as_in_latest_draft(format: &'static str) -> impl Fn(&str) -> bool + Send + Sync {
+    let validator = LazyLock::new(move || {
+        jsonschema::options().should_validate_formats(true).build(&json!({ "format": format })).ok()
+    });
+    move |text| validator.as_ref().is_some_and(|validator| validator.is_valid(&text.into()))
+}
+
 fn unbounded() -> String {
     format!("its `$ref`s go in a circle, or past {MOST_DEPTH} levels or {MOST_STEPS} steps")
 }
@@ -269,70 +296,4 @@ fn check_patterns(schema: Field<'_>) -> Option<()> {
     }
     let mut inner = value.entries().iter().map(|entry| &entry.value).chain(value.items());
     inner.try_for_each(|inner| check_patterns(schema.part(inner)))
-}
-
-/// JSON Schema ignores a keyword that it does not know, so a slip in one would check nothing.
-fn check_keywords(schema: Field<'_>) {
-    const ONE: [&str; 10] = [
-        "items",
-        "additionalProperties",
-        "unevaluatedProperties",
-        "propertyNames",
-        "contains",
-        "not",
-        "if",
-        "then",
-        "else",
-        "additionalItems",
-    ];
-    const LISTS: [&str; 4] = ["allOf", "anyOf", "oneOf", "prefixItems"];
-    const MAPS: [&str; 5] =
-        ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
-    const PLAIN: [&str; 28] = [
-        "type",
-        "required",
-        "enum",
-        "const",
-        "format",
-        "pattern",
-        "minLength",
-        "maxLength",
-        "minimum",
-        "maximum",
-        "exclusiveMinimum",
-        "exclusiveMaximum",
-        "multipleOf",
-        "minItems",
-        "maxItems",
-        "uniqueItems",
-        "minContains",
-        "maxContains",
-        "minProperties",
-        "maxProperties",
-        "dependentRequired",
-        "dependencies",
-        "$ref",
-        "title",
-        "description",
-        "default",
-        "examples",
-        "example",
-    ];
-    for entry in schema.value().entries() {
-        let (key, value) = (&*entry.key, &entry.value);
-        let inner: Vec<&Value> = match &value.data {
-            Data::List(items) if LISTS.contains(&key) => items.iter().collect(),
-            _ if MAPS.contains(&key) => value.entries().iter().map(|entry| &entry.value).collect(),
-            _ => ONE.contains(&key).then_some(value).into_iter().collect(),
-        };
-        inner.into_iter().for_each(|inner| check_keywords(schema.part(inner)));
-        let keywords = ONE.into_iter().chain(LISTS).chain(MAPS).chain(PLAIN);
-        if let Some(near) = names::nearest(key, keywords)
-            .filter(|&near| near != key && !key.starts_with(['$', 'x']))
-        {
-            let problem = Problem::new(format!("unknown JSON Schema keyword `{key}`"))
-                .help(format!("did you mean `{near}`?"));
-            schema.report_within(entry.key_span.clone(), problem);
-        }
-    }
 }
