@@ -149,6 +149,14 @@ test("withdrawing a token ends its connections, and no others", async (t) => {
   assert.equal(owner.rejections, 0);
 });
 
+test("an invitation opens no socket of a server that has other documents", async (t) => {
+  const first = await serve(t, { "docs/plan.md": TEXT, "private/pay.md": TEXT }, ["docs"]);
+  const token = await first.issueToken("ada", "writer");
+  await first.stop();
+  const server = await new Server(first.project, ["docs", "private"]).start();
+  for (const Kind of EDITORS) await assertTurnedAway(new Kind(server, "private/pay.md", { token }));
+});
+
 test("a reviewer follows and comments, but cannot edit by any route", async (t) => {
   const server = await serve(t, PLAN);
   const token = await server.issueToken("nuri", "reviewer");

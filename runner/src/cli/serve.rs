@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use clap::Args;
 use docmuster::cancel::Cancel;
-use docmuster::files::{self, Glob, Ignored};
+use docmuster::files;
 use docmuster::input::Problem;
 use docmuster::manifest::{self, Overrides, Plan};
 use docmuster::protocol::Profile;
-use docmuster::server::{Gate, Server, Tools, serve_stdio};
+use docmuster::server::{Gate, Offer, Server, Tools, files_at, serve_stdio, without_aliases};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -84,33 +84,37 @@ struct FileArgs {
     state: StateArgs,
 }
 
+fn manifest_among(paths: &[PathBuf]) -> Option<&Path> {
+    match paths {
+        [path] if path.extension().is_some_and(|it| it == "toml") => Some(path),
+        _ => None,
+    }
+}
+
+fn offer_of(paths: &[PathBuf]) -> Offer {
+    let here = std::env::current_dir().unwrap_or_default();
+    match manifest_among(paths) {
+        Some(_) => Offer::Manifest,
+        None => Offer::Paths(paths.iter().map(|path| files::resolve(&here, path)).collect()),
+    }
+}
+
 /// The names of the documents that paths stand for.
 fn names_of(paths: &[PathBuf]) -> Result<Vec<String>, Failure> {
-    let (here, mut names) = (std::env::current_dir().unwrap_or_default(), Vec::new());
-    let mut real = files::RealPaths::default();
+    let here = std::env::current_dir().unwrap_or_default();
+    let mut all = Vec::new();
     for given in paths {
-        let path = files::resolve(&here, given);
-        let mut found = match path.is_dir() {
-            true => Glob::folder(&path)
-                .and_then(|glob| glob.find(Ignored::Skip))
-                .map_err(|error| Failure::not_done(error.to_string()))?,
-            false => vec![path.clone()],
-        };
-        // A link in a folder does not bring in a file from elsewhere.
-        let own = real.of(&path);
-        found.retain(|file| real.of(file).starts_with(&own));
+        let found = files_at(&files::resolve(&here, given))
+            .map_err(|error| Failure::not_done(error.to_string()))?;
         if found.is_empty() {
             return Err(Failure::bad_input(
                 format!("there is no Markdown file in `{}`", given.display()),
                 "name another folder, or a file",
             ));
         }
-        names.extend(found.iter().map(|path| files::relative(path, &here)));
+        all.extend(found);
     }
-    // A file that a link leads to as well is served under the first of its names.
-    let mut seen = std::collections::HashSet::new();
-    names.retain(|name| seen.insert(real.of(&files::resolve(&here, name.as_ref()))));
-    Ok(names)
+    Ok(without_aliases(all).iter().map(|path| files::relative(path, &here)).collect())
 }
 
 impl FileArgs {
@@ -121,9 +125,7 @@ impl FileArgs {
             ..Overrides::default()
         };
         let ReadingArgs { schema, fragment } = &self.reading;
-        if let [manifest] = paths
-            && manifest.extension().is_some_and(|it| it == "toml")
-        {
+        if let Some(manifest) = manifest_among(paths) {
             if self.brief.is_some() || schema.is_some() || fragment.is_some() || bot.is_some() {
                 return Err(Failure::bad_input(
                     "`--brief`, `--schema`, `--fragment` and a bot's flags are for files",
@@ -149,8 +151,14 @@ impl FileArgs {
             .map_err(|it| without_places(it, |file| file.name == SERVE))?)
     }
 
-    async fn open(&self, plan: Plan, holder: &str, stop: Cancel) -> Result<Arc<Server>, Failure> {
-        Server::open(plan, &self.state.folder()?, holder, Box::new(note), stop)
+    async fn open(
+        &self,
+        plan: Plan,
+        paths: &[PathBuf],
+        holder: &str,
+        stop: Cancel,
+    ) -> Result<Arc<Server>, Failure> {
+        Server::open(plan, &offer_of(paths), &self.state.folder()?, holder, Box::new(note), stop)
             .await
             .map_err(|error| self.state.failure(error))
     }
@@ -201,7 +209,7 @@ pub fn serve(args: &ServeArgs) -> Result<Exit, Failure> {
             address
         };
         let holder = format!("a docmuster server at the url http://{shown}/");
-        let server = args.files.open(plan, &holder, stop.clone()).await?;
+        let server = args.files.open(plan, &args.paths, &holder, stop.clone()).await?;
         let own_name = shown.to_string().rsplit_once(':').map(|(name, _)| name.to_owned());
         let hosts = args.allow_host.iter().cloned().chain(own_name).collect();
         let front = async {
@@ -259,12 +267,13 @@ pub fn mcp(args: &McpArgs) -> Result<Exit, Failure> {
                 "for several, use `serve` and its path /mcp",
             ));
         }
-        let plan = args.files.plan(std::slice::from_ref(&args.document), None)?;
+        let paths = std::slice::from_ref(&args.document);
+        let plan = args.files.plan(paths, None)?;
         let (name, holder) = (
             plan.documents[0].id.clone(),
             format!("`docmuster mcp`, process {}", std::process::id()),
         );
-        let server = args.files.open(plan, &holder, stop.clone()).await?;
+        let server = args.files.open(plan, paths, &holder, stop.clone()).await?;
         let front = async {
             serve_stdio(Tools::here(server.clone(), name, profile), &stop).await;
             Ok(())

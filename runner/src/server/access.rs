@@ -1,16 +1,17 @@
 //! Who may come in, as whom, and how fast.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::invitations::Guest;
 use super::{CallError, Server, locked};
 use crate::model::Digest;
 use crate::names::named;
 use crate::protocol::{Profile, Role};
-use crate::store::{Store, StoreError};
+use crate::store::Store;
 
 const OWNER_TOKEN: &str = "owner token";
 /// For each token over HTTP, and for each socket.
@@ -70,6 +71,19 @@ impl Caller {
     }
 }
 
+/// Why a token lets nobody in.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Denial {
+    #[error("{}", CallError::NoToken)]
+    Unknown,
+    #[error("the invitation was withdrawn, or replaced by a newer one")]
+    Withdrawn,
+    #[error("the invitation is not for all that this server has; ask the owner for a new one")]
+    OtherDocuments,
+    #[error("{}", CallError::TooFast)]
+    TooFast,
+}
+
 /// Whether there is room for one more of a token's participants among these, which a room remembers.
 /// A guest's are named after it, and can crowd out neither the owner's nor another guest's.
 pub(super) fn has_room_for<'a>(id: &str, known: impl Iterator<Item = &'a String>) -> bool {
@@ -112,12 +126,12 @@ pub struct Gate {
     pub(super) hosts: Vec<String>,
     /// Besides the server's own.
     pub(super) origins: Vec<String>,
-    /// By the digest of the token, which is all that is stored, and takes the same time to compare
-    /// however much of a guess is right.
-    callers: Mutex<BTreeMap<String, Caller>>,
+    owner_digest: String,
     paces: Mutex<HashMap<String, Pace>>,
 }
 
+/// Only this is stored of a guest's token. Comparing it takes the same time however much of a guess
+/// is right.
 fn digest(token: &str) -> String {
     Digest::of_bytes(token.as_bytes()).to_string()
 }
@@ -155,18 +169,15 @@ impl Gate {
         origins: Vec<String>,
     ) -> Result<Self, CallError> {
         let owner_token = owner_token.map_or_else(|| kept_token(&server.store), Ok)?;
-        let stored = server.store.setting(&format!("tokens {}", server.key))?;
-        let mut callers: BTreeMap<String, Caller> =
-            stored.and_then(|it| serde_json::from_value(it).ok()).unwrap_or_default();
-        callers.insert(digest(&owner_token), Caller::new("owner", Rank::Owner));
-        Ok(Self {
-            server,
-            owner_token,
-            hosts,
-            origins,
-            callers: callers.into(),
-            paces: Mutex::default(),
-        })
+        let owner_digest = digest(&owner_token);
+        let gate =
+            Self { server, owner_token, hosts, origins, owner_digest, paces: Mutex::default() };
+        for Guest { name, .. } in gate.guests().into_iter().filter(|guest| !guest.admitted) {
+            (gate.server.notice)(&format!(
+                "`{name}` was not invited to all of these documents. To let them in, make a new invitation"
+            ));
+        }
+        Ok(gate)
     }
 
     /// Keeps out web pages from elsewhere, and names that were made to point here.
@@ -200,46 +211,37 @@ impl Gate {
         }
     }
 
-    pub(super) fn admit(&self, token: Option<&str>) -> Result<Caller, CallError> {
-        let caller = locked(&self.callers)
-            .get(&digest(token.ok_or(CallError::NoToken)?))
-            .cloned()
-            .ok_or(CallError::NoToken)?;
+    pub(super) fn admit(&self, token: Option<&str>) -> Result<Caller, Denial> {
+        let digest = digest(token.ok_or(Denial::Unknown)?);
+        let caller = match digest == self.owner_digest {
+            true => Caller::new("owner", Rank::Owner),
+            false => locked(&self.server.invitations).admit(&digest)?,
+        };
         match locked(&self.paces).entry(caller.name.clone()).or_default().wait() {
-            Some(_) => Err(CallError::TooFast),
+            Some(_) => Err(Denial::TooFast),
             None => Ok(caller),
         }
     }
 
-    pub(super) fn guests(&self) -> Vec<Caller> {
-        locked(&self.callers)
-            .values()
-            .filter(|caller| caller.rank != Rank::Owner)
-            .cloned()
-            .collect()
+    pub(super) fn guests(&self) -> Vec<Guest> {
+        locked(&self.server.invitations).guests()
     }
 
-    /// Gives a name a new token or, without a rank, none. Its old one stops working at once.
-    pub(super) fn issue(
-        &self,
-        name: &str,
-        rank: Option<Rank>,
-    ) -> Result<Option<String>, CallError> {
-        if rank == Some(Rank::Owner) || name == "owner" || name.contains('/') {
+    /// Gives a name a new token. Its old one stops working at once.
+    pub(super) fn invite(&self, name: &str, rank: Rank) -> Result<String, CallError> {
+        if rank == Rank::Owner || name == "owner" || name.contains('/') {
             return Err(CallError::BadRequest("a token is for a `writer` or a `reviewer`, whose name is not `owner` and has no slash".to_owned()));
         }
-        let (mut callers, token) = (locked(&self.callers), rank.map(|_| new_token()).transpose()?);
-        callers
-            .extract_if(.., |_, caller| caller.name == name)
-            .for_each(|(_, old)| old.withdrawn.cancel());
-        callers.extend(token.as_deref().map(digest).zip(rank.map(|rank| Caller::new(name, rank))));
-        self.keep(&callers)?;
+        let token = new_token()?;
+        locked(&self.server.invitations).replace(name, Some((digest(&token), rank)))?;
         Ok(token)
     }
 
-    fn keep(&self, callers: &BTreeMap<String, Caller>) -> Result<(), StoreError> {
-        let guests: BTreeMap<_, _> =
-            callers.iter().filter(|(_, caller)| caller.rank != Rank::Owner).collect();
-        self.server.store.set(&format!("tokens {}", self.server.key), &serde_json::json!(guests))
+    pub(super) fn withdraw(&self, name: &str) -> Result<(), CallError> {
+        let mut invitations = locked(&self.server.invitations);
+        if !invitations.guests().iter().any(|guest| guest.name == name) {
+            return Err(CallError::NotFound(format!("nobody called `{name}` has a token")));
+        }
+        Ok(invitations.replace(name, None)?)
     }
 }

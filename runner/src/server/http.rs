@@ -15,6 +15,7 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
+use super::access::Denial;
 use super::arguments::{needed, read_arguments};
 use super::catalog::Tool;
 use super::connection::{Door, Standing};
@@ -37,6 +38,22 @@ impl IntoResponse for CallError {
             _ => None,
         };
         (status, advice, Json(self.to_json())).into_response()
+    }
+}
+
+impl IntoResponse for Denial {
+    fn into_response(self) -> Response {
+        let cause = match self {
+            Self::Unknown => return CallError::NoToken.into_response(),
+            Self::TooFast => return CallError::TooFast.into_response(),
+            Self::Withdrawn => "withdrawn",
+            Self::OtherDocuments => "other_documents",
+        };
+        let mut refusal = CallError::NoToken.to_json();
+        refusal["error"] = self.to_string().into();
+        refusal["cause"] = cause.into();
+        let advice = [(header::WWW_AUTHENTICATE, "Bearer")];
+        (StatusCode::UNAUTHORIZED, advice, Json(refusal)).into_response()
     }
 }
 
@@ -112,7 +129,7 @@ async fn check_token(
     ConnectInfo(standing): ConnectInfo<Standing>,
     mut request: Request,
     next: Next,
-) -> Result<Response, CallError> {
+) -> Result<Response, Denial> {
     let given = text_of(request.headers(), header::AUTHORIZATION).and_then(|it| it.split_once(' '));
     let caller = gate.admit(
         given
@@ -145,7 +162,7 @@ async fn y_websocket(
     ConnectInfo(standing): ConnectInfo<Standing>,
     Query(query): Query<HashMap<String, String>>,
     socket: Result<WebSocketUpgrade, axum::extract::ws::rejection::WebSocketUpgradeRejection>,
-) -> Result<Response, CallError> {
+) -> axum::response::Result<Response> {
     let caller = gate.admit(query.get("token").map(String::as_str))?;
     standing.trust();
     let room = gate.server.room(&name)?;
@@ -191,7 +208,7 @@ async fn issue_token(
     let (name, rank) = read_arguments(&json_of(&body)?, |table| {
         needed(table, "name").zip(table.need("role").and_then(Field::choice))
     })?;
-    Ok(Json(json!({ "token": gate.issue(&name, Some(rank))? })))
+    Ok(Json(json!({ "token": gate.invite(&name, rank)? })))
 }
 
 async fn withdraw_token(
@@ -200,8 +217,5 @@ async fn withdraw_token(
     Path(name): Path<String>,
 ) -> Answer {
     caller.needs(Rank::Owner)?;
-    if !gate.guests().iter().any(|guest| guest.name == name) {
-        return Err(CallError::NotFound(format!("nobody called `{name}` has a token")));
-    }
-    gate.issue(&name, None).map(|_| Json(json!({})))
+    gate.withdraw(&name).map(|()| Json(json!({})))
 }

@@ -10,7 +10,9 @@ mod editing;
 mod error;
 mod files;
 mod http;
+mod invitations;
 mod mcp;
+mod offer;
 mod outbox;
 mod page;
 mod pointing;
@@ -34,6 +36,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub use access::{Caller, Gate, Rank};
 pub use error::CallError;
 pub use mcp::{Tools, serve_stdio};
+pub use offer::{Offer, files_at, without_aliases};
 
 use crate::batch::{RunError, Served, finish_serving};
 use crate::cancel::Cancel;
@@ -41,6 +44,7 @@ use crate::host::{CopyKind, Host, HostError, OpenError, Opening};
 use crate::manifest::Plan;
 use crate::store::Store;
 use crate::sync::locked;
+use invitations::Invitations;
 use room::Room;
 
 /// Hears of what goes wrong with nobody waiting for an answer, such as a file that cannot be saved.
@@ -52,6 +56,7 @@ pub struct Server {
     /// What its tasks and settings are stored under.
     key: String,
     served: Served,
+    invitations: Mutex<Invitations>,
     /// By name: the document's number, and its room once anyone has asked for it.
     rooms: BTreeMap<String, (usize, OnceLock<Arc<Room>>)>,
     /// Held while a room is opened.
@@ -69,13 +74,15 @@ impl Server {
     /// `holder` is what a run that wants one of them is told.
     pub async fn open(
         plan: Plan,
+        offer: &Offer,
         state_dir: &Path,
         holder: &str,
         notice: Notice,
         stop: Cancel,
     ) -> Result<Arc<Self>, RunError> {
         let store = Store::open(state_dir)?;
-        let key = store.server_key(&plan.origin)?;
+        let key = store.stored_path(&plan.origin)?;
+        let invitations = Invitations::load(&store, &key, &plan, offer)?.into();
         let left = tasks::resumable(&store, &key, &plan)?;
         let resumed: Vec<_> = left.iter().map(|(stored, _)| stored.id).collect();
         let (served, problems) = Served::take(&store, &plan, holder, &resumed).await?;
@@ -93,6 +100,7 @@ impl Server {
             store,
             key,
             served,
+            invitations,
             rooms,
             opening: Mutex::default(),
             pump: Default::default(),

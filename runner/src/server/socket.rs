@@ -142,18 +142,17 @@ impl Line {
         let (server, name) = (&self.gate.server, address.split('\0').next().unwrap_or_default());
         let earlier = self.sessions.remove(&Some(address.to_owned()));
         let admitted =
-            self.gate.admit(Some(token)).and_then(|caller| Ok((server.room(name)?, caller)));
+            self.gate.admit(Some(token)).map_err(|denial| denial.to_string()).and_then(|caller| {
+                Ok((server.room(name).map_err(|error| error.to_string())?, caller))
+            });
         let session = match (admitted, earlier) {
             (Ok((_, caller)), Some(earlier)) if earlier.caller.name == caller.name => earlier,
             (Ok((room, caller)), _) if self.sessions.len() < MOST_SESSIONS => {
                 Session::join(server, room, caller, &self.outbox, Some(address))
             }
             (refused, _) => {
-                let reason = refused
-                    .err()
-                    .map_or("too many documents share this socket".to_owned(), |error| {
-                        error.to_string()
-                    });
+                let reason =
+                    refused.err().unwrap_or("too many documents share this socket".to_owned());
                 return self.outbox.send(Message::Denied(&reason).frame(Some(address)));
             }
         };

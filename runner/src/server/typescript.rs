@@ -7,6 +7,7 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use super::catalog::Tool;
 use super::error::Refusal;
+use super::invitations::Guest;
 use super::presence::BotPresence;
 use super::reading::{Checked, SchemaView};
 use super::room::News;
@@ -35,7 +36,9 @@ fn the_editor_has_the_servers_types() {
     <(Overview, Workspace, SchemaView, TaskRequest, TaskView, News, Refusal)>::visit_generics(
         &mut found,
     );
-    <(ShownProposal, Thread, Checked, Author, BotPresence, Tool)>::visit_generics(&mut found);
+    <(ShownProposal, Thread, Checked, Author, BotPresence, Tool, Guest)>::visit_generics(
+        &mut found,
+    );
     let mut text =
         "// Generated from the Rust definitions: DOCMUSTER_BLESS=1 cargo test --lib typescript\n"
             .to_owned();

@@ -1,7 +1,9 @@
 //! What a server keeps beside its documents: records, receipts, tokens and settings.
 
-use rusqlite::{OptionalExtension, params};
+use std::path::{Path, PathBuf};
 
+use rusqlite::{OptionalExtension, params};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{RecordId, RecordStatus, RunId, Store, StoreError, from_json, now, to_json};
@@ -96,18 +98,66 @@ impl Store {
         })
     }
 
-    pub fn set(&self, key: &str, value: &Value) -> Result<(), StoreError> {
+    /// The settings whose keys begin with `prefix`, each with the rest of its key.
+    pub fn settings_after<T: DeserializeOwned>(
+        &self,
+        prefix: &str,
+    ) -> Result<Vec<(String, T)>, StoreError> {
         self.with(|connection| {
-            connection.execute(
-                "INSERT OR REPLACE INTO settings (key, value) VALUES (?, ?)",
-                [key, &to_json(value)?],
+            let mut query = connection.prepare(
+                "SELECT substr(key, length(?1) + 1), value FROM settings WHERE instr(key, ?1) = 1",
             )?;
-            Ok(())
+            let mut settings = Vec::new();
+            for row in query.query_map([prefix], |row| <(String, String)>::try_from(row))? {
+                let (rest, value) = row?;
+                settings.push((rest, from_json(&value)?));
+            }
+            Ok(settings)
         })
     }
 
-    /// What a server is known by in this state directory.
-    pub fn server_key(&self, origin: &std::path::Path) -> Result<String, StoreError> {
-        self.key_of(origin).map_err(|cause| self.error(cause))
+    pub fn set(&self, key: &str, value: &Value) -> Result<(), StoreError> {
+        self.change_settings(&[(key.to_owned(), Some(value.clone()))])
+    }
+
+    /// Makes all of the changes or none. A key without a value is removed.
+    pub fn change_settings(&self, changes: &[(String, Option<Value>)]) -> Result<(), StoreError> {
+        self.with(|connection| {
+            let transaction = connection.transaction()?;
+            for (key, value) in changes {
+                match value {
+                    Some(value) => transaction.execute(
+                        "INSERT OR REPLACE INTO settings (key, value) VALUES (?, ?)",
+                        [key, &to_json(value)?],
+                    )?,
+                    None => transaction.execute("DELETE FROM settings WHERE key = ?", [key])?,
+                };
+            }
+            Ok(transaction.commit()?)
+        })
+    }
+
+    /// The stored paths of the files that were edited in place, if there has only ever been one run.
+    pub fn files_of_only_run(&self) -> Result<Option<Vec<String>>, StoreError> {
+        self.with(|connection| {
+            // The sequence also counts the runs that were pruned.
+            let mut query = connection.prepare(
+                "SELECT path FROM documents
+                WHERE (SELECT seq FROM sqlite_sequence WHERE name = 'runs') = 1",
+            )?;
+            let paths: Vec<String> =
+                query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            Ok((!paths.is_empty()).then_some(paths))
+        })
+    }
+
+    /// What a path is known by in this state directory. It still holds when the project is moved.
+    pub fn stored_path(&self, path: &Path) -> Result<String, StoreError> {
+        self.key_of(path).map_err(|cause| self.error(cause))
+    }
+
+    /// The reverse of [`Store::stored_path`].
+    pub fn path_from(&self, stored: &str) -> Result<PathBuf, StoreError> {
+        self.path_of(stored).map_err(|cause| self.error(cause))
     }
 }

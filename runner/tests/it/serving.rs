@@ -1,5 +1,7 @@
 //! The server over plain HTTP. Editors and MCP are in `interop/`.
 
+mod access;
+
 use serde_json::{Value, json};
 
 use crate::support::project::{Project, append, assert_says, each, in_place, pausing_bot, swap};
@@ -167,6 +169,28 @@ fn a_link_in_a_served_folder_brings_in_nothing_from_outside() {
     std::os::unix::fs::symlink("../private.md", project.path("docs/link.md")).unwrap();
     let listed = Served::start(&project, "docs").ask("POST /api/tools/list_documents", json!({}));
     assert_eq!(each(&listed["documents"], "name"), json!(["docs/a.md"]));
+}
+
+#[test]
+fn a_file_is_served_under_its_own_name_whatever_links_point_at_it() {
+    let project = Project::new();
+    project.write("docs/README.md", "Read me.\n");
+    for (target, link) in
+        [("README.md", "docs/AGENTS.md"), ("README.md", "docs/z.md"), ("docs", "alias")]
+    {
+        std::os::unix::fs::symlink(target, project.path(link)).unwrap();
+    }
+    for (arguments, name) in [
+        ("docs", "docs/README.md"),
+        ("docs/z.md docs/README.md", "docs/README.md"),
+        ("alias docs", "docs/README.md"),
+        ("alias", "alias/README.md"),
+        ("docs/z.md docs/AGENTS.md", "docs/z.md"),
+    ] {
+        let server = Served::start(&project, arguments);
+        let listed = server.ask("POST /api/tools/list_documents", json!({}));
+        assert_eq!(each(&listed["documents"], "name"), json!([name]), "{arguments}");
+    }
 }
 
 #[test]

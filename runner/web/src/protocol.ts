@@ -68,6 +68,15 @@ line?: number | null, column?: number | null, expected: unknown, actual: unknown
 
 export type FindingSpot = { "in": "block" } | { "in": "text", start: number, } | { "in": "metadata" };
 
+/**
+ * An invitation as the owner sees it.
+ */
+export type Guest = { name: string, role: Rank,
+/**
+ * False if the server has documents that the invitation is not for.
+ */
+admitted: boolean, };
+
 export type MissionListing = { id: string, bot: string, profile: string, objective: string, brief: string | null, review: boolean, };
 
 export type Mode = "document" | "caret" | "selection";
