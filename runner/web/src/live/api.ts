@@ -1,8 +1,9 @@
 // The server's HTTP interface.
 
+import { signal } from "@preact/signals";
 import type {
-  Caller,
   Checked,
+  Guest,
   Overview,
   Rank,
   Refusal,
@@ -27,6 +28,17 @@ function takeToken(): string {
 
 export const token = takeToken();
 
+/** What to tell the person while the server refuses the token. */
+export const denial = signal<string | null>(null);
+
+const DENIALS: Record<string, string> = {
+  withdrawn: "Your invitation was withdrawn, or replaced by a newer link.",
+  other_documents:
+    "Your invitation is not for all the documents that are served now. Ask the owner for a new link.",
+};
+const NO_TOKEN =
+  "This tab has no valid token. Open the link that docmuster serve printed, or your invitation.";
+
 /** The server was not reached, so asking again later may work. */
 export class Unreachable extends Error {}
 
@@ -47,12 +59,12 @@ async function request<T>(method: string, path: string, body?: object): Promise<
   }).catch(() => null);
   const answer: unknown = await response?.json().catch(() => undefined);
   if (!response || answer === undefined) throw new Unreachable("The server cannot be reached.");
-  if (response.ok) return answer as T;
   if (response.status === 401) {
-    throw new Error(
-      "This tab has no valid token. Open the link that docmuster serve printed, or your invitation.",
-    );
+    denial.value = DENIALS[(answer as { cause?: string }).cause ?? ""] ?? NO_TOKEN;
+    throw new Error(denial.value);
   }
+  denial.value = null;
+  if (response.ok) return answer as T;
   throw new Error((answer as Refusal).error);
 }
 
@@ -76,7 +88,7 @@ export const api = {
   changeWorkspace: (change: Partial<Workspace>) => request<Workspace>("PATCH", "workspace", change),
   invite: (name: string, role: Rank) =>
     request<{ token: string }>("POST", "tokens", { name, role }),
-  guests: () => request<Caller[]>("GET", "tokens"),
+  guests: () => request<Guest[]>("GET", "tokens"),
   withdraw: (name: string) => request<object>("DELETE", `tokens/${encodeURIComponent(name)}`),
   tasks: (name: string) => request<TaskView[]>("GET", `tasks?document=${encodeURIComponent(name)}`),
   startTask: (task: TaskRequest) => request<{ id: number }>("POST", "tasks", task),

@@ -8,9 +8,9 @@ import {
 import { computed, signal } from "@preact/signals";
 import { Awareness } from "y-protocols/awareness";
 import * as Y from "yjs";
-import type { News, SchemaView } from "../protocol";
+import type { Caller, News, SchemaView } from "../protocol";
 import { api, token } from "./api";
-import { Unsent } from "./unsent";
+import { discard, type LeftTyping, Unsent } from "./unsent";
 
 export type SaveState = "saved" | "saving" | "offline";
 
@@ -51,13 +51,15 @@ export class Connection {
   readonly hasUnsent = signal(false);
   /** False if the browser has no room for that. */
   readonly isKept = signal(true);
-  /** What was typed into a history of the document that the server no longer has. */
-  readonly stranded = signal<string | null>(null);
+  /** What this browser has kept for the document, and this page cannot send. */
+  readonly stranded = signal<LeftTyping[]>([]);
+  /** The page has typing that is not on its way to the server. */
+  readonly isAhead = computed(() => this.hasUnsent.value && !this.isOnline.value);
   readonly state = computed((): SaveState => {
     if (!this.isOnline.value) return "offline";
     return this.hasUnsent.value ? "saving" : "saved";
   });
-  private readonly unsent: Unsent;
+  readonly unsent: Unsent;
   private readonly provider: HocuspocusProvider;
   private readonly listeners = new AbortController();
   private keeping: number | undefined;
@@ -65,9 +67,10 @@ export class Connection {
   private constructor(
     readonly name: string,
     readonly view: SchemaView,
+    caller: Caller,
   ) {
     this.fragment = this.doc.getXmlFragment(view.fragment);
-    this.unsent = new Unsent(name, view.identity, this.doc);
+    this.unsent = new Unsent(name, view.identity, this.doc, caller);
     this.provider = new HocuspocusProvider({
       name,
       token,
@@ -105,22 +108,21 @@ export class Connection {
   }
 
   /** Waits until it has the document. */
-  static async open(name: string): Promise<Connection> {
-    const connection = new Connection(name, await api.tool("get_schema", name));
+  static async open(name: string, caller: Caller): Promise<Connection> {
+    const connection = new Connection(name, await api.tool("get_schema", name), caller);
     await until(() => connection.isOnline.value || connection.refusal.value !== null);
     if (connection.refusal.value !== null) {
       connection.close();
       throw new Error(connection.refusal.value);
     }
     if (!connection.view.read_only) connection.unsent.inherit();
-    connection.stranded.value = connection.unsent.stranded() || null;
-    if (connection.stranded.value === null) connection.discardStranded();
+    connection.stranded.value = connection.unsent.stranded();
     return connection;
   }
 
-  discardStranded(): void {
-    this.unsent.discardStranded();
-    this.stranded.value = null;
+  discardStranded(typing: LeftTyping): void {
+    discard(typing);
+    this.stranded.value = this.stranded.value.filter((it) => it !== typing);
   }
 
   private noteTyping(update: Uint8Array): void {

@@ -1,7 +1,9 @@
 // One modal dialog at a time.
 
-import { signal } from "@preact/signals";
+import { signal, useSignal } from "@preact/signals";
 import type { ComponentChild, VNode } from "preact";
+import { useRef } from "preact/hooks";
+import { messageOf } from "../live/api";
 import { IconButton } from "./Icon";
 
 const shown = signal<{ title: string; content: ComponentChild } | null>(null);
@@ -44,6 +46,34 @@ export function valuesOf(event: SubmitEvent): Record<string, string> {
     string,
     string
   >;
+}
+
+interface DialogWork {
+  /** Waits its turn, so that the answer that comes last is to what was asked last. */
+  start: (work: () => Promise<void>) => void;
+  problem: VNode;
+  forgetProblem: () => void;
+}
+
+/** Work whose failure shows in the dialog, above which nothing else can be seen. */
+export function useDialogWork(): DialogWork {
+  const problem = useSignal("");
+  const queue = useRef(Promise.resolve());
+  const forgetProblem = (): void => void (problem.value = "");
+  return {
+    start: (work) => {
+      forgetProblem();
+      queue.current = queue.current.then(work).catch((error: unknown) => {
+        problem.value = messageOf(error);
+      });
+    },
+    problem: (
+      <p class="problem" role="alert">
+        {problem.value}
+      </p>
+    ),
+    forgetProblem,
+  };
 }
 
 export function askFor(

@@ -37,7 +37,7 @@ export class OpenDocument {
   readonly company: Company;
   readonly tasks: Fetched<TaskView[]>;
   readonly brief: Signal<string>;
-  readonly checklist: Fetched<Checked | null>;
+  readonly checklist: Fetched<(Checked & { brief: string }) | null>;
   readonly layers = {
     authors: new Layer(),
     threads: new Layer(),
@@ -84,7 +84,7 @@ export class OpenDocument {
     if (this.brief.value && !briefs.includes(this.brief.value)) this.brief.value = usual ?? "";
     this.checklist = new Fetched(null, async () => {
       const brief = this.brief.value;
-      return brief ? await api.tool("verify", name, { brief }) : null;
+      return brief ? { ...(await api.tool("verify", name, { brief })), brief } : null;
     });
     const followers = [this.checklist, this.review.proposals, this.review.threads];
     const follow = (): void => {

@@ -1,6 +1,6 @@
 // The tabs, and the documents behind them.
 
-import { effect, signal, type Signal } from "@preact/signals";
+import { signal, type Signal } from "@preact/signals";
 import { api, messageOf, Unreachable } from "../live/api";
 import { Connection, until } from "../live/connection";
 import { documentsWithUnsent } from "../live/unsent";
@@ -44,7 +44,7 @@ export class Workspace {
       tabs: first,
       active: first.find((it) => it === this.layout.value.active) ?? first[0] ?? null,
     };
-    for (const name of documentsWithUnsent()) if (names.includes(name)) this.slot(name);
+    for (const name of documentsWithUnsent(overview.you)) if (names.includes(name)) this.slot(name);
   }
 
   static async load(): Promise<Workspace> {
@@ -62,18 +62,25 @@ export class Workspace {
 
   private async fill(name: string, slot: Slot): Promise<void> {
     try {
-      const connection = await Connection.open(name);
+      const connection = await Connection.open(name, this.overview.you);
       slot.value = new OpenDocument(connection, this.overview, this.me);
-      // A server that has lost its history turns the page away, which needs no fuss if nothing was typed.
-      effect(() => {
-        if (connection.refusal.value !== null && !connection.hasUnsent.value)
-          queueMicrotask(() => this.reopen(name));
-      });
+      void until(() => connection.refusal.value !== null).then(() => this.recover(connection));
     } catch (error) {
       slot.value = messageOf(error);
       const retry = (): void => void (this.slots.get(name) === slot && this.fill(name, slot));
       if (error instanceof Unreachable) setTimeout(retry, RETRY_MS);
     }
+  }
+
+  /**
+   * A server that has lost its history turns the page away, which needs no fuss if nothing was typed.
+   * If it refuses the token, the page stays as it is, with any comment that was being written.
+   */
+  private async recover(connection: Connection): Promise<void> {
+    const isLetIn = await api.workspace().then(Boolean, () => false);
+    const shown = this.slots.get(connection.name)?.value;
+    const isOpen = shown instanceof OpenDocument && shown.connection === connection;
+    if (isLetIn && isOpen && !connection.hasUnsent.value) this.reopen(connection.name);
   }
 
   reopen(name: string): void {

@@ -2,7 +2,6 @@ import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { Dialog } from "../parts/Dialog";
-import { Face } from "../parts/Face";
 import { IconButton } from "../parts/Icon";
 import { attempt, notice } from "../parts/notice";
 import { OpenDocument } from "../state/document";
@@ -19,16 +18,6 @@ import { Threads } from "./Threads";
 import { Toolbar } from "./Toolbar";
 
 const NO_SLOT = signal("Open a document from the list.");
-
-export function Unavailable({ message }: { message: string }): VNode {
-  return (
-    <main class="blank">
-      <Face color="#d05626" />
-      <h1>docmuster</h1>
-      <p>{message}</p>
-    </main>
-  );
-}
 
 /** Undo works wherever the focus is, but for a field that has its own. */
 function listen(doc: OpenDocument | undefined): () => void {

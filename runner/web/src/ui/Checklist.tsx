@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import { blockAt, spanAt } from "../editor/places";
 import { capitalised } from "../live/api";
 import { Icon, type IconName } from "../parts/Icon";
-import type { Finding, FindingSpot, Verdict } from "../protocol";
+import type { Checked, Finding, FindingSpot, Verdict } from "../protocol";
 import type { OpenDocument } from "../state/document";
 import { reveal, uncoverText } from "./panels";
 
@@ -82,9 +82,17 @@ function Requirement({
   );
 }
 
+/** Nothing if it is of another brief, or the server has not been able to check the present text. */
+function currentAnswer({ brief, checklist, connection }: OpenDocument): Checked | undefined {
+  const answer = checklist.answer.value;
+  const isCurrent = checklist.problem.value === null && !connection.isAhead.value;
+  return isCurrent && answer?.brief === brief.value ? answer : undefined;
+}
+
 export function Checklist({ doc }: { doc: OpenDocument }): VNode {
   const { brief, checklist, overview } = doc;
-  const verdicts = checklist.answer.value?.verification.requirements ?? [];
+  const answer = currentAnswer(doc);
+  const verdicts = answer?.verification.requirements ?? [];
   const counted = verdicts.filter((it) => it.status !== "skipped");
   return (
     <section class="checklist" aria-labelledby="checklist-title">
@@ -110,14 +118,12 @@ export function Checklist({ doc }: { doc: OpenDocument }): VNode {
         </select>
       )}
       {checklist.problem.value !== null && <p class="problem">{checklist.problem.value}</p>}
+      {brief.value && doc.connection.isAhead.value && (
+        <p class="hint">The text is checked once the server has your typing.</p>
+      )}
       <ul>
         {verdicts.map((verdict, index) => (
-          <Requirement
-            key={verdict.id}
-            doc={doc}
-            verdict={verdict}
-            spots={checklist.answer.value?.spots[index]}
-          />
+          <Requirement key={verdict.id} doc={doc} verdict={verdict} spots={answer?.spots[index]} />
         ))}
       </ul>
     </section>

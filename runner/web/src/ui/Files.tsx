@@ -4,7 +4,8 @@ import { useMemo } from "preact/hooks";
 import { Face } from "../parts/Face";
 import { Icon } from "../parts/Icon";
 import type { Workspace } from "../state/workspace";
-import { openInvitation, openShortcuts } from "./dialogs";
+import { openShortcuts } from "./dialogs";
+import { openInvitation } from "./Invitation";
 import { moveFocus, uncoverText } from "./panels";
 
 /** With more, the page would be slow to draw, and nobody would scroll through them. */
@@ -28,6 +29,13 @@ export function Files({ workspace }: { workspace: Workspace }): VNode {
     if (name !== undefined) workspace.open(name);
     uncoverText();
   };
+  const openFirst = (event: KeyboardEvent): void => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    // A document that opens takes the focus, but not from a field.
+    if (found[0] !== undefined && found[0] !== active) (event.target as HTMLElement).blur();
+    open(found[0]);
+  };
   return (
     <nav
       class="files"
@@ -43,7 +51,7 @@ export function Files({ workspace }: { workspace: Workspace }): VNode {
         aria-label="Find a file"
         placeholder="Find a file"
         onInput={(event) => (filter.value = event.currentTarget.value)}
-        onKeyDown={(event) => event.key === "Enter" && open(found[0])}
+        onKeyDown={openFirst}
       />
       <div class="listing">
         {[...folders].map(([folder, own]) => (

@@ -12,7 +12,9 @@ import { drawBots } from "../layers/bots";
 import { drawPeople } from "../layers/people";
 import { drawProposals } from "../layers/proposals";
 import { drawThreads } from "../layers/threads";
-import { capitalised } from "../live/api";
+import { capitalised, denial } from "../live/api";
+import type { LeftTyping } from "../live/unsent";
+import { KeptWords } from "../parts/KeptWords";
 import { SHELVES } from "../protocol";
 import type { OpenDocument } from "../state/document";
 import type { Workspace } from "../state/workspace";
@@ -123,12 +125,26 @@ function Banner({ text, detail = "", action, onClick }: BannerProps): VNode {
   );
 }
 
+function whyStranded({ connection }: OpenDocument, typing: LeftTyping): string {
+  if (connection.unsent.isOwn(typing))
+    return "This was typed offline into another history of the document, and cannot be merged:";
+  return typing.typist
+    ? `This was typed as ${typing.typist.name} with another link, and was not saved:`
+    : "This was typed in this browser earlier, and was not saved:";
+}
+
 function Banners({ doc, workspace }: { doc: OpenDocument; workspace: Workspace }): VNode {
   const { refusal, trouble, conflict, stranded, fragment, view } = doc.connection;
   const violation = doc.violation.value;
   return (
     <>
-      {refusal.value !== null && (
+      {refusal.value !== null && denial.value !== null && (
+        <Banner
+          text={denial.value}
+          detail="Nothing more is saved from this page. Copy what you need."
+        />
+      )}
+      {refusal.value !== null && denial.value === null && (
         <Banner
           text="The server no longer takes this page’s typing. Copy what you need before you go on."
           detail={refusal.value}
@@ -150,14 +166,14 @@ function Banners({ doc, workspace }: { doc: OpenDocument; workspace: Workspace }
           onClick={() => (conflict.value = null)}
         />
       )}
-      {stranded.value !== null && (
-        <Banner
-          text="This was typed offline into another history of the document, and cannot be merged:"
-          detail={stranded.value}
-          action="Discard"
-          onClick={() => doc.connection.discardStranded()}
+      {stranded.value.map((typing) => (
+        <KeptWords
+          key={typing.key}
+          reason={whyStranded(doc, typing)}
+          words={typing.words}
+          discard={() => doc.connection.discardStranded(typing)}
         />
-      )}
+      ))}
       {violation !== undefined && (
         <Banner
           text="A part of this document breaks its schema, and is hidden. Editing is off so that nothing is lost."
@@ -178,7 +194,8 @@ export function Page({ doc, workspace }: { doc: OpenDocument; workspace: Workspa
     holder.current?.append(doc.editor.view.dom);
     scroller.current?.scrollTo({ top: doc.scrollTop });
     handleInput(doc);
-    if (!document.activeElement?.closest(".tabs, dialog")) doc.editor.view.focus();
+    // The document may have been long in coming, and the person be typing elsewhere by now.
+    if (!document.activeElement?.closest(".tabs, dialog, input")) doc.editor.view.focus();
     return drawLayers(doc, workspace.tintsBots);
   }, [doc]);
   return (

@@ -13,9 +13,10 @@ import { reveal } from "./panels";
 
 const MOST_PEOPLE = 5;
 
-const STATES: Record<State | "behind", [string, string]> = {
+const STATES: Record<State | "behind" | "refused", [string, string]> = {
   saved: ["Saved", "The server has all your typing on disk."],
   behind: ["Not in the file", "The server has your typing, but cannot save the file."],
+  refused: ["Not saved", "The server takes nothing more from this page."],
   saving: ["Saving…", "Your typing is on its way."],
   offline: ["Offline", "Your typing is kept in this browser, and is sent when the server is back."],
 };
@@ -24,7 +25,8 @@ const AT_RISK = ["Offline: keep this page open", "This browser has no room to ke
 
 export function SaveState({ doc: { connection } }: { doc: OpenDocument }): VNode {
   const isBehind = connection.state.value === "saved" && connection.trouble.value !== null;
-  const state = isBehind ? "behind" : connection.state.value;
+  const usual = isBehind ? "behind" : connection.state.value;
+  const state = connection.refusal.value === null ? usual : "refused";
   const isAtRisk = state === "offline" && !connection.isKept.value;
   const [label, title] = isAtRisk
     ? AT_RISK

@@ -19,6 +19,7 @@ export function TaskForm({ doc }: { doc: OpenDocument }): VNode {
     {},
   );
   const [objective, brief] = [useSignal(""), useSignal("")];
+  const isStarting = useSignal(false);
   const choose = (change: typeof choice.value): void =>
     void (choice.value = { ...choice.value, ...change });
 
@@ -39,13 +40,16 @@ export function TaskForm({ doc }: { doc: OpenDocument }): VNode {
 
   const start = async (event: SubmitEvent): Promise<void> => {
     event.preventDefault();
-    if (isBusy) return;
+    if (isBusy || isStarting.value) return;
     const what = mission
       ? { mission: mission.id, bot: mission.bot }
       : { bot, objective: objective.value.trim(), brief: brief.value || undefined };
     const request: TaskRequest = { document: doc.name, profile: profile.id, review, ...what };
-    if (await attempt(doc.connection.settled().then(() => api.startTask(request))))
-      objective.value = "";
+    const sent = objective.value;
+    isStarting.value = true;
+    const hasStarted = await attempt(doc.connection.settled().then(() => api.startTask(request)));
+    isStarting.value = false;
+    if (hasStarted && objective.value === sent) objective.value = "";
   };
 
   return (

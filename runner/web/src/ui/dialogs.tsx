@@ -1,47 +1,20 @@
-// The standing rules, invitations, and the list of keys.
+// The standing rules, and the list of keys.
 
-import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
-import { useEffect, useMemo } from "preact/hooks";
-import { api, messageOf } from "../live/api";
-import { Fetched } from "../live/fetched";
-import { closeDialog, openDialog, valuesOf } from "../parts/Dialog";
+import { closeDialog, openDialog, useDialogWork, valuesOf } from "../parts/Dialog";
 import { keyName } from "../parts/keys";
-import { attempt } from "../parts/notice";
-import type { Rank } from "../protocol";
 import type { Workspace } from "../state/workspace";
 import { BLOCKS, COMMENT_KEYS, MARKS } from "./actions";
 
-/** A form whose failure shows in the dialog, above which nothing else can be seen. */
-function useSubmit(
-  work: (values: Record<string, string>) => Promise<void>,
-): [(event: SubmitEvent) => void, VNode] {
-  const problem = useSignal("");
-  const submit = (event: SubmitEvent): void => {
-    problem.value = "";
-    work(valuesOf(event)).catch((error: unknown) => (problem.value = messageOf(error)));
-  };
-  return [
-    submit,
-    <p class="problem" role="alert">
-      {problem.value}
-    </p>,
-  ];
-}
-
 function Rules({ workspace }: { workspace: Workspace }): VNode {
-  const [submit, problem] = useSubmit(async ({ rules = "" }) => {
-    await workspace.setRules(
-      rules
-        .split("\n")
-        .map((line) => line.trim())
-        .filter(Boolean),
-    );
-    closeDialog();
-  });
+  const work = useDialogWork();
+  const submit = (event: SubmitEvent): void => {
+    const lines = (valuesOf(event).rules ?? "").split("\n").map((line) => line.trim());
+    work.start(() => workspace.setRules(lines.filter(Boolean)).then(closeDialog));
+  };
   const { overview, me } = workspace;
   return (
-    <form onSubmit={submit}>
+    <form onSubmit={submit} onInput={work.forgetProblem}>
       <label>
         Every bot is told these at each step. Write one on each line.
         <textarea
@@ -54,7 +27,7 @@ function Rules({ workspace }: { workspace: Workspace }): VNode {
       {overview.rules.length > 0 && (
         <p class="hint">The manifest adds: {overview.rules.join(" ")}</p>
       )}
-      {problem}
+      {work.problem}
       {me.isOwner && <button class="primary">Save</button>}
     </form>
   );
@@ -64,71 +37,6 @@ export function openRules(workspace: Workspace): void {
   void workspace
     .refreshRules()
     .then(() => openDialog("Standing rules", <Rules workspace={workspace} />));
-}
-
-function Invitation(): VNode {
-  const link = useSignal("");
-  const guests = useMemo(() => new Fetched([], api.guests), []);
-  useEffect(() => void guests.now(), [link.value]);
-  const isLocal = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
-  const [submit, problem] = useSubmit(async ({ name = "", role }) => {
-    const { token } = await api.invite(name.trim(), role as Rank);
-    link.value = new URL(`?token=${token}`, location.href).href;
-  });
-  return (
-    <form onSubmit={submit}>
-      <label>
-        Name
-        <input name="name" required autocomplete="off" />
-      </label>
-      <label>
-        Role
-        <select name="role">
-          <option value="writer">Writer: edits, accepts and rejects</option>
-          <option value="reviewer">Reviewer: reads and comments</option>
-        </select>
-      </label>
-      {link.value && (
-        <label>
-          Their link, which replaces any earlier one for this name
-          <span class="buttons">
-            <input key={link.value} readOnly value={link.value} ref={(input) => input?.select()} />
-            {isSecureContext && (
-              <button type="button" onClick={() => void navigator.clipboard.writeText(link.value)}>
-                Copy
-              </button>
-            )}
-          </span>
-        </label>
-      )}
-      {isLocal && (
-        <p class="hint">
-          This address works only on this machine. For others, put a proxy in front of the server.
-        </p>
-      )}
-      {problem}
-      <button class="primary">Make a link</button>
-      <ul class="guests">
-        {guests.answer.value.map(({ name, role }) => (
-          <li key={name}>
-            {name} <span class="tag">{role}</span>
-            <button
-              type="button"
-              class="quiet"
-              aria-label={`Withdraw ${name}’s link`}
-              onClick={() => void attempt(api.withdraw(name).then(() => guests.now()))}
-            >
-              Withdraw
-            </button>
-          </li>
-        ))}
-      </ul>
-    </form>
-  );
-}
-
-export function openInvitation(): void {
-  openDialog("Invite someone", <Invitation />);
 }
 
 export function openShortcuts(): void {
