@@ -91,6 +91,12 @@ impl Pattern {
         found
     }
 
+    /// The match that starts at `start`, with nothing folded.
+    pub fn written_match_at(&self, text: &str, start: usize) -> Option<Range<usize>> {
+        let found = self.written.find_at(text.as_bytes(), start)?;
+        (found.start() == start).then(|| found.range())
+    }
+
     /// What the first group that took part in the first match holds, or else the whole match.
     pub fn captured<'t>(&self, text: &'t str) -> Option<&'t str> {
         let first_group = |regex: &Regex, text: &str| {

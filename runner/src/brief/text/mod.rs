@@ -9,7 +9,7 @@ use super::bounds::Bounds;
 use super::read::Setting;
 use super::{Findings, Rule};
 use crate::input::{Field, Table};
-use crate::model::{MarkType, OBJECT, Pattern, Phrase, Place, count_words};
+use crate::model::{MarkType, Pattern, Phrase, Place, count_words};
 use crate::names::{counted, quoted};
 use crate::protocol::read_pattern;
 use search::{MASK, each_text};
@@ -135,9 +135,7 @@ impl Rule for Matches {
                 if count <= max {
                     continue;
                 }
-                let matched =
-                    String::from_utf8_lossy(&text.inline().text().as_bytes()[range.clone()])
-                        .replace(OBJECT, "");
+                let matched = text.words(range.clone());
                 let allowed = match max {
                     0 => "is not allowed".to_owned(),
                     _ => format!("may match only {}", counted(max, "time")),
@@ -145,7 +143,10 @@ impl Rule for Matches {
                 let message = format!("{} matches /{pattern}/, which {allowed}", quoted(&matched));
                 // Where some are allowed, which ones are too many depends on their order.
                 let identity = match max {
-                    0 => format!("{} matches", quoted(&matched)),
+                    0 => {
+                        let with_tags = text.words_with_tags(pattern, range.start);
+                        format!("{} matches", quoted(with_tags.as_ref().unwrap_or(&matched)))
+                    }
                     _ => format!("too many matches in {}", place.name()),
                 };
                 let position = text.position(range.start, findings);

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use super::super::Findings;
 use super::super::findings::Added;
 use crate::model::html::Placement;
-use crate::model::{Inline, MarkType, Node, Passage, Path, Piece, Place};
+use crate::model::{Inline, MarkType, Node, OBJECT, Passage, Path, Pattern, Piece, Place};
 
 /// Takes the place of each byte that is not searched, so that offsets and `^` and `$` still hold.
 pub const MASK: char = '\0';
@@ -18,8 +19,16 @@ pub struct Text<'a, 't> {
     passage: &'a Passage<'t>,
     path: &'a [usize],
     block: &'t Node,
-    /// For an HTML block, worked out at its first finding.
-    placement: &'a OnceCell<Option<Placement>>,
+    with_code: bool,
+    of_block: &'a BlockCache<'t>,
+}
+
+/// What is worked out for a block at its first finding.
+#[derive(Default)]
+struct BlockCache<'t> {
+    placement: OnceCell<Option<Placement>>,
+    /// The block's own text, in which each tag is masked as an object.
+    searchable: OnceCell<Cow<'t, str>>,
 }
 
 /// Where a finding stands.
@@ -31,10 +40,10 @@ pub enum Position<'t> {
 /// Visits all that a reader sees in a place, in order.
 pub fn each_text<'t>(place: &Place<'t>, with_code: bool, mut visit: impl FnMut(&Text<'_, 't>)) {
     place.walk(|path, block| {
-        let placement = &OnceCell::new();
+        let of_block = &BlockCache::default();
         for passage in Passage::all_of(block).iter().filter(|it| with_code || !it.is_code) {
             let searchable = searchable(passage.inline(), with_code);
-            visit(&Text { searchable, passage, path, block, placement });
+            visit(&Text { searchable, passage, path, block, with_code, of_block });
         }
     });
 }
@@ -57,6 +66,10 @@ fn searchable(inline: &Inline, with_code: bool) -> Cow<'_, str> {
     text.into()
 }
 
+fn words_in(inline: &Inline, range: Range<usize>) -> String {
+    String::from_utf8_lossy(&inline.text().as_bytes()[range]).replace(OBJECT, "")
+}
+
 impl<'t> Text<'_, 't> {
     pub fn inline(&self) -> &Inline {
         self.passage.inline()
@@ -66,13 +79,26 @@ impl<'t> Text<'_, 't> {
         self.passage.is_code
     }
 
+    /// The words in a range of the passage.
+    pub fn words(&self, range: Range<usize>) -> String {
+        words_in(self.inline(), range)
+    }
+
+    /// What a baseline knows a match by: the words that the pattern takes from the same place with
+    /// the block's tags still in it. A wildcard reaches further or less far once they are rendered.
+    pub fn words_with_tags(&self, pattern: &Pattern, start: usize) -> Option<String> {
+        let own = self.block.inline().filter(|own| !std::ptr::eq(*own, self.inline()))?;
+        let text = self.of_block.searchable.get_or_init(|| searchable(own, self.with_code));
+        Some(words_in(own, pattern.written_match_at(text, self.passage.origin(start))?))
+    }
+
     pub fn position(&self, offset: usize, findings: &Findings<'_>) -> Position<'t> {
         let path = self.path.to_vec();
         let offset = self.passage.origin(offset);
         if let Some(inline) = self.block.inline() {
             return Position::InText { path, inline, offset };
         }
-        let placement = self.placement.get_or_init(|| {
+        let placement = self.of_block.placement.get_or_init(|| {
             let file = findings.subject.document.source().text();
             Some(Placement::new(self.block.attrs.text("source")?, file, self.block.span?.start()))
         });

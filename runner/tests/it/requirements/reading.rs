@@ -155,9 +155,10 @@ fn the_exact_kinds_stay_exact() {
 #[test]
 fn a_baseline_knows_a_match_by_its_own_spelling() {
     let project = Project::new();
-    project.brief(json!([{ "id": "r", "kind": "matches", "pattern": r"it.s\s+so", "max": 0 }]));
-    project.write("a.md", "<b>it’s\u{a0} so</b>\n");
-    let known = json!([{ "requirement": "r", "finding": "\"it’s\u{a0} so\" matches", "count": 1 }]);
+    project.brief(json!([{ "id": "r", "kind": "matches", "pattern": r"it.s\s+so.*", "max": 0 }]));
+    project.write("a.md", "<b>it’s\u{a0} so</b>,<br>too\n");
+    let known =
+        json!([{ "requirement": "r", "finding": "\"it’s\u{a0} so,too\" matches", "count": 1 }]);
     project.write("known.json", json!({ "version": 1, "missions": { "a.md": known } }).to_string());
     project.run("check --brief brief.json --baseline known.json a.md", 0);
 }
