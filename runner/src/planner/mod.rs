@@ -11,6 +11,7 @@ mod decision_schema;
 mod error;
 mod function;
 pub(crate) mod http;
+mod keeper;
 mod model;
 mod openai;
 mod process;

@@ -11,7 +11,7 @@ use tokio::process::{Child, Command};
 use tokio::time::{sleep, timeout};
 
 use super::secrets::TAIL;
-use super::{Cause, apart};
+use super::{Cause, apart, keeper};
 use crate::cancel::Cancel;
 
 pub const MOST_OUTPUT: usize = 32 << 20;
@@ -28,10 +28,15 @@ pub struct Output {
     pub failure: Option<Cause>,
 }
 
-/// Killed when it is dropped, so that not even a panic leaves a process running.
+/// Killed when it is dropped, so that not even a panic leaves a process running, and by the
+/// [`keeper`] if this process dies first.
 struct Group(Option<Pid>);
 
 impl Group {
+    fn led_by(child: &Child) -> Self {
+        Self(child.id().and_then(|id| Pid::from_raw(id as i32)).inspect(|&it| keeper::watch(it)))
+    }
+
     fn signal(&self, signal: Signal) {
         // It fails only if the group is gone already.
         let _ = self.0.map(|leader| kill_process_group(leader, signal));
@@ -39,7 +44,9 @@ impl Group {
 
     fn kill(&mut self) {
         self.signal(Signal::KILL);
-        self.0 = None;
+        if let Some(leader) = self.0.take() {
+            keeper::forget(leader);
+        }
     }
 }
 
@@ -66,8 +73,9 @@ async fn supervise(
     cancel: &Cancel,
 ) -> io::Result<Output> {
     command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    keeper::prepare();
     let mut child = command.spawn()?;
-    let mut group = Group(child.id().and_then(|id| Pid::from_raw(id as i32)));
+    let mut group = Group::led_by(&child);
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
     let ended = tokio::select! {
         biased;

@@ -1,8 +1,9 @@
 //! Command bots, well and badly behaved.
 
+use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use serde_json::{Value, json};
 
 use crate::support::project::{Project, append, assert_says, each, eventually, shell_bot};
@@ -133,4 +134,24 @@ fn a_signal_ends_the_bots_and_still_writes_the_report() {
         );
         assert!(!project.has("out.md"));
     }
+}
+
+#[test]
+fn no_bot_outlives_a_killed_run() {
+    // Perl, since macOS has no `setsid`.
+    let own_group = "perl -e 'setpgrp; open F, q(>left); sleep 600' &";
+    let script =
+        STUBBORN.replace("touch started", &format!("{own_group} await left; touch started"));
+    let project = Project::new();
+    let watcher = watch_processes(&project);
+    project.manifest(json!({
+        "bots": [shell_bot("quick", "finish"), shell_bot("bot", &format!("cat >/dev/null; {script}"))],
+        "missions": [{ "id": "a", "bot": "quick" }, { "id": "b", "bot": "bot" }],
+    }));
+    let mut run = project.command("run");
+    let mut child = run.stderr(Stdio::null()).process_group(0).spawn().unwrap();
+    eventually(|| project.has("started"));
+    kill_process_group(Pid::from_child(&child), Signal::KILL).unwrap();
+    child.wait().unwrap();
+    eventually(|| watcher.is_finished());
 }
