@@ -9,7 +9,9 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use crate::cancel::Cancel;
 use crate::files::{self, FileError};
 use crate::manifest::{Bot, Budget, Plan, Planner, Selection, Tape, Task};
-use crate::planner::{Asked, Cause, PlannerError, Recorded, Recording, Template, essence};
+use crate::planner::{
+    Asked, Cause, Correction, PlannerError, Recorded, Recording, Template, essence,
+};
 use crate::protocol::{Decision, Request, Usage};
 use crate::sync::locked;
 
@@ -109,16 +111,33 @@ impl Asker {
         bot: &Bot,
         mut request: Request<'_>,
     ) -> Call {
-        if let Asked::Command(_) | Asked::Function(_) = planner {
+        if let Asked::Command(_) | Asked::Function { .. } = planner {
             match self.scratch_of(bot) {
                 Ok(folder) => request.scratch = Some(folder.to_string_lossy().into_owned()),
                 Err(error) => return Err(Cause::NoScratch(error.kind()).into()).into(),
             }
         }
-        if let Err(cause) = self.reserve(&plan.budget) {
+        let first = self.attempt(&plan.budget, planner, &request, None).await;
+        let Some(correction) = first.answer.as_ref().err().and_then(PlannerError::correction)
+        else {
+            return first;
+        };
+        // The same step goes on, so that a replay needs only the answer that came of it.
+        let second = self.attempt(&plan.budget, planner, &request, Some(&correction)).await;
+        Call { usage: first.usage + second.usage, ..second }
+    }
+
+    async fn attempt(
+        &self,
+        budget: &Budget,
+        planner: &Asked,
+        request: &Request<'_>,
+        correction: Option<&Correction>,
+    ) -> Call {
+        if let Err(cause) = self.reserve(budget) {
             return Err(cause.into()).into();
         }
-        let (answer, usage) = planner.decide(&request, &self.cancel).await;
+        let (answer, usage) = planner.decide(request, correction, &self.cancel).await;
         let mut spent = locked(&self.spent);
         spent.calls -= 1;
         *spent += usage;

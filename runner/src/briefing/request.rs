@@ -22,6 +22,7 @@ pub fn request<'a>(
         blocks.map(|(index, (markdown, node))| BlockView { path: [index], markdown, node });
     let needs = needs.map(|entry| NeedView {
         id: &entry.id,
+        bot: entry.bot.as_deref(),
         document: &entry.document,
         status: entry.status,
         message: entry.message.as_deref(),

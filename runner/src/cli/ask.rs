@@ -41,6 +41,8 @@ fn manifest_for(args: &AskArgs) -> Result<Value, Failure> {
     let profile = args.profile_keys.on(profile)?;
     let bot =
         bot_table(&profile.id, args.planner.as_deref(), args.command.as_deref(), &args.bot_keys)?;
+    let mut profile_table = json!(profile);
+    profile_table["personality"] = json!(profile.stated_personality());
     let brief = args.brief.as_ref().map(|file| [json!({ "id": ASK, "file": file })]);
     let mission = json!({
         "id": args.id, "document": ASK, "bot": profile.id, "objective": args.objective, "template": args.template, "brief": brief.as_ref().map(|_| ASK),
@@ -55,7 +57,7 @@ fn manifest_for(args: &AskArgs) -> Result<Value, Failure> {
     Ok(as_table(&json!({
         "version": 1,
         "rules": args.rule,
-        "profiles": [profile],
+        "profiles": [as_table(&profile_table)],
         "bots": [bot],
         "documents": [document],
         "briefs": brief,

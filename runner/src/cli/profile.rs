@@ -57,7 +57,7 @@ fn table(profiles: &[Profile]) -> Result<Exit, Failure> {
         note("There are no saved profiles");
         return Ok(Exit::Passed);
     }
-    let row = |Profile { id, name, role, character, personality, color }: &Profile| {
+    let row = |Profile { id, name, role, character, personality, color, .. }: &Profile| {
         [
             id.clone(),
             name.clone(),

@@ -9,12 +9,14 @@ use super::model_keys::read_model;
 use super::{Bot, Planner};
 use crate::files;
 use crate::input::{Data, Field, Problem, Problems, Table};
-use crate::names::{self, named};
-use crate::planner::{Agent, Api, Asked, Command, Preset, Secrets, Service};
+use crate::names::{self, Named, named};
+use crate::planner::{Accounts, Agent, Api, Asked, Command, Preset, Secrets, Service};
 use crate::protocol::Profile;
 use crate::store::Store;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(120);
+/// A model that thinks can be silent for minutes.
+const MODEL_TIMEOUT: Duration = Duration::from_secs(600);
 
 named! {
     enum PlannerName {
@@ -96,6 +98,7 @@ pub fn read_bots(
     profiles: &Profiles,
     loading: &mut Loading<'_>,
 ) -> Catalog<Arc<Bot>> {
+    let mut accounts = Accounts::default();
     Catalog::read("bot", list, |id, table| {
         let profile = match table.get("profile") {
             Some(field) => find_profile(field, profiles, loading),
@@ -104,7 +107,7 @@ pub fn read_bots(
         };
         let pause =
             table.get("pause").and_then(|it| read_duration("pause", it)).unwrap_or_default();
-        let planner = read_planner(id, table, &secrets, loading);
+        let planner = read_planner(id, table, &secrets, &mut accounts, loading);
         Some(Arc::new(Bot { id: id.to_owned(), profile: profile?, planner: planner?, pause }))
     })
 }
@@ -136,11 +139,15 @@ fn read_planner(
     bot: &str,
     table: &mut Table<'_>,
     secrets: &Secrets,
+    accounts: &mut Accounts,
     loading: &mut Loading<'_>,
 ) -> Option<Planner> {
-    let timeout =
-        table.get("timeout").and_then(|it| read_duration("timeout", it)).unwrap_or(DEFAULT_TIMEOUT);
+    let timeout = table.get("timeout").and_then(|it| read_duration("timeout", it));
     let planner = table.tag("planner")?;
+    let timeout = timeout.unwrap_or(match planner {
+        PlannerName::Command => COMMAND_TIMEOUT,
+        _ => MODEL_TIMEOUT,
+    });
     reject_foreign_keys(planner, table);
     let command = |mut words: Vec<String>, loading: &Loading<'_>| {
         let (program, folder) = (words.remove(0), loading.folder.to_owned());
@@ -149,23 +156,23 @@ fn read_planner(
     match planner {
         PlannerName::Script => Some(Planner::Script),
         PlannerName::Template => Some(Planner::Template),
-        PlannerName::Function => match loading.overrides.functions.get(bot) {
-            Some(function) => Some(Planner::Asked(Asked::Function(Some(function.clone())))),
-            None if loading.overrides.asks_no_planner => {
-                Some(Planner::Asked(Asked::Function(None)))
+        PlannerName::Function => {
+            let function = loading.overrides.functions.get(bot).cloned();
+            if function.is_none() && !loading.overrides.asks_no_planner {
+                return table.get("planner")?.reject(
+                    format!("no function was given for the bot `{bot}`"),
+                    "only a Rust program that uses docmuster as a library can give one",
+                );
             }
-            None => table.get("planner")?.reject(
-                format!("no function was given for the bot `{bot}`"),
-                "only a Rust program that uses docmuster as a library can give one",
-            ),
-        },
+            Some(Planner::Asked(Asked::Function { function, secrets: secrets.clone() }))
+        }
         PlannerName::Command => {
             let words = read_words(table.need("command")?, loading)?;
             Some(Planner::Asked(Asked::Command(command(words, loading))))
         }
         PlannerName::Codex | PlannerName::Claude => {
             let preset = if planner == PlannerName::Codex { Preset::Codex } else { Preset::Claude };
-            let model = read_model(table, secrets);
+            let model = read_model(planner.name(), table, secrets, accounts);
             let words = match table.get("command") {
                 Some(field) => read_words(field, loading)?,
                 None => vec![preset.program().to_owned()],
@@ -175,7 +182,7 @@ fn read_planner(
         }
         PlannerName::OpenAi | PlannerName::Anthropic => {
             let api = if planner == PlannerName::OpenAi { Api::OpenAi } else { Api::Anthropic };
-            let model = read_model(table, secrets);
+            let model = read_model(planner.name(), table, secrets, accounts);
             table.need("model")?;
             Some(Planner::Asked(Asked::Service(Service::new(api, model, timeout).into())))
         }

@@ -3,7 +3,7 @@
 use reqwest::Url;
 
 use crate::input::{Field, Table};
-use crate::planner::{Model, Secrets};
+use crate::planner::{Accounts, Model, Secrets};
 
 const DEFAULT_MAX_INPUT: usize = 512 << 10;
 
@@ -13,19 +13,31 @@ pub fn secrets_of(manifest: &mut Table<'_>) -> Secrets {
         let entries = manifest.get(list).into_iter().flat_map(|list| list.value().items());
         entries.filter_map(move |entry| entry.get(key)?.text())
     });
-    Secrets::from_environment(named.into_iter().flatten())
+    let secrets = Secrets::from_environment(named.into_iter().flatten());
+    let bots = manifest.get("bots").into_iter().flat_map(|list| list.value().items());
+    let commands = bots.filter_map(|bot| bot.get("command"));
+    let words: Vec<&str> = commands.flat_map(|it| it.items()).filter_map(|it| it.text()).collect();
+    secrets.with_command(&words)
 }
 
-pub fn read_model(table: &mut Table<'_>, secrets: &Secrets) -> Model {
+pub fn read_model(
+    planner: &str,
+    table: &mut Table<'_>,
+    secrets: &Secrets,
+    accounts: &mut Accounts,
+) -> Model {
+    let base_url = table.get("base_url").and_then(read_base_url);
+    let api_key_env = table.get("api_key_env").and_then(|it| read_variable(it, "api_key_env"));
     let mut positive = |key| table.get(key).and_then(|field| field.number(1, usize::MAX));
     Model {
         max_output_tokens: positive("max_output_tokens"),
         max_input: positive("max_input").unwrap_or(DEFAULT_MAX_INPUT),
         name: table.get("model").and_then(Field::filled).map(str::to_owned),
-        base_url: table.get("base_url").and_then(read_base_url),
-        api_key_env: table.get("api_key_env").and_then(|it| read_variable(it, "api_key_env")),
+        account: accounts.of(planner, base_url.as_ref(), api_key_env.as_deref()),
+        base_url,
+        api_key_env,
         secrets: secrets.clone(),
-        has_no_quota: false.into(),
+        needs_schema_in_prompt: false.into(),
     }
 }
 

@@ -1,13 +1,17 @@
 //! A model behind a coding agent's program, which is given no tools and no user configuration.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::model::{Reply, key_in};
-use super::prompt::Prompt;
+use super::prompt::{Correction, Prompt};
 use super::secrets::{ANTHROPIC_ADDRESS, KEY_VARIABLES, OPENAI_ADDRESS};
 use super::{Cause, Command, Model, ModelFault, PlannerError, claude, codex};
 use crate::cancel::Cancel;
 use crate::protocol::{Decision, Request, Usage};
+
+/// A JavaScript timer that is set to more than this fires at once.
+const LONGEST_TIMER_MS: u128 = i32::MAX as u128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Preset {
@@ -30,6 +34,8 @@ pub struct Call<'a> {
     pub key: Option<&'a str>,
     /// For files of its own. It is removed after the call.
     pub scratch: &'a Path,
+    /// The bot's `timeout`, for the agent's own timers, which must not end a call sooner.
+    pub timeout_ms: u128,
 }
 
 impl Preset {
@@ -52,12 +58,13 @@ impl Agent {
     pub(super) async fn decide(
         &self,
         request: &Request<'_>,
+        correction: Option<&Correction>,
         cancel: &Cancel,
     ) -> (Result<Decision, PlannerError>, Usage) {
-        self.model.decide(request, |prompt| self.call(prompt, cancel)).await
+        self.model.decide(request, correction, |prompt| self.call(prompt, cancel)).await
     }
 
-    async fn call(&self, prompt: Prompt, cancel: &Cancel) -> Result<Reply, PlannerError> {
+    async fn call(&self, prompt: Arc<Prompt>, cancel: &Cancel) -> Result<Reply, PlannerError> {
         self.model.check_address(match self.preset {
             Preset::Codex => OPENAI_ADDRESS,
             Preset::Claude => ANTHROPIC_ADDRESS,
@@ -74,6 +81,7 @@ impl Agent {
             prompt: &prompt,
             key: key.as_deref(),
             scratch: scratch.path(),
+            timeout_ms: self.command.timeout.as_millis().min(LONGEST_TIMER_MS),
         };
         let mut process = self.process(call.scratch).map_err(unprepared)?;
         let input = match self.preset {
@@ -87,13 +95,18 @@ impl Agent {
             Preset::Claude => claude::read(&output.stdout),
         };
         let cause = match (answer, output.failure) {
-            (Ok(answer), None) => return Ok(Reply { answer: Ok(answer), usage }),
+            (Ok(answer), None) => {
+                return Ok(Reply { answer: Ok(answer), usage, is_from_ollama: false });
+            }
             (Ok(_) | Err(ModelFault::ForeignReply), Some(cause))
             | (_, Some(cause @ (Cause::Cancelled | Cause::TimedOut(_)))) => cause,
+            (Err(ModelFault::SchemaRefused), _) if prompt.holds_schema => {
+                ModelFault::AgentFailed.into()
+            }
             (Err(fault), _) => fault.into(),
         };
         let said = self.command.said(&output.stdout, &output.stderr);
-        Ok(Reply { answer: Err(PlannerError::new(cause, said)), usage })
+        Ok(Reply { answer: Err(PlannerError::new(cause, said)), usage, is_from_ollama: false })
     }
 
     /// It runs in an empty folder, where it finds no project's instructions or settings.

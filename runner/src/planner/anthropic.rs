@@ -20,7 +20,7 @@ pub fn request(
 ) -> RequestBuilder {
     let cached =
         |text| json!({ "type": "text", "text": text, "cache_control": { "type": "ephemeral" } });
-    let body = json!({
+    let mut body = json!({
         "model": model.name,
         "max_tokens": model.max_output_tokens.unwrap_or(DEFAULT_MAX_TOKENS),
         "system": [cached(&prompt.standing)],
@@ -28,8 +28,11 @@ pub fn request(
             "role": "user",
             "content": [cached(&prompt.mission), { "type": "text", "text": prompt.step }],
         }],
-        "output_config": { "format": { "type": "json_schema", "schema": *DECISION_SCHEMA } },
     });
+    if !prompt.holds_schema {
+        body["output_config"] =
+            json!({ "format": { "type": "json_schema", "schema": *DECISION_SCHEMA } });
+    }
     let post = key.into_iter().fold(post, |post, key| post.header("x-api-key", key));
     post.header("anthropic-version", "2023-06-01").body(body.to_string())
 }
@@ -54,8 +57,13 @@ pub fn says_no_quota(error: &Value) -> bool {
     let text = |pointer| error.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
     error["type"] == "billing_error"
         || text("/details/error_code").ends_with("_spend_limit_reached")
-        // A limit that the user set comes as a bad request, with no code.
-        || text("/message").starts_with("You have reached your specified")
+        || words_say_no_quota(&error.to_string())
+}
+
+/// An empty balance and a limit that the user set come as bad requests, with no code.
+pub fn words_say_no_quota(error: &str) -> bool {
+    let error = error.to_ascii_lowercase();
+    error.contains("credit balance is too low") || error.contains("you have reached your specified")
 }
 
 /// Its `input_tokens` leaves out what was read from the cache or written to it.

@@ -9,6 +9,7 @@ use super::ModelFault;
 use super::agent::Call;
 use super::decision_schema::DECISION_SCHEMA;
 use super::model::tokens;
+use super::server_error::blames_schema;
 use crate::protocol::Usage;
 
 pub const KEY_VARIABLES: [&str; 2] = ["OPENAI_API_KEY", "CODEX_API_KEY"];
@@ -54,9 +55,12 @@ const DISABLED: [&str; 11] = [
 
 /// Gives its standard input.
 pub fn prepare(process: &mut Command, call: &Call<'_>) -> io::Result<String> {
-    let schema = call.scratch.join("schema.json");
-    fs::write(&schema, DECISION_SCHEMA.to_string())?;
-    process.args(ARGUMENTS).arg("--output-schema").arg(schema);
+    process.args(ARGUMENTS);
+    if !call.prompt.holds_schema {
+        let schema = call.scratch.join("schema.json");
+        fs::write(&schema, DECISION_SCHEMA.to_string())?;
+        process.arg("--output-schema").arg(schema);
+    }
     process.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
     process.args(DISABLED.iter().flat_map(|feature| ["--disable", feature]));
     process.args(call.model.name.iter().map(|name| format!("--model={name}")));
@@ -64,7 +68,9 @@ pub fn prepare(process: &mut Command, call: &Call<'_>) -> io::Result<String> {
     if let Some(url) = &call.model.base_url {
         let url = toml::Value::from(url.as_str());
         let key = call.key.map_or("", |_| ",env_key=\"CODEX_API_KEY\"");
-        let provider = format!("{{name=\"docmuster\",wire_api=\"responses\",base_url={url}{key}}}");
+        let patience = format!("stream_idle_timeout_ms={}", call.timeout_ms);
+        let provider =
+            format!("{{name=\"docmuster\",wire_api=\"responses\",{patience},base_url={url}{key}}}");
         process.args(["-c", "model_provider=\"docmuster\""]);
         process.args(["-c", &format!("model_providers.docmuster={provider}")]);
     }
@@ -93,10 +99,7 @@ pub fn read(stdout: &[u8]) -> (Result<String, ModelFault>, Usage) {
                 usage.cached_tokens = tokens(&event["usage"]["cached_input_tokens"]);
                 usage.output_tokens = tokens(&event["usage"]["output_tokens"]);
             }
-            Some("turn.failed") if says_no_quota(&event["error"].to_string()) => {
-                answer = Err(ModelFault::NoQuota);
-            }
-            Some("turn.failed") => answer = Err(ModelFault::AgentFailed),
+            Some("turn.failed") => answer = Err(fault_in(&event["error"].to_string())),
             _ => {}
         }
     }
@@ -104,6 +107,13 @@ pub fn read(stdout: &[u8]) -> (Result<String, ModelFault>, Usage) {
 }
 
 /// It passes on no code of the server's, only its own words for them.
-fn says_no_quota(error: &str) -> bool {
-    error.contains("Quota exceeded") || error.contains("reached its spend limit")
+fn fault_in(error: &str) -> ModelFault {
+    const NO_QUOTA: [&str; 3] = ["Quota exceeded", "reached its spend limit", "status 402"];
+    if NO_QUOTA.iter().any(|words| error.contains(words)) {
+        ModelFault::NoQuota
+    } else if blames_schema(error) {
+        ModelFault::SchemaRefused
+    } else {
+        ModelFault::AgentFailed
+    }
 }

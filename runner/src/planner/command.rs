@@ -30,7 +30,7 @@ impl Command {
         if let Some(cause) = failure {
             return Err(PlannerError::new(cause, self.secrets.tail(&stderr)));
         }
-        answer::of_command(&stdout, &self.secrets)
+        answer::of_command(&stdout, request, &self.secrets)
             .map_err(|why| PlannerError::new(Cause::NotADecision(why), self.said(&stdout, &stderr)))
     }
 
@@ -50,7 +50,9 @@ impl Command {
         cancel: &Cancel,
     ) -> Result<Output, PlannerError> {
         let ran = process::run(process, input, self.timeout, cancel.clone()).await;
-        ran.map_err(|error| PlannerError::new(Cause::NotStarted(error), self.why_not_started()))
+        ran.map_err(|error| {
+            PlannerError::new(Cause::NotStarted(error), self.secrets.hide(&self.why_not_started()))
+        })
     }
 
     /// The ends of both streams, for a person.

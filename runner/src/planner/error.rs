@@ -3,7 +3,7 @@ use std::time::Duration;
 use humantime::format_duration;
 use reqwest::StatusCode;
 
-use super::{http, process};
+use super::{Correction, http, process};
 use crate::protocol::Reason;
 
 /// Why a planner gave no decision. The message has nothing that varies between machines.
@@ -24,7 +24,7 @@ pub enum Cause {
     #[error("the command's answer is not a decision: {0}")]
     NotADecision(String),
     #[error("the function failed: {0}")]
-    Function(Box<dyn std::error::Error + Send + Sync>),
+    Function(String),
     #[error(transparent)]
     Model(#[from] ModelFault),
     #[error("{0}")]
@@ -65,7 +65,7 @@ pub enum ModelFault {
         "the environment has `{0}`, so its key may not be the provider's; give the bot a `base_url` and an `api_key_env`, or unset that"
     )]
     OtherAddress(&'static str),
-    #[error("the account's quota is used up, so this bot makes no more calls; see to its billing")]
+    #[error("the account's quota is used up, so no more calls are made to it; see to its billing")]
     NoQuota,
     #[error("the server could not be reached; check `base_url`, and that the server is running")]
     Unreachable,
@@ -73,6 +73,16 @@ pub enum ModelFault {
     Stalled(Duration),
     #[error("the server answered with status {}; {}", .0.as_u16(), advice(*.0))]
     Status(StatusCode),
+    #[error(
+        "the server reported an error in place of an answer; check `model`, and the server's log"
+    )]
+    ErrorReported,
+    #[error("the server refused the decision's schema; check `model`")]
+    SchemaRefused,
+    #[error(
+        "the server counted only {counted} tokens in a prompt of {size} bytes, so it has cut the prompt short; raise its context size (for Ollama, set OLLAMA_CONTEXT_LENGTH where it runs), or give the mission a `scope` or less `context`"
+    )]
+    PromptCut { counted: u64, size: usize },
     #[error("the server sent more than {} MiB", http::MOST_RESPONSE >> 20)]
     Flooded,
     #[error(
@@ -102,7 +112,7 @@ fn advice(status: StatusCode) -> &'static str {
         }
         429 => "retrying did not help, so lower `jobs` or raise `timeout`",
         _ if http::may_pass(status) => "retrying did not help, so try again later",
-        _ => "check `model`, and that it takes JSON Schemas and a prompt of this size",
+        _ => "check `model`, and that it takes a prompt of this size",
     }
 }
 
@@ -117,6 +127,12 @@ pub struct PlannerError {
 impl PlannerError {
     pub fn new(cause: impl Into<Cause>, output: impl Into<String>) -> Self {
         Self { cause: cause.into(), output: output.into() }
+    }
+
+    /// What to tell a model whose answer was no decision. Asking again mends no other error.
+    pub fn correction(&self) -> Option<Correction> {
+        let Cause::Model(ModelFault::NotADecision(problem)) = &self.cause else { return None };
+        Some(Correction { problem: problem.clone(), end_of_answer: self.output.clone() })
     }
 
     /// What a mission ends with, unless it was cancelled.

@@ -1,6 +1,7 @@
 use std::error::Error;
 use std::pin::Pin;
 
+use super::{Cause, Secrets, answer};
 use crate::protocol::{Decision, Request};
 
 pub type Answer = Result<Decision, Box<dyn Error + Send + Sync>>;
@@ -21,4 +22,15 @@ impl<F: Fn(&Request<'_>) -> Answer + Send + Sync> Function for F {
     ) -> Pin<Box<dyn Future<Output = Answer> + Send + 'a>> {
         Box::pin(std::future::ready(self(request)))
     }
+}
+
+/// What it says is stored like a command's words, so it is kept as free of secrets.
+pub async fn ask(
+    function: &dyn Function,
+    request: &Request<'_>,
+    secrets: &Secrets,
+) -> Result<Decision, Cause> {
+    let decision = function.decide(request).await;
+    let decision = decision.map_err(|error| Cause::Function(secrets.hide(&error.to_string())))?;
+    answer::without_secrets(decision, request, secrets).map_err(Cause::Function)
 }

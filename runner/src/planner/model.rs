@@ -1,12 +1,13 @@
 //! What all model planners share: settings, the checks before a call, and those of its answer.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use reqwest::Url;
 use serde_json::Value;
 
-use super::prompt::Prompt;
-use super::{Cause, ModelFault, PlannerError, Secrets, answer};
+use super::prompt::{Correction, Prompt};
+use super::{Account, Cause, ModelFault, PlannerError, Secrets, answer, truncation};
 use crate::protocol::{Decision, Request, Usage};
 
 /// A bot's keys that concern its model.
@@ -19,19 +20,28 @@ pub struct Model {
     /// In bytes of the prompt.
     pub max_input: usize,
     pub secrets: Secrets,
-    /// Set by the first call that hears so, to spare all later ones.
-    pub has_no_quota: AtomicBool,
+    pub account: Account,
+    /// Its server has refused the decision's schema, and answered once that was in the prompt.
+    pub needs_schema_in_prompt: AtomicBool,
 }
 
 /// What came of a call that was made.
 pub struct Reply {
     pub answer: Result<String, PlannerError>,
     pub usage: Usage,
+    pub is_from_ollama: bool,
 }
 
 impl Reply {
     pub fn failed(error: impl Into<PlannerError>) -> Self {
-        Self { answer: Err(error.into()), usage: Usage::CALL }
+        Self { answer: Err(error.into()), usage: Usage::CALL, is_from_ollama: false }
+    }
+
+    fn fault(&self) -> Option<&ModelFault> {
+        match &self.answer {
+            Err(PlannerError { cause: Cause::Model(fault), .. }) => Some(fault),
+            _ => None,
+        }
     }
 }
 
@@ -47,36 +57,60 @@ impl Model {
     pub(super) async fn decide<F: Future<Output = Result<Reply, PlannerError>>>(
         &self,
         request: &Request<'_>,
-        call: impl FnOnce(Prompt) -> F,
+        correction: Option<&Correction>,
+        call: impl Fn(Arc<Prompt>) -> F,
     ) -> (Result<Decision, PlannerError>, Usage) {
-        let mut size = 0;
-        let called =
-            async { call(self.prompt(request).inspect(|prompt| size = prompt.size())?).await };
-        let Reply { answer, mut usage } = match called.await {
-            Ok(reply) => reply,
+        let (prompt, reply) = match self.reply(request, correction, call).await {
+            Ok(replied) => replied,
             Err(error) => return (Err(error), Usage::default()),
         };
+        if let Some(ModelFault::NoQuota) = reply.fault() {
+            self.account.note_empty();
+        }
+        let Reply { answer, mut usage, is_from_ollama } = reply;
+        // The providers themselves refuse a prompt that is too long.
+        if self.base_url.is_some() && truncation::was_cut(&prompt, usage, is_from_ollama) {
+            let cut = ModelFault::PromptCut { counted: usage.input_tokens, size: prompt.size() };
+            return (Err(cut.into()), usage);
+        }
         // So that a budget also holds with a server that counts nothing.
         if let (Ok(text), 0) = (&answer, usage.tokens()) {
             [usage.input_tokens, usage.output_tokens] =
-                [size, text.len()].map(|bytes| bytes.div_ceil(BYTES_PER_TOKEN) as u64);
-        }
-        if let Err(PlannerError { cause: Cause::Model(ModelFault::NoQuota), .. }) = answer {
-            self.has_no_quota.store(true, Ordering::Relaxed);
+                [prompt.size(), text.len()].map(|bytes| bytes.div_ceil(BYTES_PER_TOKEN) as u64);
         }
         let read = |text: String| {
-            answer::of_model(&text, &self.secrets)
+            answer::of_model(&text, request, &self.secrets)
                 .map_err(|why| self.error(ModelFault::NotADecision(why), text.as_bytes()))
         };
         (answer.and_then(read), usage)
     }
 
-    fn prompt(&self, request: &Request<'_>) -> Result<Prompt, ModelFault> {
-        let prompt = Prompt::new(request);
+    /// A refusal of the schema costs no tokens, so it counts as a retry and not as a call.
+    async fn reply<F: Future<Output = Result<Reply, PlannerError>>>(
+        &self,
+        request: &Request<'_>,
+        correction: Option<&Correction>,
+        call: impl Fn(Arc<Prompt>) -> F,
+    ) -> Result<(Arc<Prompt>, Reply), PlannerError> {
+        if !self.needs_schema_in_prompt.load(Ordering::Relaxed) {
+            let prompt = self.checked(Prompt::new(request, correction, false))?;
+            let reply = call(prompt.clone()).await?;
+            if !matches!(reply.fault(), Some(ModelFault::SchemaRefused)) {
+                return Ok((prompt, reply));
+            }
+        }
+        let prompt = self.checked(Prompt::new(request, correction, true))?;
+        let reply = call(prompt.clone()).await?;
+        // Only an answer shows that the schema was to blame.
+        self.needs_schema_in_prompt.fetch_or(reply.answer.is_ok(), Ordering::Relaxed);
+        Ok((prompt, reply))
+    }
+
+    fn checked(&self, prompt: Prompt) -> Result<Arc<Prompt>, ModelFault> {
         if prompt.size() > self.max_input {
             return Err(ModelFault::InputTooLarge { size: prompt.size(), most: self.max_input });
         }
-        self.check_quota().map(|()| prompt)
+        self.check_quota().map(|()| prompt.into())
     }
 
     /// The providers' own programs take an address from `variable`. Where that is set, the key
@@ -91,7 +125,7 @@ impl Model {
     }
 
     pub(super) fn check_quota(&self) -> Result<(), ModelFault> {
-        if self.has_no_quota.load(Ordering::Relaxed) { Err(ModelFault::NoQuota) } else { Ok(()) }
+        if self.account.is_empty() { Err(ModelFault::NoQuota) } else { Ok(()) }
     }
 
     /// With what the other side said, less any key.

@@ -29,11 +29,13 @@ pub fn request(
             { "role": "system", "content": prompt.standing },
             { "role": "user", "content": prompt.task() },
         ],
-        "response_format": {
+    });
+    if !prompt.holds_schema {
+        body["response_format"] = json!({
             "type": "json_schema",
             "json_schema": { "name": "decision", "strict": true, "schema": *DECISION_SCHEMA },
-        },
-    });
+        });
+    }
     if let Some(most) = model.max_output_tokens {
         let name = match limit {
             TokenLimit::Current => "max_completion_tokens",
@@ -51,9 +53,19 @@ pub fn answer(reply: &Value) -> Result<String, ModelFault> {
         _ if has_refused => Err(ModelFault::Declined),
         Some("content_filter") => Err(ModelFault::Declined),
         Some("length") => Err(ModelFault::CutOff),
-        _ => {
-            choice["message"]["content"].as_str().map(str::to_owned).ok_or(ModelFault::ForeignReply)
+        _ if !choice["message"].is_object() => Err(ModelFault::ForeignReply),
+        _ => Ok(text_of(&choice["message"]["content"])),
+    }
+}
+
+/// Some servers give a list of parts, and a model that only reasoned has no content at all.
+fn text_of(content: &Value) -> String {
+    match content {
+        Value::Array(parts) => {
+            let texts = parts.iter().filter(|part| part["type"] == "text");
+            texts.filter_map(|part| part["text"].as_str()).collect()
         }
+        content => content.as_str().unwrap_or_default().to_owned(),
     }
 }
 

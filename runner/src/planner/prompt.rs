@@ -7,8 +7,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::answer::{MOST_BYTES, MOST_EDITS};
+use super::decision_schema::DECISION_SCHEMA;
 use crate::model::Schema;
-use crate::protocol::{DocumentView, Personality, Profile, Request, Role, StepResult, Turn};
+use crate::protocol::{
+    DocumentView, NeedView, Personality, Profile, Request, Role, StepResult, Turn,
+};
 
 /// The parts are in the order of how seldom they change, since providers cache a prompt's start.
 pub struct Prompt {
@@ -17,11 +20,25 @@ pub struct Prompt {
     /// The same for all steps of a mission, and for all files of its glob.
     pub mission: String,
     pub step: String,
+    /// The decision's schema is in the text, and is not to be sent beside it.
+    pub holds_schema: bool,
+}
+
+/// Why a model is asked the same step again.
+#[derive(Serialize)]
+pub struct Correction {
+    pub problem: String,
+    pub end_of_answer: String,
 }
 
 impl Prompt {
-    pub fn new(request: &Request<'_>) -> Self {
-        Self { standing: standing(request), mission: mission(request), step: step(request) }
+    pub fn new(request: &Request<'_>, correction: Option<&Correction>, holds_schema: bool) -> Self {
+        let mut standing = standing(request);
+        if holds_schema {
+            standing +=
+                &format!("Your answer must fit this JSON Schema:\n{}\n\n", *DECISION_SCHEMA);
+        }
+        Self { standing, mission: mission(request), step: step(request, correction), holds_schema }
     }
 
     pub fn size(&self) -> usize {
@@ -47,7 +64,9 @@ fn standing(request: &Request<'_>) -> String {
     text + &schema(request.schema)
 }
 
-fn who(Profile { name, role, personality, .. }: &Profile) -> String {
+/// Nothing here follows from the id, or bots that are compared would get different prompts.
+fn who(profile: &Profile) -> String {
+    let role = profile.role;
     let duty = match role {
         Role::Writer => "Write and revise as the objective asks.",
         Role::Organizer => "Arrange what is there, and write little that is new.",
@@ -55,13 +74,16 @@ fn who(Profile { name, role, personality, .. }: &Profile) -> String {
             "You cannot edit. Comment on what matters most, then finish with a verdict."
         }
     };
+    let name = profile.stated_name().map(|name| format!("{name}, ")).unwrap_or_default();
+    let introduction = format!("You are {name}the {role}. {duty}");
+    let Some(personality) = profile.stated_personality() else { return introduction };
     let manner = match personality {
         Personality::Curious => "look for what is missing or unclear",
         Personality::Careful => "state only what your sources support",
         Personality::Creative => "look for a fresh way to say it",
         Personality::Concise => "use few words",
     };
-    format!("You are {name}, the {role}. {duty} You are {personality}: {manner}.")
+    format!("{introduction} You are {personality}: {manner}.")
 }
 
 /// A model knows what Markdown allows, and needs only the names that briefs use for it.
@@ -99,12 +121,28 @@ fn mission(request: &Request<'_>) -> String {
             "Other documents, to read only (\"changes\" is a diff since you last saw one)",
             request.context.iter().map(quote),
         ),
-        data("Results of earlier missions", request.needs.iter().map(quote)),
+        data(
+            "Results of earlier missions",
+            request.needs.iter().map(|it| need(it, &request.needs)),
+        ),
     ]
     .concat()
 }
 
-fn step(request: &Request<'_>) -> String {
+/// The id of a compared bot's mission names that bot, which is left out unless it tells two apart.
+fn need(need: &NeedView<'_>, all: &[NeedView<'_>]) -> String {
+    let without_bot = |need: &NeedView<'_>| match need.bot {
+        Some(bot) => need.id.replacen(&format!("@{bot}"), "", 1),
+        None => need.id.to_owned(),
+    };
+    let id = without_bot(need);
+    if id == need.id || all.iter().any(|other| other.id != need.id && without_bot(other) == id) {
+        return quote(need);
+    }
+    quote(NeedView { id: &id, ..*need })
+}
+
+fn step(request: &Request<'_>, correction: Option<&Correction>) -> String {
     let document = &request.document;
     let name = format!("name {}", quote(document.name));
     let title = match document.blocks.len() {
@@ -123,6 +161,10 @@ fn step(request: &Request<'_>) -> String {
             history.map(|(it, number)| turn(it, number == request.history.len())),
         ),
         data("What was wrong with your last decision", request.feedback.map(quote)),
+        data(
+            "Your answer to this step was not a decision. Answer again, with only the JSON object",
+            correction.map(quote),
+        ),
         // Once more, since a long document has come between.
         format!("{left}\nObjective: {}", request.mission.objective),
     ]

@@ -1,6 +1,6 @@
 //! A model behind an HTTP API.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use reqwest::{Client, RequestBuilder, StatusCode, Url};
@@ -10,7 +10,8 @@ use tokio::time::{Instant, sleep, timeout};
 use super::http::{self, Failure, Response};
 use super::model::{Reply, key_in};
 use super::openai::TokenLimit;
-use super::prompt::Prompt;
+use super::prompt::{Correction, Prompt};
+use super::server_error::ServerError;
 use super::{Cause, Model, ModelFault, PlannerError, anthropic, apart, openai};
 use crate::cancel::Cancel;
 use crate::protocol::{Decision, Request, Usage};
@@ -49,9 +50,10 @@ impl Service {
     pub(super) async fn decide(
         &self,
         request: &Request<'_>,
+        correction: Option<&Correction>,
         cancel: &Cancel,
     ) -> (Result<Decision, PlannerError>, Usage) {
-        let call = |prompt| async move {
+        let call = |prompt: Arc<Prompt>| async move {
             self.model.check_address(match self.api {
                 Api::OpenAi => super::secrets::OPENAI_ADDRESS,
                 Api::Anthropic => super::secrets::ANTHROPIC_ADDRESS,
@@ -63,7 +65,7 @@ impl Service {
                 body = self.converse(&prompt, key.as_deref()) => body.map_or_else(Reply::failed, |body| self.read(&body)),
             })
         };
-        self.model.decide(request, call).await
+        self.model.decide(request, correction, call).await
     }
 
     fn key_variable(&self) -> Option<&str> {
@@ -74,7 +76,7 @@ impl Service {
         self.model.api_key_env.as_deref().or(self.is_providers_own.then_some(own))
     }
 
-    /// Gives the body of the first response that is a success.
+    /// Gives the body of the first response that holds no error.
     async fn converse(&self, prompt: &Prompt, key: Option<&str>) -> Result<Vec<u8>, PlannerError> {
         let mut limit = if self.is_providers_own { TokenLimit::Current } else { TokenLimit::Older };
         let (began, mut retries) = (Instant::now(), 0);
@@ -84,26 +86,23 @@ impl Service {
                 self.post(prompt, key, limit).map_err(|error| self.explain(Err(error.into())))?;
             let left = time_left();
             let sent = apart::run(async move { timeout(left, http::send(request)).await });
-            let failed = match sent.await.map_err(Cause::Io)? {
-                Ok(Ok(response)) if response.status.is_success() => return Ok(response.body),
-                Ok(failed) => failed,
-                Err(_) => return Err(ModelFault::Stalled(self.timeout).into()),
-            };
-            let error = failed.as_ref().map(error_in).unwrap_or_default();
-            match &failed {
-                // A gateway may pass on either provider's error.
-                Ok(response)
-                    if openai::says_no_quota(&error) || anthropic::says_no_quota(&error) =>
-                {
+            let sent = sent.await.map_err(Cause::Io)?;
+            let mut failed = sent.map_err(|_| ModelFault::Stalled(self.timeout))?;
+            if let Ok(response) = &mut failed {
+                let Some(error) = ServerError::of(response) else {
+                    return Ok(std::mem::take(&mut response.body));
+                };
+                if error.says_no_quota() {
                     return Err(self.model.error(ModelFault::NoQuota, &response.body));
                 }
-                Ok(Response { status: StatusCode::BAD_REQUEST, .. })
-                    if limit == TokenLimit::Older && openai::wants_current_limit(&error) =>
-                {
+                if limit == TokenLimit::Older && error.wants_current_limit() {
                     limit = TokenLimit::Current;
                     continue;
                 }
-                _ => {}
+                if !prompt.holds_schema && error.refuses_schema() {
+                    return Err(self.model.error(ModelFault::SchemaRefused, &response.body));
+                }
+                response.status = error.status;
             }
             match http::pause(&failed, retries).filter(|&pause| pause < time_left()) {
                 Some(pause) => sleep(pause).await,
@@ -139,7 +138,10 @@ impl Service {
                 let moved =
                     response.header("location").filter(|_| response.status.is_redirection());
                 let said = moved.map_or(&*response.body, str::as_bytes);
-                self.model.error(ModelFault::Status(response.status), said)
+                match response.status {
+                    StatusCode::OK => self.model.error(ModelFault::ErrorReported, said),
+                    status => self.model.error(ModelFault::Status(status), said),
+                }
             }
             Err(Failure(fault, details)) => self.model.error(fault, details.as_bytes()),
         }
@@ -151,12 +153,9 @@ impl Service {
             Api::OpenAi => (openai::answer(&reply), openai::usage(&reply["usage"])),
             Api::Anthropic => (anthropic::answer(&reply), anthropic::usage(&reply["usage"])),
         };
-        Reply { answer: answer.map_err(|fault| self.model.error(fault, body)), usage }
+        let answer = answer.map_err(|fault| self.model.error(fault, body));
+        Reply { answer, usage, is_from_ollama: reply["system_fingerprint"] == "fp_ollama" }
     }
-}
-
-fn error_in(response: &Response) -> Value {
-    serde_json::from_slice::<Value>(&response.body).unwrap_or_default()["error"].clone()
 }
 
 #[cfg(test)]
@@ -172,7 +171,8 @@ mod tests {
             max_output_tokens: None,
             max_input: 1,
             secrets: Secrets::from_environment([]),
-            has_no_quota: false.into(),
+            account: Default::default(),
+            needs_schema_in_prompt: false.into(),
         };
         Service::new(api, model, Duration::ZERO)
     }

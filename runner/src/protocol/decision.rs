@@ -105,6 +105,17 @@ impl Decision {
         }
     }
 
+    /// Any message, a comment's too.
+    pub(crate) fn message_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Edit { message, .. }
+            | Self::Inspect { message, .. }
+            | Self::Finish { message, .. }
+            | Self::NeedsAttention { message } => message.as_mut(),
+            Self::Comment { message, .. } => Some(message),
+        }
+    }
+
     /// Reads a decision as a command would print it.
     pub fn from_json(json: &str) -> Result<Self, Problems> {
         let reader = Reader::new("answer", json, Syntax::Json)?;

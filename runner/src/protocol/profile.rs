@@ -1,4 +1,4 @@
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::input::{Field, Table};
 use crate::names::{Named, named};
@@ -41,6 +41,11 @@ pub struct Profile {
     pub character: Character,
     pub personality: Personality,
     pub color: String,
+    /// Nobody chose the personality: it follows from the id, and is only for people to see.
+    /// Requests and recordings do not have this; see [`Profile::serialize_whole`].
+    #[serde(default, skip_serializing)]
+    #[cfg_attr(test, ts(skip))]
+    pub has_default_personality: bool,
 }
 
 impl Role {
@@ -72,6 +77,7 @@ impl Profile {
             character,
             personality: Personality::ALL[seed / Character::ALL.len() % Personality::ALL.len()],
             color: character.color().to_owned(),
+            has_default_personality: true,
         }
     }
 
@@ -85,8 +91,27 @@ impl Profile {
         ]
         .map(|(name, role, character, personality)| {
             let (id, color) = (name.to_lowercase(), character.color().to_owned());
-            Self { id, name: name.to_owned(), role, character, personality, color }
+            let name = name.to_owned();
+            Self { id, name, role, character, personality, color, has_default_personality: false }
         })
+    }
+
+    /// None if the name is only the id.
+    pub fn stated_name(&self) -> Option<&str> {
+        (self.name != self.id).then_some(&self.name)
+    }
+
+    pub fn stated_personality(&self) -> Option<Personality> {
+        (!self.has_default_personality).then_some(self.personality)
+    }
+
+    /// For storing: the usual keys, and one more if the personality was not stated.
+    pub fn serialize_whole<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut keys = serde_json::json!(self);
+        if self.has_default_personality {
+            keys["has_default_personality"] = true.into();
+        }
+        keys.serialize(serializer)
     }
 
     /// Takes over each key that the table has, the id apart.
@@ -101,8 +126,10 @@ impl Profile {
             }
             self.character = character;
         }
-        self.personality =
-            table.get("personality").and_then(Field::choice).unwrap_or(self.personality);
+        if let Some(personality) = table.get("personality").and_then(Field::choice) {
+            self.personality = personality;
+            self.has_default_personality = false;
+        }
         if let Some(color) = table.get("color").and_then(read_color) {
             color.clone_into(&mut self.color);
         }

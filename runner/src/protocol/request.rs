@@ -65,6 +65,9 @@ pub struct ContextView {
 #[derive(Serialize)]
 pub struct NeedView<'a> {
     pub id: &'a str,
+    /// Only so that a prompt can leave it out of the id.
+    #[serde(skip)]
+    pub bot: Option<&'a str>,
     pub document: &'a str,
     pub status: Status,
     pub message: Option<&'a str>,

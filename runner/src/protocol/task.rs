@@ -16,6 +16,7 @@ pub struct TaskOrder {
     /// The mission of the manifest that it follows, if any.
     pub mission: Option<String>,
     pub bot: String,
+    #[serde(serialize_with = "Profile::serialize_whole")]
     pub profile: Profile,
     pub objective: String,
     pub brief: Option<String>,

@@ -1,9 +1,11 @@
 //! Model planners, against mock servers and fake programs.
 
 mod agents;
+mod answers;
 mod keys;
 mod prompt;
 mod real;
+mod secrets;
 mod servers;
 
 use std::process::Command;
@@ -79,6 +81,6 @@ fn ask(project: &Project, context: Vec<ContextView>) -> (bool, Usage) {
         needs: Vec::new(),
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let (decision, usage) = runtime.block_on(planner.decide(&request, &Cancel::default()));
+    let (decision, usage) = runtime.block_on(planner.decide(&request, None, &Cancel::default()));
     (decision.is_ok(), usage)
 }

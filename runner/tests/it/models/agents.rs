@@ -126,3 +126,19 @@ fn an_agent_that_gives_no_decision_is_an_error() {
         assert_says(entry["message"].as_str().unwrap(), &[cause]);
     }
 }
+
+#[test]
+fn an_agents_own_timers_last_as_long_as_the_timeout() {
+    let mock = Mock::new([]);
+    for (agent, keys, file, expected) in [
+        ("claude", json!({}), "environment", "CLAUDE_STREAM_IDLE_TIMEOUT_MS=600000\n"),
+        ("claude", json!({ "timeout": "1h" }), "environment", "API_TIMEOUT_MS=3600000\n"),
+        ("codex", json!({}), "arguments", "stream_idle_timeout_ms=600000,"),
+    ] {
+        let project = with_fake(agent, &output_of(agent, &done()), "");
+        let mut bot = mock.bot(agent, keys);
+        bot["command"] = json!(["sh", "fake.sh"]);
+        run(project.manifest(json!({ "bots": [bot], "missions": [{ "bot": "bot" }] })), 0);
+        assert_says(&project.read(file), &[expected]);
+    }
+}

@@ -1,6 +1,7 @@
 //! What a model is told.
 
-use docmuster::protocol::ContextView;
+use docmuster::names::Named;
+use docmuster::protocol::{ContextView, Personality};
 use serde_json::{Value, json};
 
 use super::{ask, run, with_bot};
@@ -106,4 +107,54 @@ fn all_before_the_document_is_cached_for_a_whole_glob() {
         assert_eq!(a.pointer(part).unwrap()["cache_control"]["type"], "ephemeral");
     }
     assert_ne!(a, b);
+}
+
+#[test]
+fn nothing_in_it_comes_from_the_bots_id() {
+    let mock = Mock::new([reply("openai", &json!({ "decision": append("More.") }).to_string())]);
+    let bots = ["alpha", "omega"].map(|id| mock.bot("openai", json!({ "id": id, "model": id })));
+    let mission =
+        json!({ "bot": null, "bots": ["alpha", "omega"], "brief": "done", "max_steps": 2 });
+    let project = Project::new();
+    project.manifest(json!({
+        "documents": [{ "id": "doc", "path": "doc.md" }],
+        "bots": bots,
+        "missions": [mission],
+    }));
+    project.run("run", 1);
+    let [alpha, omega] = ["alpha", "omega"].map(|model| {
+        let own = mock.received().into_iter().filter(|request| request.body["model"] == model);
+        own.map(|request| request.prompt()).collect::<Vec<_>>()
+    });
+    assert_eq!((alpha.len(), &alpha), (2, &omega));
+    assert_says(&alpha[0], &["\nYou are the writer. Write and revise as the objective asks.\n"]);
+}
+
+#[test]
+fn it_has_a_personality_only_if_a_saved_profile_or_a_flag_states_one() {
+    let mock = Mock::new([reply("openai", &done())]);
+    let project = Project::new();
+    let personality_with = |flags: &str| {
+        let model = format!("--planner openai --model m --base-url http://{}/v1", mock.address);
+        project.write("a.md", "").run(&format!("ask a.md Go {model} {flags}"), 0);
+        let prompt = mock.received().pop().unwrap().prompt();
+        Personality::names().find(|name| prompt.contains(&format!("You are {name}")))
+    };
+    project.run("profile create plain", 0);
+    assert_eq!([personality_with(""), personality_with("--profile plain")], [None, None]);
+    for name in Personality::names() {
+        project.run(&format!("profile create {name} --personality {name}"), 0);
+        assert_eq!(personality_with(&format!("--profile {name}")), Some(name));
+        assert_eq!(personality_with(&format!("--personality {name}")), Some(name));
+    }
+}
+
+/// The fixture is never made again. The first release recorded it, for a bot with no profile.
+#[test]
+fn a_recording_of_the_first_release_replays() {
+    let mock = Mock::new([]);
+    let project = with_bot(mock.bot("openai", json!({})));
+    project.write("tape.json", include_str!("released-recording.json"));
+    project.run("run --replay tape.json", 0);
+    assert_eq!(project.read("out.md"), "Plan.\n\nOne.\n\nDone.\n");
 }

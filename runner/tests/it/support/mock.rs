@@ -77,13 +77,19 @@ pub struct Mock {
 impl Mock {
     /// Gives the responses in turn and then the last again, but refuses what a provider would.
     pub fn new(responses: impl Into<Vec<Response>>) -> Self {
+        let responses = responses.into();
+        Self::answering(move |received| responses[received.len().min(responses.len()) - 1].clone())
+    }
+
+    /// `answer` gets all requests so far, and answers the last.
+    pub fn answering(answer: impl Fn(&[Received]) -> Response + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let mock = Self { address: listener.local_addr().unwrap(), received: Arc::default() };
-        let (received, responses) = (mock.received.clone(), Arc::new(responses.into()));
+        let (received, answer) = (mock.received.clone(), Arc::new(answer));
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                let (received, responses) = (received.clone(), responses.clone());
-                thread::spawn(move || serve(&stream, &received, &responses));
+                let (received, answer) = (received.clone(), answer.clone());
+                thread::spawn(move || serve(&stream, &received, &*answer));
             }
         });
         mock
@@ -107,7 +113,7 @@ impl Mock {
 fn serve(
     mut stream: &TcpStream,
     received: &Mutex<Vec<Received>>,
-    responses: &[Response],
+    answer: &impl Fn(&[Received]) -> Response,
 ) -> io::Result<()> {
     let request = read_request(stream)?;
     let response = match provider::fault(&request) {
@@ -115,7 +121,7 @@ fn serve(
         None => {
             let mut received = received.lock().unwrap();
             received.push(request);
-            responses[received.len().min(responses.len()) - 1].clone()
+            answer(&received)
         }
     };
     match response {

@@ -13,6 +13,7 @@ pub fn fault(request: &Received) -> Option<String> {
         "/v1/chat/completions" => chat(body),
         "/v1/messages" => messages(request),
         // Codex.
+        "/v1/responses" if body["text"]["format"].is_null() => has_schema_in_prompt(body),
         "/v1/responses" => strict(&body["text"]["format"]["schema"]),
         // Claude Code, whose other fields are its own affair.
         "/v1/messages?beta=true" => Ok(()),
@@ -36,6 +37,9 @@ fn chat(body: &Value) -> Checked {
     only(body, &["model", "messages", "response_format", "max_tokens", "max_completion_tokens"])?;
     let format = &body["response_format"];
     demand(body["messages"][0]["content"].is_string(), "no messages")?;
+    if format.is_null() {
+        return has_schema_in_prompt(body);
+    }
     demand(
         format["type"] == "json_schema" && format["json_schema"]["strict"] == true,
         "not strict",
@@ -53,11 +57,19 @@ fn messages(request: &Received) -> Checked {
     demand(!body.to_string().contains(r#""text":"""#), "an empty text block")?;
     demand(body.to_string().matches(r#""cache_control":"#).count() <= 4, "too many breakpoints")?;
     let format = &body["output_config"]["format"];
+    if format.is_null() {
+        return has_schema_in_prompt(body);
+    }
     demand(format["type"] == "json_schema", "no schema")?;
     let schema = format["schema"].to_string();
     let unions = schema.matches(r#""anyOf":"#).count() + schema.matches(r#""type":["#).count();
     demand(unions <= 16, "too many unions")?;
     strict(&format["schema"])
+}
+
+/// No server demands this, but a model that is shown no schema at all could only guess.
+fn has_schema_in_prompt(body: &Value) -> Checked {
+    demand(body.to_string().contains(r#"\"additionalProperties\":false"#), "no schema")
 }
 
 fn strict(root: &Value) -> Checked {
@@ -144,9 +156,21 @@ pub fn reply(planner: &str, text: &str) -> Response {
     }
 }
 
+/// What Claude Code gets from a model that calls no tool.
+pub fn claude_text(text: &str) -> Response {
+    Response::events(&[
+        json!({ "type": "message_start", "message": message(json!([]), Value::Null) }),
+        json!({ "type": "content_block_start", "index": 0, "content_block": { "type": "text", "text": "" } }),
+        json!({ "type": "content_block_delta", "index": 0, "delta": { "type": "text_delta", "text": text } }),
+        json!({ "type": "content_block_stop", "index": 0 }),
+        json!({ "type": "message_delta", "delta": { "stop_reason": "end_turn" }, "usage": { "output_tokens": 7 } }),
+        json!({ "type": "message_stop" }),
+    ])
+}
+
 /// An answer that meets both the decision schema and the brief `done`.
 pub fn done() -> String {
-    let edit = json!({ "op": "append", "section": null, "path": [], "markdown": "Done." });
+    let edit = json!({ "op": "append", "section": "", "path": [], "markdown": "Done." });
     json!({ "decision": { "action": "edit", "edits": [edit], "done": true, "message": "Added." } })
         .to_string()
 }
