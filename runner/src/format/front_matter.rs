@@ -5,7 +5,8 @@ use std::ops::Range;
 use serde_json::{Value as Json, json};
 
 use super::key_path::{KeyPath, spelt_key};
-use super::markdown::{line_end, line_start};
+use super::markdown::{line_end, line_start, opening};
+use super::{json_front_matter, tidy, yaml};
 use crate::input::{Data, Entry, Syntax, SyntaxError, Value};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -30,9 +31,12 @@ impl From<SyntaxError> for FrontMatterError {
 
 /// Front matter without its fences, at the same offsets, and its syntax.
 pub fn unfenced(front_matter: &str) -> (String, Syntax) {
-    let start = front_matter.find('\n').unwrap_or(0);
+    let (fence, syntax) = opening(front_matter);
+    if syntax == Syntax::Json {
+        return (front_matter.to_owned(), syntax);
+    }
+    let start = front_matter[fence..].find('\n').map_or(0, |at| fence + at);
     let end = front_matter.trim_end_matches('\n').rfind('\n').map_or(start, |at| at + 1);
-    let syntax = if front_matter.starts_with('+') { Syntax::Toml } else { Syntax::Yaml };
     (" ".repeat(start) + &front_matter[start..end.max(start)], syntax)
 }
 
@@ -91,6 +95,7 @@ pub fn with_key(
         return Ok(result);
     }
     let attempts = match entry {
+        _ if syntax == Syntax::Json => vec![json_front_matter::change(text, table, key, value)],
         Some(entry) if value.is_null() => editor
             .ends_of(entry)
             .map(|end| {
@@ -103,7 +108,9 @@ pub fn with_key(
     let results = attempts.into_iter().filter_map(|(range, with)| {
         Some([text.get(..range.start)?, &with, text.get(range.end..)?].concat())
     });
-    results.into_iter().find(reads_back).ok_or_else(|| FrontMatterError::Entangled(name.to_owned()))
+    // Without its last key, it may need plainer fences to be told from Markdown.
+    let result = results.into_iter().find(reads_back).map(|result| tidy::front_matter(&result));
+    result.ok_or_else(|| FrontMatterError::Entangled(name.to_owned()))
 }
 
 /// Makes one table into another by setting only the keys that differ.
@@ -199,7 +206,9 @@ impl Editor<'_> {
             }
         }
         let (from, space) = if is_block { (sign, " ") } else { (start, "") };
-        spellings.push((from, format!("{space}{}", self.faithful(value, old))));
+        let is_in_braces = self.text[line_start(self.text, sign)..sign].contains('{');
+        let spelt = if is_in_braces { self.in_flow(value, old) } else { self.faithful(value, old) };
+        spellings.push((from, format!("{space}{spelt}")));
         let ends: Vec<usize> = self.ends_of(entry).collect();
         spellings
             .iter()
@@ -218,7 +227,7 @@ impl Editor<'_> {
             .map_or("", |at| &self.text[line_start(self.text, at)..at])
             .trim_matches(|c| c != ' ');
         let keys = path.above.iter().chain([&path.key]).chain(&path.below);
-        let keys: Vec<String> = keys.map(|key| spelt_key(key)).collect();
+        let keys: Vec<String> = keys.map(|key| spelt_key(key, self.syntax)).collect();
         let (depth, value) = (path.above.len(), self.faithful(value, ""));
         let lines: Vec<String> = if self.syntax == Syntax::Toml {
             // A table that has no header of its own is named before each of its keys.
@@ -236,19 +245,30 @@ impl Editor<'_> {
         lines.iter().flat_map(|line| starts.clone().map(|at| (at..at, line.clone()))).collect()
     }
 
+    /// The same as [`Self::faithful`], between brackets or braces.
+    fn in_flow(&self, value: &Json, old: &str) -> String {
+        let needs_quotes = self.syntax == Syntax::Yaml
+            && !old.starts_with('\'')
+            && value.as_str().is_some_and(yaml::ends_early_in_flow);
+        self.faithful(value, if needs_quotes { "\"" } else { old })
+    }
+
     /// A value on one line, quoted as `old` is where that reads back.
     fn faithful(&self, value: &Json, old: &str) -> String {
         let separator = if self.syntax == Syntax::Toml { " = " } else { ": " };
+        let plainly = || value.as_str().map_or_else(|| value.to_string(), yaml::quoted);
         let spelt = match value {
+            Json::String(text) if text.contains(yaml::needs_escape) => plainly(),
             Json::String(text) if old.starts_with('\'') && self.syntax == Syntax::Yaml => {
                 format!("'{}'", text.replace('\'', "''"))
             }
             Json::String(text) if old.starts_with('\'') => format!("'{text}'"),
-            // Readers of YAML 1.1 take these for booleans.
             Json::String(text)
-                if ["yes", "no", "on", "off", "y", "n"].contains(&&*text.to_lowercase()) =>
+                if self.syntax == Syntax::Yaml
+                    && yaml::is_another_type(text)
+                    && !yaml::is_date_for_date(text, old) =>
             {
-                value.to_string()
+                plainly()
             }
             Json::String(text)
                 if !old.starts_with('"') && (self.syntax == Syntax::Yaml || !old.is_empty()) =>
@@ -266,23 +286,23 @@ impl Editor<'_> {
                     "[{}]",
                     items
                         .iter()
-                        .map(|item| self.faithful(item, first))
+                        .map(|item| self.in_flow(item, first))
                         .collect::<Vec<_>>()
                         .join(", ")
                 )
             }
             Json::Object(fields) => {
                 let fields = fields.iter().map(|(key, value)| {
-                    format!("{}{separator}{}", json!(key), self.faithful(value, "\""))
+                    format!("{}{separator}{}", yaml::quoted(key), self.faithful(value, "\""))
                 });
                 format!("{{ {} }}", fields.collect::<Vec<_>>().join(", "))
             }
-            other => other.to_string(),
+            _ => plainly(),
         };
         let reads_back = self
             .syntax
             .parse(&format!("key{separator}{spelt}\n"))
             .is_ok_and(|read| read.to_json() == json!({ "key": value }));
-        if reads_back { spelt } else { value.to_string() }
+        if reads_back { spelt } else { plainly() }
     }
 }

@@ -3,7 +3,8 @@
 use serde_json::{Value as Json, json};
 
 use super::front_matter::FrontMatterError;
-use crate::input::{Data, Value};
+use super::yaml;
+use crate::input::{Data, Syntax, Value};
 use crate::model::MOST_DEPTH;
 
 pub struct KeyPath<'a> {
@@ -50,8 +51,9 @@ impl<'a> KeyPath<'a> {
     }
 }
 
-pub fn spelt_key(key: &str) -> String {
+pub fn spelt_key(key: &str, syntax: Syntax) -> String {
     let is_bare =
         !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    if is_bare { key.to_owned() } else { json!(key).to_string() }
+    let is_misread = syntax == Syntax::Yaml && yaml::is_another_type(key);
+    if is_bare && !is_misread { key.to_owned() } else { yaml::quoted(key) }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::document::Spelling;
 use super::respell::{guess, spell, would_spell_typing};
-use super::{Document, FileType, definitions};
+use super::{Document, FileType, definitions, json_front_matter};
 use crate::model::{Change, Clash, Conflict, Node, Overlap, Sides, merge};
 
 impl Document {
@@ -19,6 +19,8 @@ impl Document {
         }
         let relinked = definitions::relinked(sides, overlap)?;
         let trees = relinked.as_ref().map_or(sides.map(Self::tree), Sides::as_ref);
+        let with_json = json_front_matter::merged_into(trees, overlap)?;
+        let trees = with_json.as_ref().map_or(trees, Sides::as_ref);
         let mut tree = merge(trees, theirs.schema(), overlap)?;
         tree.kind = theirs.tree().kind;
         if self.may_break_its_schema() || theirs.may_break_its_schema() {

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::markdown::split_front_matter;
+use super::markdown::{opening, split_front_matter};
 use super::{FileType, emphasis, plain_text};
+use crate::input::Syntax;
 use crate::model::{
     Attrs, Block, Content, Inline, MOST_DEPTH, Mark, MarkType, Marks, Node, NodeType, Schema,
     Splice,
@@ -40,11 +41,16 @@ pub fn with_blocks(root: &Node) -> Cow<'_, Node> {
 
 /// Front matter with both its fences, and nothing after them.
 pub fn front_matter(text: &str) -> String {
-    if split_front_matter(text).0.as_deref() == Some(text) && !text.contains('\0') {
-        return text.to_owned();
+    if let (Some(found), end) = split_front_matter(text)
+        && text[end..].trim().is_empty()
+        && !text.contains('\0')
+    {
+        return found;
     }
-    let fence = if text.starts_with('+') { "+++" } else { "---" };
-    let lines = super::markdown::lines(text).filter(|line| line.trim_end() != fence);
+    let (start, syntax) = opening(text);
+    let fence = if syntax == Syntax::Toml { "+++" } else { "---" };
+    let is_fence = |line: &str| line.trim_end() == fence || line.trim_end() == "...";
+    let lines = super::markdown::lines(&text[start..]).filter(|line| !is_fence(line));
     let lines = [fence].into_iter().chain(lines).chain([fence]);
     lines.map(|line| line.replace('\0', " ") + "\n").collect()
 }

@@ -103,7 +103,7 @@ impl Opening<'_> {
 
     /// The Y.Doc comes from its stored updates. The document makes each change again, which also
     /// gives back its bytes, its lines and what can be undone.
-    fn replay(&self, state: &mut State, log: Vec<Logged>) -> Result<Option<Write>, HostError> {
+    fn replay(&self, state: &mut State, log: Vec<Logged>) -> Result<Vec<Write>, HostError> {
         let (has_log, mut saving) = (!log.is_empty(), None);
         for Logged { event, content, yjs } in log {
             yjs.map(|yjs| Ok::<_, HostError>(state.replica()?.receive(&yjs)?)).transpose()?;
@@ -123,11 +123,14 @@ impl Opening<'_> {
                 }
                 (Event::Acted { mission, act }, _) => {
                     if let Act::Step { turn, made: Some(_), .. } = &*act {
-                        let _ = state.revisions.edit(
-                            mission,
-                            (self.mission)(mission).0,
-                            turn.decision.edits(),
-                        );
+                        let scope = (self.mission)(mission).0;
+                        let made = state.revisions.edit(mission, scope, turn.decision.edits());
+                        // The Y.Doc has the edit even if this release refuses it, and it has to
+                        // count to its mission to be undone.
+                        if made.is_err() && !state.revisions.is_open(mission) {
+                            let document = state.revisions.document().clone();
+                            state.revisions.replace(Some(mission), document);
+                        }
                     }
                     state.recalled.entry(mission).and_modify(|recalled| recalled.acts.push(*act));
                 }
@@ -158,6 +161,7 @@ impl Opening<'_> {
             }
             state.revisions.correct(revision + u64::from(moves_on), None);
         }
+        let migration = if has_log { state.migrate()? } else { None };
         // Another release may make or refuse an edit differently, and what was confirmed counts.
         if let Some(replica) = state.replica.as_ref().filter(|_| has_log)
             && let Some(confirmed) = following(state.revisions.document(), replica)?
@@ -165,9 +169,10 @@ impl Opening<'_> {
             state.revisions.correct(state.revisions.current.revision, Some(confirmed));
         }
         let unsettled = saving.zip(state.file.as_mut());
-        Ok(unsettled
-            .and_then(|((draft, intended, missions), file)| file.settle(&draft, intended, missions))
-            .map(Into::into))
+        let settled = unsettled.and_then(|((draft, intended, missions), file)| {
+            file.settle(&draft, intended, missions)
+        });
+        Ok(migration.into_iter().chain(settled.map(Into::into)).collect())
     }
 }
 
@@ -182,6 +187,26 @@ impl Host {
 }
 
 impl State {
+    /// Mends a Y.Doc in which version 0.1.0 stored front matter as blocks.
+    fn migrate(&mut self) -> Result<Option<Write>, HostError> {
+        let replayed = self.revisions.document().clone();
+        let Some(replica) =
+            self.replica.as_ref().filter(|_| replayed.tree().front_matter().is_some())
+        else {
+            return Ok(None);
+        };
+        let stored = replica.tree()?;
+        let Some(migrated) = replayed.migrated(&stored) else { return Ok(None) };
+        let content = Some(migrated.text().as_bytes().to_vec());
+        self.revisions.correct(self.revisions.current.revision, Some(migrated.into()));
+        let update = self.publish_since(&stored, Maker::new(Origin::System, "file"))?;
+        // A copy's updates are stored only with its events.
+        Ok(match self.file {
+            Some(_) => update.map(Write::Update),
+            None => Some(Write::Event { event: Event::Replaced, content, update }),
+        })
+    }
+
     /// Continues a file's history. Unless the run has opened it before, what the file says now is
     /// an edit by another program.
     fn take_up(

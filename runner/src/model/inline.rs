@@ -59,7 +59,7 @@ impl Inline {
         } else {
             self.runs.pop().map_or_else(SmallVec::new, |run| [run].into())
         };
-        Self { text, runs, map: SourceMap { segments, extent: None, typed: None } }
+        Self { text, runs, map: SourceMap { segments, ..SourceMap::default() } }
     }
 
     /// The text, with [`OBJECT`] for each inline object.

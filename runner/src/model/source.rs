@@ -49,6 +49,8 @@ pub struct SourceMap {
     pub segments: SmallVec<[Segment; 1]>,
     /// For a bot's text, the Markdown that it typed, with its line breaks and escapes.
     pub typed: Option<Box<str>>,
+    /// It is code that was indented, and not fenced.
+    pub is_indented: bool,
 }
 
 impl SourceMap {

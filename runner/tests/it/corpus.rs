@@ -1,12 +1,15 @@
 //! Edits on real documents, which are not part of the project.
 //! Run with `DOCMUSTER_CORPUS=FOLDER cargo test corpus -- --ignored --nocapture`.
 
-use docmuster::edit::Cause;
-use docmuster::files::{Glob, Ignored};
-use fastrand::Rng;
-use serde_json::json;
+use std::collections::HashSet;
 
-use crate::support::live::{Live, document};
+use docmuster::edit::{Cause, change_for};
+use docmuster::files::{Glob, Ignored};
+use docmuster::format::Document;
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use crate::support::live::{Live, decision, document};
 use crate::support::random;
 
 fn corpus() -> Vec<(String, String)> {
@@ -19,6 +22,18 @@ fn corpus() -> Vec<(String, String)> {
             (docmuster::files::relative(&file, &folder), std::fs::read_to_string(&file).unwrap())
         })
         .collect()
+}
+
+/// How many lines differ. A `[label]` whose text changes has to gain its old label, so a line
+/// that only ends such a link does not count.
+fn changed_lines(source: &str, saved: &str) -> usize {
+    let only_gains_a_label = |old: &str, new: &str| {
+        old.split_once(']').is_some_and(|(text, rest)| {
+            !text.contains('[') && new.starts_with(&format!("{text}][")) && new.ends_with(rest)
+        })
+    };
+    let pairs = source.split('\n').zip(saved.split('\n'));
+    pairs.filter(|(old, new)| old != new && !only_gains_a_label(old, new)).count()
 }
 
 #[test]
@@ -58,11 +73,7 @@ fn documents_survive_edits() {
             match live.saved() {
                 Err(error) => faults.push(format!("{shown}: {edit}: {error:.300}")),
                 Ok(saved) if Some(edit) == word.as_ref() => {
-                    let changed = source
-                        .split('\n')
-                        .zip(saved.split('\n'))
-                        .filter(|(old, new)| old != new)
-                        .count();
+                    let changed = changed_lines(&source, &saved);
                     faults.extend(
                         (changed != 1).then(|| format!("{shown}: {edit} changed {changed} lines")),
                     );
@@ -77,4 +88,70 @@ fn documents_survive_edits() {
     println!("{refused_on_proposals} of {tried_on_proposals} on proposals");
     assert!(refused_on_proposals * 1000 < tried_on_proposals);
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
+}
+
+/// The lines of each text block as `original` spells them, without their prefixes.
+/// Only those blocks count that `edited` still has.
+fn untouched_lines<'a>(original: &'a Document, edited: &Document) -> Vec<Vec<&'a str>> {
+    let mut kept = HashSet::new();
+    edited.tree().walk(&mut Vec::new(), &mut |_, node| _ = kept.insert(std::ptr::from_ref(node)));
+    let mut found = Vec::new();
+    original.tree().walk(&mut Vec::new(), &mut |_, node| {
+        let Some(span) = node.span.filter(|_| kept.contains(&std::ptr::from_ref(node))) else {
+            return;
+        };
+        if node.inline().is_some() {
+            found.push(original.source().text()[span.range()].lines().map(bare).collect());
+        }
+    });
+    found
+}
+
+fn bare(line: &str) -> &str {
+    line.trim_start_matches([' ', '\t', '>']).trim_end()
+}
+
+/// The faults of one batch on a source, or none if it is refused.
+fn restyled(source: &str, edits: &[Value]) -> Option<Vec<String>> {
+    let original = document(source);
+    let mut edited = original.clone();
+    let batch = decision(&json!({ "action": "edit", "edits": edits }));
+    edited.apply(&change_for(&edited, batch.edits()).ok()?).ok()?;
+    let saved = edited.text();
+    let all = saved.lines().map(bare).collect::<Vec<_>>().join("\n");
+    let mut faults = Vec::new();
+    for lines in untouched_lines(&original, &edited) {
+        if !all.contains(&lines.join("\n")) {
+            faults.push(format!("{:?} is spelt differently", lines.join("\n")));
+        }
+    }
+    if edits.iter().all(|edit| edit["with"] == "XYZ") {
+        let changed = changed_lines(source, &saved);
+        if changed > edits.len() {
+            faults.push(format!("{} words changed {changed} lines", edits.len()));
+        }
+    }
+    Some(faults)
+}
+
+#[test]
+#[ignore = "needs DOCMUSTER_CORPUS"]
+fn batches_leave_untouched_text_as_it_is() {
+    let (mut made, mut faults) = (0, Vec::new());
+    for (name, source) in corpus() {
+        let mut rng = Rng::with_seed(source.len() as u64);
+        let original = document(&source);
+        let words = (0..8).filter_map(|_| random::text_edit(&mut rng, &original, 1, "XYZ"));
+        let mut batches: Vec<Vec<Value>> = vec![words.collect()];
+        for _ in 0..3 {
+            batches.push((0..5).filter_map(|_| random::edit(&mut rng, &original)).collect());
+        }
+        for edits in batches.iter().filter(|edits| !edits.is_empty()) {
+            let Some(found) = restyled(&source, edits) else { continue };
+            made += 1;
+            faults.extend(found.first().map(|it| format!("{name}: {it:.200}\n  {}", json!(edits))));
+        }
+    }
+    println!("{} of {made} batches restyled text", faults.len());
+    assert!(made > 0 && faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -1,5 +1,8 @@
 //! The bytes that edits leave in a file.
 
+mod front_matter;
+mod untouched;
+
 use serde_json::{Value, json};
 
 use crate::support::live::{Live, check, refusal};

@@ -4,6 +4,7 @@ mod changes;
 mod definitions;
 mod emphasis;
 mod following;
+mod front_matter;
 mod nested_keys;
 mod other_types;
 mod properties;

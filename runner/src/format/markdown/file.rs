@@ -159,8 +159,16 @@ pub fn draft_firmly(block: &Node) -> Option<String> {
 
 fn drafted(block: &Node, is_firm: bool) -> Option<String> {
     let context = Context { newline: "\n", ..Context::default() };
-    Writer { context: &context, effort: Effort::Words, moved: &[], width: None, is_firm }
-        .draft(block)
+    let writer = Writer {
+        context: &context,
+        effort: Effort::Words,
+        is_sparing: false,
+        moved: &[],
+        former: &|_| None,
+        width: None,
+        is_firm,
+    };
+    writer.draft(block)
 }
 
 pub fn spelling_from(source: &str, inline: &Inline, offset: usize) -> Option<Box<str>> {

@@ -4,11 +4,13 @@
 //! it again. That proves that the change reads back, at a cost that does not grow with the file.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::context::{Context, Definitions};
-use super::front_matter::{split_front_matter, with_old_line_ends};
+use super::front_matter::{opening, split_front_matter, with_old_line_ends};
 use super::lines::{LINE_ENDS, is_blank, line_end, line_start, lines};
 use super::read::{Parsed, body_start, parse_part};
 use super::rows::{Cut, Piece, Rows, Slice};
@@ -113,15 +115,26 @@ impl Layout {
         text.push_str(&self.front_matter);
         let body = text.len();
         write(&mut text);
-        // The first character must not turn into a byte-order mark, nor two rules into front
-        // matter, nor the first block join its closing fence.
+        // The first character must not turn into a byte-order mark, nor the first block join the
+        // closing fence.
         let needs_line_end = match &*self.front_matter {
-            "" if !self.bom && text.starts_with('\u{feff}') => true,
-            "" => split_front_matter(&text[body..]).0.is_some(),
+            "" => !self.bom && text.starts_with('\u{feff}'),
             front_matter => !front_matter.ends_with(LINE_ENDS) && text.len() > body,
         };
         if needs_line_end {
             text.insert_str(body, self.newline);
+        }
+        // Nor may blocks be taken for front matter. A blank line mostly prevents that, and
+        // indentation always does.
+        let start = body - self.front_matter.len();
+        let front_matter = split_front_matter(&self.front_matter).0;
+        let reads_back = |text: &str| split_front_matter(&text[start..]).0 == front_matter;
+        if !reads_back(&text) {
+            let set_off = [&text[..body], self.newline, &text[body..]].concat();
+            if reads_back(&set_off) {
+                return set_off;
+            }
+            text.insert(body + opening(&text[body..]).0, ' ');
         }
         text
     }
@@ -154,15 +167,27 @@ impl Layout {
                 .into_iter()
                 .for_each(|link| with_added.to_mut().definitions.add_link(link.clone()));
         }
+        let new_blocks = change.splices.iter().flat_map(|splice| &splice.new);
+        for block in new_blocks.filter(|_| everywhere) {
+            block.walk(&mut Vec::new(), &mut |_, node| {
+                if node.kind == NodeType::FootnoteDefinition {
+                    let label = node.attrs.text("label").map(str::to_owned);
+                    with_added.to_mut().definitions.footnotes.extend(label);
+                }
+            });
+        }
         let moved: Vec<(&Node, String)> = change
             .moved
             .iter()
             .filter_map(|path| Some((tree.at(path)?, self.text_at(path)?)))
             .collect();
+        let former_texts = LazyCell::new(|| self.texts_within(&change.splices));
         let writer = Writer {
             context: &with_added,
             effort: Effort::Words,
+            is_sparing: false,
             moved: &moved,
+            former: &|node| HashMap::get(&former_texts, node).cloned(),
             width: self.width,
             is_firm,
         };
@@ -171,6 +196,7 @@ impl Layout {
                 .ok_or(splices.first().map_or(0, |splice| splice.at))
         };
         let patches: Vec<Patch> = windows.into_iter().map(rewrite).collect::<Result<_, _>>()?;
+        drop(former_texts);
         for Patch { range, cut, definitions } in patches.into_iter().rev() {
             self.rows.splice(range, cut);
             if everywhere {
@@ -198,6 +224,15 @@ impl Layout {
         let index = *path.first().filter(|&&index| index < self.rows.len())?;
         let Piece { lines, twin } = self.rows.blocks(index..index + 1).next()?;
         Spelt::new(lines.buffer.text(), twin, lines.span.range()).text_at(&path[1..])
+    }
+
+    /// The text of each text block and table in the blocks that some splices replace.
+    fn texts_within(&self, splices: &[Splice]) -> HashMap<&Node, String> {
+        let mut texts = HashMap::new();
+        for Piece { lines, twin } in splices.iter().flat_map(|it| self.rows.blocks(it.range())) {
+            Spelt::new(lines.buffer.text(), twin, lines.span.range()).collect_texts(&mut texts);
+        }
+        texts
     }
 
     fn may_redefine(&self, range: &Range<usize>, splices: &[Splice]) -> bool {
@@ -235,8 +270,9 @@ impl Layout {
         let no_definitions = Definitions::default();
         let known =
             if new_definitions.is_some() { &no_definitions } else { &writer.context.definitions };
-        let (text, parsed) = Effort::ALL.into_iter().find_map(|effort| {
-            let text = Writer { effort, ..writer }.root(old, &spelt, &gaps, &new)?;
+        let (text, parsed) = Effort::attempts().find_map(|(effort, is_sparing)| {
+            let writer = Writer { effort, is_sparing, ..writer };
+            let text = writer.root(old, &spelt, &gaps, &new)?;
             let text = self.with_definitions(text, new_definitions.unwrap_or_default());
             let parsed = parse_part(&text, known).ok()?;
             (parsed.blocks == new).then_some((text, parsed))

@@ -11,7 +11,7 @@ mod write;
 
 pub(super) use context::Context;
 pub(super) use file::{File, draft, draft_firmly, spelling_from};
-pub(super) use front_matter::split_front_matter;
+pub(super) use front_matter::{opening, split_front_matter, trimmed};
 pub(super) use lines::{
     Replacement, first_line, line_end, line_start, lines, newline_of, with_line_feeds,
 };

@@ -69,7 +69,7 @@ pub fn merge_front_matter(
     if let Some(agreed) = texts.agreed() {
         return Ok(agreed.map(str::to_owned));
     }
-    let fence = |text: Option<&str>| Some(text?.starts_with('+'));
+    let fence = |text: Option<&str>| Some(text?.trim_start().starts_with('+'));
     let is_toml = fence(texts.theirs).or(fence(texts.base)) == Some(true);
     let empty = if is_toml { "+++\n+++\n" } else { "---\n---\n" };
     let filled = texts.map(|text| text.unwrap_or(empty));

@@ -23,6 +23,7 @@ pub struct Builder<'a> {
     columns: Vec<Alignment>,
     cell_kind: NodeType,
     last_cell_end: usize,
+    is_in_indented_code: bool,
     pub context: Context,
 }
 
@@ -46,6 +47,7 @@ impl<'a> Builder<'a> {
             columns: Vec::new(),
             cell_kind: NodeType::TableCell,
             last_cell_end: 0,
+            is_in_indented_code: false,
             context: Context::default(),
         }
     }
@@ -103,11 +105,15 @@ impl<'a> Builder<'a> {
 
     fn start(&mut self, tag: &Tag<'_>, range: Range<usize>) -> Result<(), ParseError> {
         self.end_bare_paragraph();
+        self.inline.is_outermost = self.open.is_empty() && matches!(tag, Tag::Paragraph);
         let none = Attrs::default();
         let (kind, attrs) = match tag {
             Tag::Heading { level, .. } => (NodeType::Heading, none.with("level", *level as u8)),
             Tag::BlockQuote(_) => (NodeType::Blockquote, none),
-            Tag::CodeBlock(CodeBlockKind::Indented) => (NodeType::CodeBlock, none),
+            Tag::CodeBlock(CodeBlockKind::Indented) => {
+                self.is_in_indented_code = true;
+                (NodeType::CodeBlock, none)
+            }
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
                 let style = &mut self.context.style;
                 style.fence = style.fence.or(self.text[range.start..].trim_start().chars().next());
@@ -167,6 +173,7 @@ impl<'a> Builder<'a> {
             NodeType::CodeBlock => {
                 let mut code = self.inline.take();
                 code.pop_line_end();
+                code.map.is_indented = std::mem::take(&mut self.is_in_indented_code);
                 Content::Inline(code)
             }
             NodeType::HtmlBlock => {

@@ -23,6 +23,10 @@ pub struct InlineBuilder<'a> {
     after_break: bool,
     /// What has to change in a bot's Markdown for it to fit the file: prefixes and emphasis marks.
     touch_ups: Vec<(Range<usize>, String)>,
+    /// No block is around the paragraph, so what its lines start with is their own indentation.
+    pub is_outermost: bool,
+    /// Where the parser says that the latest `[label][]` ends, which is before the empty brackets.
+    collapsed_end: Option<usize>,
 }
 
 struct OpenImage {
@@ -45,6 +49,8 @@ impl<'a> InlineBuilder<'a> {
             consumed: 0,
             after_break: false,
             touch_ups: Vec::new(),
+            is_outermost: false,
+            collapsed_end: None,
         }
     }
 
@@ -93,6 +99,7 @@ impl<'a> InlineBuilder<'a> {
     }
 
     pub fn event(&mut self, event: &Event<'_>, range: Range<usize>, style: &mut Style) {
+        let range = self.with_empty_brackets(event, range);
         if self.image.is_some() {
             return self.describe_image(event, range);
         }
@@ -142,12 +149,29 @@ impl<'a> InlineBuilder<'a> {
         }
     }
 
+    /// The whole of a collapsed reference, for the events that start and end it.
+    fn with_empty_brackets(&mut self, event: &Event<'_>, range: Range<usize>) -> Range<usize> {
+        let is_collapsed = match event {
+            Event::Start(Tag::Link { link_type, .. } | Tag::Image { link_type, .. }) => {
+                matches!(link_type, LinkType::Collapsed | LinkType::CollapsedUnknown)
+            }
+            Event::End(TagEnd::Link | TagEnd::Image) => self.collapsed_end == Some(range.end),
+            _ => false,
+        };
+        if !is_collapsed || !self.text[range.end..].starts_with("[]") {
+            return range;
+        }
+        self.collapsed_end = Some(range.end);
+        range.start..range.end + 2
+    }
+
     fn begin(&mut self, range: Range<usize>) {
         if std::mem::take(&mut self.after_break) {
             match self.inline.map.segments.last_mut() {
                 Some(last) => {
                     last.source = (last.source.start()..range.start.max(last.source.end())).into()
                 }
+                None if self.is_outermost => {}
                 None => self
                     .touch_ups
                     .push((line_start(self.text, range.start)..range.start, String::new())),

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::super::lines::{LINE_ENDS, first_line, is_blank, lines};
+use super::super::lines::{LINE_ENDS, first_line, is_blank};
 use super::fresh::Marker;
 use super::gaps::without_prefix;
 use super::sequence::{Frame, Siblings};
@@ -85,16 +85,7 @@ impl<'a> Spelt<'a> {
     /// The text of a descendant, with line feeds and without the prefixes of the blocks around it.
     pub fn text_at(&self, path: &[usize]) -> Option<String> {
         let Some((&index, rest)) = path.split_first() else {
-            // Indented code is code by its indentation.
-            let is_indented = self.twin.kind == NodeType::CodeBlock && self.fence().is_none();
-            let prefix = if is_indented { self.lead.strip_suffix("    ")? } else { &self.lead };
-            let whole = [&self.lead, self.body()].concat();
-            return Some(
-                lines(&whole)
-                    .map(|line| without_prefix(line, prefix))
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            );
+            return self.standing_alone(self.body());
         };
         match self.twin.kind {
             NodeType::Table if rest.is_empty() => Some(

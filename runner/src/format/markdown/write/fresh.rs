@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::escape::escaped_literal;
 use super::gaps::indented;
+use super::kept::is_unit;
 use super::{Effort, Writer, wrap};
 use crate::model::{Node, NodeType};
 
@@ -48,12 +49,23 @@ impl fmt::Display for Marker {
     }
 }
 
+#[derive(Default)]
 pub struct Surroundings {
     /// The type of the parent, for a first child.
     pub first_in: Option<NodeType>,
     /// The markers of the neighbours, where they are lists of the same type.
     pub previous: Option<Marker>,
     pub next: Option<Marker>,
+    /// Indented code would become a part of a neighbour.
+    pub absorbs_code: bool,
+}
+
+/// Whether indented code would become a part of the block before it, which may be indented itself.
+pub fn absorbs_code(previous: &Node, is_indented: bool) -> bool {
+    match previous.kind {
+        NodeType::CodeBlock => is_indented,
+        kind => kind.is_list() || kind == NodeType::FootnoteDefinition,
+    }
 }
 
 /// Whether `next` goes without a blank line before it, as a list nested in a tight item does.
@@ -67,7 +79,7 @@ pub fn can_follow_directly(parent: NodeType, previous: &Node, next: &Node) -> bo
 
 impl Writer<'_> {
     pub fn draft(&self, block: &Node) -> Option<String> {
-        self.block(block, &Surroundings { first_in: None, previous: None, next: None })
+        self.block(block, &Surroundings::default())
     }
 
     pub(super) fn block(&self, node: &Node, around: &Surroundings) -> Option<String> {
@@ -76,8 +88,22 @@ impl Writer<'_> {
             node.kind.is_list()
                 && [around.previous, around.next].map(sign).contains(&sign(Marker::of(text)))
         };
-        if let Some(text) = self.moved_text(node).filter(|text| !would_join(text)) {
-            return Some(text.to_owned());
+        let moved = match self.moved_text(node) {
+            Some(text) if would_join(text) => {
+                self.with_sign(text, self.list_sign(node.kind, around))
+            }
+            Some(text) if around.absorbs_code && text.starts_with("    ") => None,
+            text => text.map(str::to_owned),
+        };
+        if moved.is_some() {
+            return moved;
+        }
+        if self.is_sparing && is_unit(node) {
+            let write = |writer: Self| writer.block(node, around);
+            return self.with_least_effort(node, write, |text| Some(text.to_owned()));
+        }
+        if let Some(text) = self.former_text(node) {
+            return Some(text);
         }
         Some(match node.kind {
             NodeType::Paragraph => self.wrapped(self.whole_inline(node.inline()?, node.kind), node),
@@ -89,7 +115,7 @@ impl Writer<'_> {
                 "    ",
                 self.indented_by(4).blocks(node)?,
             ),
-            NodeType::CodeBlock => self.code(node)?,
+            NodeType::CodeBlock => self.indented_code(node, around).or_else(|| self.code(node))?,
             NodeType::Table => self.table(node)?,
             NodeType::HtmlBlock => node.attrs.text("source")?.to_owned(),
             // After a bullet, dashes or stars would make one rule of the whole line.
@@ -117,6 +143,7 @@ impl Writer<'_> {
     fn blocks(&self, parent: &Node) -> Option<String> {
         let mut text = String::new();
         let mut before: Option<(&Node, Option<Marker>)> = None;
+        let mut is_absorbing = false;
         for child in parent.children() {
             let previous =
                 before.filter(|(node, _)| node.kind == child.kind).and_then(|(_, marker)| marker);
@@ -124,6 +151,7 @@ impl Writer<'_> {
                 first_in: before.is_none().then_some(parent.kind),
                 previous,
                 next: None,
+                absorbs_code: is_absorbing,
             };
             let block = self.block(child, &around)?;
             text.push_str(match before {
@@ -133,6 +161,7 @@ impl Writer<'_> {
             });
             text.push_str(&block);
             before = Some((child, Marker::of(&block)));
+            is_absorbing = absorbs_code(child, block.starts_with(' '));
         }
         Some(text)
     }
@@ -206,6 +235,16 @@ impl Writer<'_> {
             }
             None => marked(&marker, &indent, text),
         })
+    }
+
+    /// Code that came indented stays so where it can. To some generators it is not code at all,
+    /// but the body of the admonition above it.
+    fn indented_code(&self, node: &Node, around: &Surroundings) -> Option<String> {
+        let code = node.inline().filter(|code| code.map.is_indented)?.text();
+        let follows_a_marker =
+            matches!(around.first_in, Some(NodeType::ListItem | NodeType::FootnoteDefinition));
+        let fits = !around.absorbs_code && !follows_a_marker && code_info(node).is_empty();
+        (fits && self.may_copy()).then(|| indented(format!("    {code}"), "    ", "\n"))
     }
 
     fn code(&self, node: &Node) -> Option<String> {

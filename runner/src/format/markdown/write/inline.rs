@@ -12,7 +12,7 @@ impl Writer<'_> {
     /// All of a block's content: as the bot typed it if that reads back, and else escaped only if it
     /// has to be.
     pub(super) fn whole_inline(&self, inline: &Inline, holder: NodeType) -> String {
-        let write = |escape| self.inline(inline, 0..inline.len(), holder, escape);
+        let write = |escape| self.inline(inline, 0..inline.len(), holder, escape, &[]);
         if self.effort >= Effort::Neighbours {
             return write(true);
         }
@@ -37,13 +37,15 @@ impl Writer<'_> {
         parsed.is_ok_and(|parsed| matches!(&parsed.blocks[..], [only] if only.inline() == Some(inline) && only.kind != NodeType::CodeBlock))
     }
 
-    /// A range of a block's content that no markup crosses into.
+    /// A range of a block's content that no markup crosses into. The spaces at the offsets in
+    /// `breaks` end a line.
     pub(super) fn inline(
         &self,
         inline: &Inline,
         range: Range<usize>,
         holder: NodeType,
         escape: bool,
+        breaks: &[usize],
     ) -> String {
         let pieces: Vec<Piece<'_>> = inline.pieces_in(range).collect();
         let mut out =
@@ -74,7 +76,7 @@ impl Writer<'_> {
                 out.content(piece, position, closed_emphasis)
             };
             out.open(&opening, &content);
-            out.text.push_str(&content);
+            out.text.push_str(&broken(content, piece, breaks));
         }
         out.close(0);
         escaped_pipes(out.text, holder)
@@ -201,6 +203,16 @@ impl<'a> Output<'a> {
             _ => attr("source").to_owned(),
         }
     }
+}
+
+/// A piece's Markdown with those of its spaces as line ends. Padded code stays on one line.
+fn broken(content: String, piece: &Piece<'_>, breaks: &[usize]) -> String {
+    if breaks.is_empty() || content.matches(' ').count() != piece.text.matches(' ').count() {
+        return content;
+    }
+    let mut spaces = piece.text.match_indices(' ').map(|(at, _)| piece.start + at);
+    let mut is_break = || spaces.next().is_some_and(|at| breaks.contains(&at));
+    content.chars().map(|c| if c == ' ' && is_break() { '\n' } else { c }).collect()
 }
 
 /// `<https://example.com>`, for a link that shows its own address.

@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::super::lines::{Replacement, first_line, lines, replaced};
 use super::escape::{Position, escaped_pipes};
 use super::gaps::indented;
+use super::wrap::may_start_block;
 use super::{Effort, Spelt, Writer};
-use crate::model::{Hunk, Inline, MarkType, Node, NodeType, differences, text_hunks};
+use crate::model::{Hunk, Inline, MarkType, Node, NodeType, counterparts, differences, text_hunks};
 
 impl Spelt<'_> {
     /// The run of backticks or tildes that opens this code block, unless it is indented code.
@@ -89,10 +90,14 @@ impl Writer<'_> {
             } else {
                 old.map.before(hunk.old.end)?
             };
-            let text = self.inline(new, hunk.new.clone(), holder, self.effort > Effort::Words);
-            let keeps_lines = holder == NodeType::Paragraph && self.effort < Effort::Neighbours;
-            let text =
-                keeps_lines.then(|| broken_like(&text, old, &hunk.old)).flatten().unwrap_or(text);
+            let breaks = match holder {
+                NodeType::Paragraph => {
+                    line_breaks(old, new, hunk, self.effort >= Effort::Neighbours)
+                }
+                _ => Vec::new(),
+            };
+            let escape = self.effort > Effort::Words;
+            let text = self.inline(new, hunk.new.clone(), holder, escape, &breaks);
             (start <= end).then(|| (start..end, indented(text, lead, self.context.newline)))
         };
         hunks.iter().map(replacement).collect()
@@ -161,16 +166,29 @@ fn within_one_run(old: &Inline, new: &Inline, hunk: &Hunk) -> Option<Range<usize
     (!leaves_empty_markup).then_some(old.map.before(start)?..old.map.after(end)?)
 }
 
-/// Markdown with its lines broken where those of a range were, if it has as many words.
-fn broken_like(text: &str, old: &Inline, range: &Range<usize>) -> Option<String> {
-    let spaces = old.text()[range.clone()].match_indices(' ');
-    let mut gaps =
-        spaces.map(|(at, _)| if old.map.is_literal(range.start + at) { ' ' } else { '\n' });
-    let broken: String = text
-        .chars()
-        .map(|c| if c == ' ' { gaps.next() } else { Some(c) })
-        .collect::<Option<_>>()?;
-    gaps.next().is_none().then_some(broken)
+/// The offsets of the spaces in a hunk's new text that stand where its old text had a line break.
+/// With `is_careful`, none is before a word that could start a block.
+fn line_breaks(old: &Inline, new: &Inline, hunk: &Hunk, is_careful: bool) -> Vec<usize> {
+    let old_words: Vec<&str> = old.text()[hunk.old.clone()].split(' ').collect();
+    let new_words: Vec<&str> = new.text()[hunk.new.clone()].split(' ').collect();
+    let places = match old_words.len() == new_words.len() {
+        true => (0..new_words.len()).map(Some).collect(),
+        false => counterparts(&differences(&old_words, &new_words), old_words.len()),
+    };
+    let space_before =
+        |word: &str, of: &Inline| word.as_ptr().addr() - of.text().as_ptr().addr() - 1;
+    let mut breaks = Vec::new();
+    for index in 1..old_words.len() {
+        let place = places[index].or(places[index - 1].map(|previous| previous + 1));
+        let word = place.filter(|&place| place > 0).and_then(|place| new_words.get(place));
+        if let Some(word) = word
+            && !old.map.is_literal(space_before(old_words[index], old))
+            && !(is_careful && may_start_block(word))
+        {
+            breaks.push(space_before(word, new));
+        }
+    }
+    breaks
 }
 
 /// Moves a deletion of "word⏎" to the equal " word", so that the two lines stay two.

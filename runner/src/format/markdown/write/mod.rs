@@ -9,6 +9,7 @@ mod escape;
 mod fresh;
 mod gaps;
 mod inline;
+mod kept;
 mod leaf;
 mod sequence;
 mod table;
@@ -49,14 +50,26 @@ impl Effort {
         Self::TextBlocks,
         Self::Containers,
     ];
+
+    /// In the order to try them in, each with [`Writer::is_sparing`]. The first nearly always does.
+    pub fn attempts() -> impl Iterator<Item = (Self, bool)> {
+        let sparing = [Self::Words, Self::EscapedWords, Self::TextBlocks, Self::Containers];
+        let mut plain = Self::ALL.into_iter().map(|effort| (effort, false));
+        plain.next().into_iter().chain(sparing.map(|effort| (effort, true))).chain(plain)
+    }
 }
 
 #[derive(Clone, Copy)]
 pub struct Writer<'a> {
     pub context: &'a Context,
     pub effort: Effort,
+    /// Whether the effort is only for what lies between text blocks and tables. Each of those then
+    /// takes the least with which it reads back on its own.
+    pub is_sparing: bool,
     /// The blocks that come from elsewhere in the file, each with the text that it had there.
     pub moved: &'a [(&'a Node, String)],
+    /// The text that a text block or table had in one of the blocks that the change replaces.
+    pub former: &'a dyn Fn(&Node) -> Option<String>,
     /// The width to wrap new paragraphs to.
     pub width: Option<usize>,
     /// Whether escaped text gets emphasis that holds anywhere, even where marks overlap within a
@@ -111,6 +124,10 @@ impl Writer<'_> {
 
     /// The body of a changed block, or `None` if it has to be written from nothing.
     fn respell(&self, old: &Node, spelt: &Spelt<'_>, new: &Node) -> Option<String> {
+        if self.is_sparing && kept::is_unit(new) {
+            let write = |writer: Self| writer.respell(old, spelt, new);
+            return self.with_least_effort(new, write, |body| spelt.standing_alone(body));
+        }
         let body = if old.content == new.content && !new.kind.is_list() {
             spelt.body().to_owned()
         } else {
@@ -120,13 +137,13 @@ impl Writer<'_> {
             Some(body)
         } else {
             attributes::with_attributes(spelt, body, new)
-                .filter(|_| self.effort < Effort::TextBlocks)
+                .filter(|_| self.may_copy() && self.effort < Effort::Containers)
         }
     }
 
     fn moved_text(&self, node: &Node) -> Option<&str> {
         let (_, text) = self.moved.iter().find(|(moved, _)| std::ptr::eq(*moved, node))?;
-        (self.effort < Effort::TextBlocks).then_some(text)
+        self.may_copy().then_some(text)
     }
 
     /// The same writer, for lines that start with something this wide.
@@ -139,6 +156,7 @@ impl Writer<'_> {
             NodeType::Table => self.respell_table(old, spelt, new),
             _ if new.is_container() => self.respell_container(old, spelt, new),
             _ if self.effort >= Effort::TextBlocks => None,
+            NodeType::CodeBlock if new.inline()?.map.is_indented && spelt.fence().is_some() => None,
             NodeType::CodeBlock => self.respell_code(spelt, new),
             _ => self.respell_text(spelt, new),
         }

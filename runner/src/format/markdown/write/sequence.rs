@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use super::super::lines::{first_line, is_blank};
-use super::fresh::{Marker, Surroundings, can_follow_directly};
+use super::fresh::{Marker, Surroundings, absorbs_code, can_follow_directly};
 use super::gaps::{self, Spacing};
+use super::kept::outdented;
 use super::{Effort, Spelt, Writer};
 use crate::model::{Block, Node, NodeType, Pairing, align};
 
@@ -36,6 +37,13 @@ struct Slot<'a> {
 struct Written<'a> {
     lead: Cow<'a, str>,
     body: Cow<'a, str>,
+}
+
+impl Written<'_> {
+    fn is_indented(&self, frame: &Frame<'_>) -> bool {
+        let line = [&self.lead, first_line(&self.body).0].concat();
+        gaps::without_prefix(&line, frame.prefix).starts_with([' ', '\t'])
+    }
 }
 
 impl Writer<'_> {
@@ -122,10 +130,24 @@ impl Writer<'_> {
             |node: &Node, body: &str| Marker::of(body).filter(|_| node.kind == slot.node.kind);
         let previous = before.and_then(|(slot, written)| marker_of(slot.node, &written.body));
         let next = after.and_then(|slot| marker_of(slot.node, slot.was?.1.body()));
-        let around =
-            Surroundings { first_in: before.is_none().then_some(frame.parent), previous, next };
+        let follows_absorber = before.is_some_and(|(slot, written)| {
+            absorbs_code(
+                slot.node,
+                slot.node.kind == NodeType::CodeBlock && written.is_indented(frame),
+            )
+        });
+        let precedes_code =
+            after.and_then(|slot| slot.was).is_some_and(|(_, spelt)| spelt.is_indented_code());
+        let around = Surroundings {
+            first_in: before.is_none().then_some(frame.parent),
+            previous,
+            next,
+            absorbs_code: follows_absorber || precedes_code,
+        };
 
-        let kept = slot.was.and_then(|(old, spelt)| {
+        // A block that was moved here brings its own text, whatever stood here before.
+        let was = slot.was.filter(|_| slot.unchanged || self.moved_text(slot.node).is_none());
+        let kept = was.and_then(|(old, spelt)| {
             let body = if slot.unchanged {
                 spelt.body().into()
             } else {
@@ -166,9 +188,13 @@ impl Writer<'_> {
         let follows_a_change =
             self.effort >= Effort::TextBlocks && before.is_some_and(|(slot, _)| !slot.unchanged);
         let disturbed = slot.new_seam || follows_a_change;
-        if let Some(kept) =
-            kept.filter(|kept| !(disturbed && is_swallowed(frame, slot, kept, before)))
-        {
+        let kept = match kept {
+            Some(kept) if disturbed && is_swallowed(frame, slot, &kept, before) => {
+                self.without_indentation(frame, slot, &kept)
+            }
+            kept => kept,
+        };
+        if let Some(kept) = kept {
             let own = marker_of(slot.node, &kept.body).filter(|_| slot.node.kind.is_list());
             if own.is_none()
                 || own.map(|own| own.sign) != previous.map(|previous| previous.sign)
@@ -176,8 +202,9 @@ impl Writer<'_> {
             {
                 return Some(kept);
             }
-            if let Some((_, spelt)) = slot.was.filter(|_| slot.unchanged) {
-                let body = spelt.with_sign(self.list_sign(slot.node.kind, &around))?;
+            if let Some(body) =
+                self.with_other_sign(&kept, self.list_sign(slot.node.kind, &around), slot)
+            {
                 return Some(Written { body: body.into(), ..kept });
             }
         }
@@ -187,6 +214,32 @@ impl Writer<'_> {
             self.context.newline,
         );
         Some(Written { lead: frame.prefix.into(), body: body.into() })
+    }
+
+    /// None for indented code, which needs a fence instead.
+    fn without_indentation<'a>(
+        &self,
+        frame: &Frame<'a>,
+        slot: &Slot<'_>,
+        kept: &Written<'_>,
+    ) -> Option<Written<'a>> {
+        if !self.may_copy() || slot.was?.1.is_indented_code() {
+            return None;
+        }
+        let text = outdented(&kept.lead, &kept.body, &kept.lead);
+        let body = gaps::indented(text, frame.prefix, self.context.newline);
+        Some(Written { lead: frame.prefix.into(), body: body.into() })
+    }
+
+    /// The body of a list, with another bullet or delimiter on each item.
+    fn with_other_sign(&self, list: &Written<'_>, sign: char, slot: &Slot<'_>) -> Option<String> {
+        let (_, spelt) = slot.was?;
+        if list.body == spelt.body() {
+            return spelt.with_sign(sign);
+        }
+        // Its items are no longer where they were.
+        let body = self.with_sign(&outdented(&list.lead, &list.body, &list.lead), sign)?;
+        self.may_copy().then(|| gaps::indented(body, &list.lead, self.context.newline))
     }
 }
 
@@ -253,16 +306,12 @@ fn is_swallowed(
     kept: &Written<'_>,
     before: Option<&(&Slot<'_>, Written<'_>)>,
 ) -> bool {
-    let indented = |written: &Written<'_>| {
-        let line = [&written.lead, first_line(&written.body).0].concat();
-        gaps::without_prefix(&line, frame.prefix).starts_with([' ', '\t'])
-    };
-    indented(kept)
+    kept.is_indented(frame)
         && match before {
             None => frame.parent != NodeType::Doc,
-            Some((previous, written)) => match previous.node.kind {
-                NodeType::CodeBlock => slot.node.kind == NodeType::CodeBlock && indented(written),
-                kind => kind.is_list() || kind == NodeType::FootnoteDefinition,
-            },
+            Some((previous, written)) => {
+                let is_code = slot.node.kind == NodeType::CodeBlock;
+                absorbs_code(previous.node, is_code && written.is_indented(frame))
+            }
         }
 }

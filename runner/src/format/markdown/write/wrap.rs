@@ -32,6 +32,13 @@ pub fn width_of(text: &str, blocks: &[Block]) -> Option<usize> {
     (width >= 30 && full * 3 >= breaks.len() * 2 && overlong * 5 <= breaks.len()).then_some(width)
 }
 
+/// Whether a word would be markup at the start of a line.
+pub fn may_start_block(word: &str) -> bool {
+    word.starts_with(['<', '>', '|'])
+        || word.starts_with("```")
+        || word.chars().all(|c| "#-+*=_~:.)".contains(c) || c.is_ascii_digit())
+}
+
 /// Breaks one line of Markdown at spaces, but not inside code, HTML or an address, nor before a
 /// word that would start a block.
 pub fn wrapped(line: &str, width: usize) -> String {
@@ -45,12 +52,7 @@ pub fn wrapped(line: &str, width: usize) -> String {
             _ if Some(c) == closer => closer = None,
             _ => {}
         }
-        let starts_block = || {
-            let word = line[at + 1..].split(' ').next().unwrap_or_default();
-            word.starts_with(['<', '>', '|'])
-                || word.starts_with("```")
-                || word.chars().all(|c| "#-+*=_~:.)".contains(c) || c.is_ascii_digit())
-        };
+        let starts_block = || may_start_block(line[at + 1..].split(' ').next().unwrap_or_default());
         let fits = c == ' '
             && !matches!(previous, ' ' | '\\')
             && !in_code
