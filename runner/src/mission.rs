@@ -14,7 +14,7 @@ use crate::host::EditOutcome;
 use crate::model::Digest;
 use crate::names::counted;
 use crate::protocol::{
-    Act, Completion, Decision, Edit, Ending, Feedback, Judgement, Op, Reason, Selection,
+    Act, Completion, Decision, Edit, Ending, Entry, Feedback, Judgement, Op, Reason, Selection,
     StepResult, Turn, Verification, VerificationStatus, Whole,
 };
 
@@ -42,7 +42,7 @@ pub enum Next {
     Edit(Decision),
     /// Read the document again, and call [`Mission::inspect`].
     Inspect,
-    /// Read the document again, and call [`Mission::verify`].
+    /// Read the document again, and call [`Mission::verify`], or with a brief [`Mission::verified`].
     Verify,
     End(Ending),
 }
@@ -83,12 +83,18 @@ impl Default for Terms {
 impl Terms {
     /// Whether the edits of a mission that ends like this stay in the document.
     pub fn keeps_edits(&self, ending: Ending) -> bool {
+        self.keeps_edits_after(ending.completion(), ending.reason())
+    }
+
+    /// The same for a mission that has ended.
+    pub fn kept_edits_of(&self, entry: &Entry) -> bool {
+        self.keeps_edits_after(entry.completion, entry.reason)
+    }
+
+    fn keeps_edits_after(&self, completion: Option<Completion>, reason: Option<Reason>) -> bool {
         self.keep_on_failure
-            || matches!(
-                ending,
-                Ending::Completed(_)
-                    | Ending::Stopped(Reason::ManualReview | Reason::UnknownReceipt)
-            )
+            || completion.is_some()
+            || matches!(reason, Some(Reason::ManualReview | Reason::UnknownReceipt))
     }
 }
 
@@ -281,7 +287,8 @@ impl<'a> Mission<'a> {
             .then_some(Ending::Stopped(Reason::Rejected))
     }
 
-    fn verified(&mut self, verification: Verification) -> Next {
+    /// Takes the verification that [`Next::Verify`] asked for.
+    pub fn verified(&mut self, verification: Verification) -> Next {
         let (ending, content) = (ending_of(&verification), verification.revision);
         let (passed, rejection) = (verification.status.passes(), self.rejection());
         self.settle(if passed { StepResult::Verified } else { StepResult::Unverified }, None);

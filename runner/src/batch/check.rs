@@ -33,5 +33,6 @@ pub fn check(plan: &Plan, selection: &Selection) -> Report {
     };
     let mut report = Report { missions, is_check: true, ..Report::new(plan) };
     report.note_empty_passes(plan, selection);
+    report.note_passed_over(plan);
     report
 }

@@ -41,6 +41,9 @@ pub async fn close(run: Arc<Run>, number: usize, is_suspended: bool) -> Closing 
         Ok(host) if run.in_place.contains_key(&number) => {
             save(&run, number, host, &name, is_suspended).await
         }
+        Ok(host) if run.recheck_if_changed(number, host) => {
+            Closing::Done { is_written: false, problem: None }
+        }
         Ok(host) => {
             let written = write_output(&run, number, host).await;
             let problem =
@@ -81,6 +84,13 @@ pub async fn close(run: Arc<Run>, number: usize, is_suspended: bool) -> Closing 
     closing
 }
 
+/// For a document that is not written, but was edited after its last verdict. `is_due` says that only
+/// a dry run keeps it from being written.
+pub async fn close_unwritten(run: Arc<Run>, number: usize, is_due: bool) -> Closing {
+    let is_overturned = run.open(number).await.is_ok_and(|it| run.recheck_if_changed(number, &it));
+    Closing::Done { is_written: is_due && !is_overturned, problem: None }
+}
+
 /// The missions whose work is lost if the document is not written.
 fn unsaved(run: &Run, number: usize) -> Vec<usize> {
     match run.opened(number) {
@@ -98,7 +108,11 @@ async fn save(run: &Run, number: usize, host: &Host, name: &str, is_suspended: b
         return Closing::Pending { problem: None };
     }
     let failure = match host.save().await.and_then(|()| Ok(host.compact()?)) {
-        Ok(()) => return Closing::Done { is_written: host.has_written(), problem: None },
+        Ok(()) => {
+            // Afterwards, since saving takes in what other programs did to the file.
+            run.recheck_if_changed(number, host);
+            return Closing::Done { is_written: host.has_written(), problem: None };
+        }
         Err(failure) => failure,
     };
     let problem = format!("cannot save `{name}`: {failure}");

@@ -6,9 +6,9 @@ use std::time::SystemTime;
 
 use tokio::task::{Id, JoinError, JoinSet};
 
-use super::closing::{Closing, close};
+use super::closing::{Closing, close, close_unwritten};
 use super::drive::{Driven, drive};
-
+use super::ledger::Standing;
 use super::racing::play_all;
 use super::run::Run;
 use super::schedule::{Ready, Schedule};
@@ -71,8 +71,8 @@ impl From<Vec<(usize, store::Event)>> for Milestones {
 struct Progress {
     /// Of the selected missions that work on it or read it.
     not_ended: usize,
-    /// Of all missions.
-    not_passed: usize,
+    /// Its missions, whether they are selected or not.
+    missions: usize,
     is_selected: bool,
     /// One of its missions waits to be resumed.
     is_suspended: bool,
@@ -90,7 +90,7 @@ struct Dispatcher<'a, F> {
     sharing: JoinSet<(usize, Vec<usize>, Sharing)>,
     /// Each gives its document.
     saving: JoinSet<(usize, Closing)>,
-    /// The documents that are written only after the last mission.
+    /// The documents that are closed only after the last mission, since briefs read each other's.
     held_back: Vec<usize>,
     /// The first that did not pass.
     failure: Option<Arc<Entry>>,
@@ -107,7 +107,7 @@ pub async fn dispatch(
 ) -> Report {
     let (plan, selection) = (&run.plan, &run.settings.selection);
     let mut documents: Vec<Progress> = plan.documents.iter().map(|_| Progress::default()).collect();
-    plan.missions.iter().for_each(|mission| documents[mission.document].not_passed += 1);
+    plan.missions.iter().for_each(|mission| documents[mission.document].missions += 1);
     for &index in &selection.missions {
         let progress = &mut documents[plan.missions[index].document];
         (progress.not_ended, progress.is_selected) = (progress.not_ended + 1, true);
@@ -118,6 +118,7 @@ pub async fn dispatch(
     play_all(run, std::mem::take(&mut past.played), &mut report, &mut observe).await;
     let ended = selection.missions.iter().filter_map(|&index| run.entries[index].get());
     let failure = report.entries().chain(ended).find(|entry| entry.is_failure()).cloned();
+    restore_ledger(run, &past).await;
     let mut dispatcher = Dispatcher {
         run,
         past,
@@ -134,10 +135,12 @@ pub async fn dispatch(
         observe,
     };
     dispatcher.work().await;
+    dispatcher.close_held_back().await;
     let Dispatcher { mut report, documents, is_suspended, .. } = dispatcher;
     report.missions =
-        selection.missions.iter().filter_map(|&index| run.entries[index].get()).cloned().collect();
+        selection.missions.iter().filter_map(|&index| run.entry(index)).cloned().collect();
     report.note_empty_passes(plan, selection);
+    report.note_passed_over(plan);
     let unused = plan
         .documents
         .iter()
@@ -151,6 +154,26 @@ pub async fn dispatch(
     report.outputs.written.sort();
     report.outputs.withheld.sort();
     report
+}
+
+/// Opening a document tells the ledger what missions left in it before the run was interrupted.
+async fn restore_ledger(run: &Run, past: &Milestones) {
+    if run.ledger.is_none() {
+        return;
+    }
+    for (number, document) in run.plan.documents.iter().enumerate() {
+        if run.remote(number).is_some() {
+            for (mission, entry) in run.ended_on(number) {
+                run.note_left(mission, entry).await;
+            }
+        } else if document.is_seen_by_others()
+            && past.touched.contains(&number)
+            && !past.closings.contains_key(&number)
+        {
+            // Its missions, or its closing, tell of a failure.
+            let _ = run.open(number).await;
+        }
+    }
 }
 
 impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
@@ -169,7 +192,7 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
                 Some(joined) = self.in_flight.join_next_with_id() => self.land(joined),
                 Some(Ok((gate, missions, sharing))) = self.sharing.join_next() => self.shared(gate, &missions, &sharing),
                 Some(Ok((number, closing))) = self.saving.join_next() => self.note(number, closing),
-                else => if !self.save_held_back() { break },
+                else => break,
             }
         }
     }
@@ -248,15 +271,17 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
         let mission = &self.run.plan.missions[index];
         (self.observe)(Event::Started(&mission.id));
         let number = mission.document;
-        let is_last = self.documents[number].not_ended == 1
-            && run.plan.documents[number].destination().is_none();
+        let is_last = matches!(self.documents[number], Progress { missions: 1, not_ended: 1, .. })
+            && run.plan.documents[number].destination().is_none()
+            && run.ledger.is_none();
         let task = self.in_flight.spawn(async move {
             let began = SystemTime::now();
             let mut driven = drive(&run, index, began).await;
             if let Driven::Entry(entry) = &mut driven {
                 entry.timed(began);
             }
-            // The last mission frees the document on its own thread, while the memory is still warm.
+            Box::pin(run.note_left(index, driven.entry())).await;
+            // The only mission frees the document on its own thread, while the memory is still warm.
             is_last.then(|| run.release(number));
             driven
         });
@@ -276,10 +301,15 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
     fn end(&mut self, mission: usize, driven: Driven) {
         let (run, number) = (self.run, self.run.plan.missions[mission].document);
         let progress = &mut self.documents[number];
+        let mut standing = match driven.entry().outcome {
+            Outcome::Passed => Standing::Passed,
+            _ => Standing::NotPassed,
+        };
         let entry: Arc<Entry> = match driven {
             Driven::Journalled(entry) => entry,
             Driven::Entry(entry) if entry.status == Status::Cancelled && !run.is_abandoned => {
                 (progress.is_suspended, self.is_suspended) = (true, true);
+                standing = Standing::Suspended;
                 entry.into()
             }
             Driven::Entry(entry) => {
@@ -293,11 +323,16 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
         if entry.is_failure() {
             self.failure.get_or_insert_with(|| entry.clone());
         }
-        progress.not_passed -= usize::from(entry.outcome == Outcome::Passed);
         run.entries[mission].get_or_init(|| entry);
+        if let Some(ledger) = &run.ledger {
+            ledger.note_standing(mission, standing);
+        }
         for used in run.plan.missions[mission].reads(&run.plan).chain([number]) {
             self.documents[used].not_ended -= 1;
             match self.documents[used] {
+                Progress { not_ended: 0, is_selected: true, .. } if run.ledger.is_some() => {
+                    self.held_back.push(used)
+                }
                 Progress { not_ended: 0, is_selected: true, .. } => self.close(used),
                 Progress { not_ended: 0, .. } => run.release(used),
                 _ => {}
@@ -309,39 +344,59 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
     fn close(&mut self, number: usize) {
         let (run, progress) = (self.run, &self.documents[number]);
         let is_touched = run.opened(number).is_some() || self.past.touched.contains(&number);
-        let planned = &run.plan.documents[number];
-        // While a baseline is written every finding is excused, so passing says nothing.
-        let has_passed = progress.not_passed == 0 && !run.plan.is_updating_baseline();
-        let is_due = match &planned.output {
-            Some(_) => has_passed,
+        let passed = run.ended_on(number).filter(|(_, entry)| entry.outcome == Outcome::Passed);
+        let is_due = match &run.plan.documents[number].output {
+            // While a baseline is written every finding is excused, so passing says nothing.
+            Some(_) => passed.count() == progress.missions && !run.plan.is_updating_baseline(),
             None => is_touched && run.in_place.contains_key(&number),
         };
+        let (owned, is_suspended) = (run.clone(), progress.is_suspended);
         match self.past.closings.remove(&number) {
             Some(closing) => self.note(number, closing),
-            None if !is_due || run.is_dry => {
-                self.note(number, Closing::Done { is_written: is_due, problem: None })
+            None if is_due && !run.is_dry => {
+                self.spawn_closing(number, close(owned, number, is_suspended))
             }
-            None if run.holds_back_files => self.held_back.push(number),
-            None => self.save(number),
+            None if !is_suspended && run.is_edited_since_its_verdict(number) => {
+                self.spawn_closing(number, close_unwritten(owned, number, is_due))
+            }
+            None => self.note(number, Closing::Done { is_written: is_due, problem: None }),
         }
     }
 
-    /// Tells whether there were any. The missions that are yet to be resumed still read the files.
-    fn save_held_back(&mut self) -> bool {
-        let is_due = !self.is_suspended;
-        let numbers = self.held_back.split_off(self.held_back.len().saturating_sub(MOST_SAVING));
-        numbers.iter().filter(|_| is_due).for_each(|&number| self.save(number));
-        !numbers.is_empty()
+    async fn close_held_back(&mut self) {
+        // The missions that are yet to be resumed still need the files as the run found them.
+        if self.is_suspended {
+            return;
+        }
+        let mut documents = std::mem::take(&mut self.held_back);
+        documents.sort_unstable();
+        // If one was closed before an interruption, all of them had been verified again by then.
+        if self.past.closings.is_empty() {
+            self.run.recheck_all(&documents).await;
+        }
+        for some in documents.chunks(MOST_SAVING) {
+            for &number in some {
+                self.close(number);
+            }
+            self.work().await;
+        }
     }
 
-    fn save(&mut self, number: usize) {
-        let closing = close(self.run.clone(), number, self.documents[number].is_suspended);
+    fn spawn_closing(
+        &mut self,
+        number: usize,
+        closing: impl Future<Output = Closing> + Send + 'static,
+    ) {
         let failed = |_| Closing::Pending { problem: Some(BUG.to_owned()) };
         self.saving
             .spawn(async move { (number, tokio::spawn(closing).await.unwrap_or_else(failed)) });
     }
 
     fn note(&mut self, number: usize, closing: Closing) {
+        if self.failure.is_none() {
+            let overturned = self.run.ended_on(number).find(|(_, entry)| entry.is_failure());
+            self.failure = overturned.map(|(_, entry)| entry.clone());
+        }
         let (planned, outputs) = (&self.run.plan.documents[number], &mut self.report.outputs);
         match closing {
             Closing::Pending { problem } => {

@@ -28,6 +28,15 @@ pub enum Driven {
     Entry(Box<Entry>),
 }
 
+impl Driven {
+    pub fn entry(&self) -> &Entry {
+        match self {
+            Self::Journalled(entry) => entry,
+            Self::Entry(entry) => entry,
+        }
+    }
+}
+
 pub async fn drive(run: &Run, index: usize, began: SystemTime) -> Driven {
     let (plan, mission) = (&run.plan, &run.plan.missions[index]);
     let among = |scope: &Scope| scope.among(run.beside[index].get().cloned().unwrap_or_default());
@@ -61,12 +70,15 @@ pub async fn drive(run: &Run, index: usize, began: SystemTime) -> Driven {
             }
             None if run.is_abandoned => Ok(unjournalled(Abort::Cancelled.conclusion())),
             None => {
-                let (read, scene) = (host.read(scope)?, run.scenes.of(plan, mission));
-                Ok(unjournalled(Conclusion::of_verifying(
-                    &mission.task.terms,
-                    &read.document,
-                    scene,
-                )))
+                let subject = host.read(scope)?.document;
+                let Some(brief) = &mission.task.terms.brief else {
+                    return Ok(unjournalled(Conclusion::of_verification(None)));
+                };
+                let scene = run.scenes.of(plan, mission);
+                Ok(unjournalled(match run.verify(index, brief, &subject, scene).await {
+                    Ok(verification) => Conclusion::of_verification(Some(verification)),
+                    Err(abort) => abort.conclusion(),
+                }))
             }
         }
     };
@@ -110,12 +122,17 @@ impl<'a, P: Participant> Driver<'a, P> {
         let mut scene =
             Scene { before: Some(before.tree()), ..self.run.scenes.of(&self.run.plan, self.plan) };
         // A baseline takes in what the bot found, never what it did.
-        let found = terms
-            .brief
-            .as_ref()
-            .filter(|_| matches!(scene.known, Known::All))
-            .map(|brief| brief.verify(&before, scene).known);
-        let found = found.map(KnownFinding::merged);
+        let mut found = None;
+        if let (Some(brief), Known::All) = (&terms.brief, scene.known) {
+            match Box::pin(self.run.verify(self.index, brief, &before, scene)).await {
+                Ok(verification) => found = Some(KnownFinding::merged(verification.known)),
+                Err(abort) => {
+                    return Ok(Driven::Entry(
+                        entry(&self.run.plan, self.plan, abort.conclusion()).into(),
+                    ));
+                }
+            }
+        }
         scene.known = found.as_deref().map_or(scene.known, Known::These);
         let (mut mission, first) = Mission::start(terms);
         let next = acts.into_iter().fold(first, |_, act| mission.recall(act));
@@ -211,7 +228,12 @@ impl<'a, P: Participant> Driver<'a, P> {
                     mission.edited(self.participant.edit(&request).await?)
                 }
                 Next::Verify => {
-                    mission.verify(&self.participant.read(self.scope).await?.document, scene)
+                    let subject = self.participant.read(self.scope).await?.document;
+                    match &self.plan.task.terms.brief {
+                        Some(brief) => mission
+                            .verified(self.run.verify(self.index, brief, &subject, scene).await?),
+                        None => mission.verify(&subject, scene),
+                    }
                 }
             };
             // The host has journalled a confirmed step, together with its update.

@@ -7,20 +7,20 @@ mod closing;
 mod context;
 mod dispatch;
 mod drive;
-
+mod ledger;
 mod pending;
 mod racing;
 mod recover;
 mod remote;
 mod review;
-
 mod run;
-
 mod schedule;
 mod serving;
 mod start;
 mod turns;
 mod undo;
+mod verifying;
+mod view;
 
 pub use check::{FEW_FILES, check};
 pub use dispatch::Event;

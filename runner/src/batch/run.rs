@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::Settings;
+use super::ledger::Ledger;
 use super::review::as_if_read;
 use crate::briefing::{Abort, Asker, Call, Scenes};
 use crate::cancel::Cancel;
 use crate::edit::Scope;
-use crate::format::FileType;
+use crate::format::{Document, FileType};
 use crate::host::{CopyKind, Host, OpenError, Opening};
 use crate::manifest::{DocumentSource, Plan};
 use crate::mission::Conclusion;
@@ -32,8 +33,8 @@ pub struct Run {
     pub key: String,
     /// The real path of each document that this run edits in place.
     pub in_place: HashMap<usize, PathBuf>,
-    /// Briefs look at other files, and must find them as they were when the run began.
-    pub holds_back_files: bool,
+    /// Only if briefs can see other missions' work. No file is then written before the end.
+    pub ledger: Option<Arc<Ledger>>,
     pub scenes: Scenes,
     pub asker: Asker,
     /// What each mission had used when the run was interrupted.
@@ -47,6 +48,10 @@ pub struct Run {
     pub beside: Vec<OnceLock<Arc<[Scope]>>>,
     /// For each mission of the plan, once it has ended.
     pub entries: Vec<OnceLock<Arc<Entry>>>,
+    /// For each mission whose brief no longer held at the end, the entry that replaces its own.
+    pub overturned: Vec<OnceLock<Arc<Entry>>>,
+    /// For each document, its selected missions in order.
+    missions_on: Vec<Vec<usize>>,
 }
 
 pub type Opened = Result<Arc<Host>, Arc<OpenError>>;
@@ -59,10 +64,10 @@ impl Run {
         in_place: Vec<(usize, InPlace)>,
         cancel: Cancel,
     ) -> Self {
-        let mut briefs =
-            plan.missions.iter().filter_map(|mission| mission.task.terms.brief.as_ref());
         let run = Self {
-            holds_back_files: briefs.any(|brief| brief.reads_other_documents()),
+            ledger: Ledger::new(&plan, &settings.selection).map(Arc::new),
+            missions_on: settings.selection.by_document(&plan),
+            overturned: plan.missions.iter().map(|_| OnceLock::new()).collect(),
             has_context: plan.missions.iter().any(|mission| !mission.task.context.is_empty()),
             scenes: Scenes::new(&plan),
             beside: plan.missions.iter().map(|_| OnceLock::new()).collect(),
@@ -90,6 +95,19 @@ impl Run {
             run.entries.get(*index).map(|place| place.set(entry.clone()));
         }
         run
+    }
+
+    /// None until the mission has ended.
+    pub fn entry(&self, mission: usize) -> Option<&Arc<Entry>> {
+        self.overturned[mission].get().or(self.entries[mission].get())
+    }
+
+    /// The selected missions on a document that have ended, in order.
+    pub fn ended_on(
+        &self,
+        document: usize,
+    ) -> impl DoubleEndedIterator<Item = (usize, &Arc<Entry>)> {
+        self.missions_on[document].iter().filter_map(|&index| Some((index, self.entry(index)?)))
     }
 
     /// For a document that is worked on at its server, each call gives a new copy.
@@ -164,8 +182,13 @@ impl Run {
             Some(base) => Ok(Arc::unwrap_or_clone(base.read(None)?.document)),
             None => Ok(self.plan.read(number)?),
         };
-        let mut host = self.hosts[number].lock().await;
-        host.get_or_insert_with(|| opening.open(read).map(Arc::new).map_err(Arc::new)).clone()
+        let note = |ended: Option<usize>, document: &Document| match (&self.ledger, ended) {
+            (Some(ledger), Some(mission)) => ledger.note_left(mission, document.tree()),
+            (Some(ledger), None) => ledger.note_first(number, document.tree()),
+            (None, _) => {}
+        };
+        let open = || opening.open_observed(read, &note).map(Arc::new).map_err(Arc::new);
+        self.hosts[number].lock().await.get_or_insert_with(open).clone()
     }
 
     /// Why no more work is to be started. `failed` is the first that did not pass.
@@ -189,6 +212,6 @@ impl Run {
 
     /// A Yjs file gains one change a run, since two that both began from it would not merge.
     pub fn may_save_early(&self, number: usize) -> bool {
-        !self.holds_back_files && self.file_type(number) != FileType::Yjs
+        self.ledger.is_none() && self.file_type(number) != FileType::Yjs
     }
 }

@@ -47,6 +47,8 @@ impl Schedule {
             Self { nodes: vec![Node::default(); missions], missions, ready: BinaryHeap::new() };
         let (edited, mut firsts) = (plan.edited(), vec![None; plan.documents.len()]);
         let mut by_document = vec![Vec::new(); plan.documents.len()];
+        // A brief may wait for any earlier mission, which therefore has to get its place first.
+        let keeps_order = plan.has_briefs_that_see_edits(&selection.missions);
         for (index, mission) in plan.missions.iter().enumerate() {
             let reads = mission.reads(plan).filter(|&read| edited[read]);
             for read in reads.chain(mission.proposes_to(plan)).chain([mission.document]) {
@@ -55,8 +57,9 @@ impl Schedule {
             }
             // Each file of a glob is finished before the next is opened, so memory follows `jobs`.
             let document = &plan.documents[mission.document];
-            let first = *firsts[document.fork_of.unwrap_or(mission.document)].get_or_insert(index);
-            schedule.nodes[index].rank = if document.from_glob { first } else { index };
+            let first = *firsts[mission.original(plan)].get_or_insert(index);
+            schedule.nodes[index].rank =
+                if document.from_glob && !keeps_order { first } else { index };
         }
         for (document, users) in by_document.iter().enumerate() {
             schedule.add_turns(plan, selection, document, users);

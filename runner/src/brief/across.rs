@@ -11,7 +11,7 @@ use super::template::{Filled, Template};
 use super::{Findings, Rule};
 use crate::files;
 use crate::input::{Data, Field, Table};
-use crate::model::Place;
+use crate::model::{Place, folded};
 use crate::names::{self, quoted};
 
 pub struct FileName(Template);
@@ -88,7 +88,7 @@ impl Rule for Unique {
         let own = scene.library.holder(scene.name, scene.file);
         for value in metadata.items(key) {
             let Some(text) = metadata.scalar(value) else { continue };
-            let holders = scene.library.holders(key, &text);
+            let holders = scene.library.holders(key, &folded(&text));
             let others = holders.len()
                 - usize::from(holders.binary_search_by(|name| (**name).cmp(own)).is_ok());
             if others > 0 {

@@ -1,6 +1,6 @@
 //! The document under verification, and the findings of one requirement on it.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -10,18 +10,25 @@ use super::bounds::Missed;
 use super::metadata::{self, Malformed, Metadata};
 use crate::format::Document;
 use crate::model::{Inline, Miss, Place, Source, Span};
-use crate::protocol::{Excerpt, Finding, Spot};
+use crate::protocol::{Excerpt, Finding, Spot, UncheckedLinks};
 
 pub struct Subject<'a> {
     pub document: &'a Document,
     pub scene: Scene<'a>,
     sidecar: Option<&'a str>,
     metadata: OnceCell<Arc<Result<Metadata, Malformed>>>,
+    pub unchecked_links: Cell<UncheckedLinks>,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(document: &'a Document, scene: Scene<'a>, sidecar: Option<&'a str>) -> Self {
-        Self { document, scene, sidecar, metadata: OnceCell::new() }
+        Self {
+            document,
+            scene,
+            sidecar,
+            metadata: OnceCell::new(),
+            unchecked_links: Cell::default(),
+        }
     }
 
     pub fn metadata(&self) -> Result<&Metadata, &Malformed> {

@@ -6,13 +6,16 @@ mod bounds;
 mod condition;
 mod content;
 mod derive;
+mod disk;
 mod findings;
 mod heading_order;
+mod holders;
 mod integrity;
 mod library;
 mod links;
 mod merged;
 mod metadata;
+mod overlay;
 mod read;
 mod requirement;
 mod sections;
@@ -24,7 +27,8 @@ use std::path::{Path, PathBuf};
 
 pub use baseline::{Baseline, Known};
 pub use derive::derive;
-pub use library::Library;
+pub use library::{Library, Member, MemberSource};
+pub use overlay::{Overlay, StandIn};
 pub use read::Kind;
 
 use crate::format::Document;
@@ -68,7 +72,7 @@ trait Rule: Send + Sync {
     fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>);
 
     fn reads_other_documents(&self) -> bool {
-        false
+        self.compared_key().is_some()
     }
 
     /// The metadata key whose values it compares among all documents.
@@ -109,6 +113,11 @@ impl Brief {
         self.rules().any(Rule::reads_other_documents)
     }
 
+    /// The metadata keys that have to be `unique`.
+    pub fn compared_keys(&self) -> impl Iterator<Item = &str> {
+        self.rules().filter_map(Rule::compared_key)
+    }
+
     /// The optional keys that no schema in the brief names.
     pub fn undeclared_keys(&self) -> impl Iterator<Item = &str> {
         self.optional_keys().filter(|key| !self.rules().any(|rule| rule.declares(key)))
@@ -133,6 +142,26 @@ impl Brief {
             .may_break_its_schema()
             .then(|| Requirement::of_schema(integrity::MeetsOwnSchema, severity));
         self.verify_with(document, scene, own)
+    }
+
+    /// For a document that has passed before. `unchanged` keeps its `earlier` verdict, since it spoke
+    /// only of the mission that has ended.
+    pub fn verify_again(
+        &self,
+        document: &Document,
+        scene: Scene<'_>,
+        earlier: &Verification,
+    ) -> Verification {
+        let mut verification =
+            self.verify(document, Scene { before: Some(document.tree()), ..scene });
+        let verdicts = verification.requirements.iter_mut().zip(&earlier.requirements);
+        for (requirement, (verdict, earlier)) in self.requirements.iter().zip(verdicts) {
+            if matches!(requirement.check, requirement::Check::Unchanged) {
+                verdict.clone_from(earlier);
+            }
+        }
+        verification.status = status_of(&verification.requirements);
+        verification
     }
 
     /// For the result of a race, in which edits that were each valid may have broken the schema.
@@ -164,16 +193,17 @@ impl Brief {
         let is_there =
             |key: &&str| subject.metadata().is_ok_and(|metadata| metadata.get(key).is_some());
         Verification {
-            status: requirements
-                .iter()
-                .map(Verdict::weight)
-                .max()
-                .unwrap_or(VerificationStatus::Skipped),
+            status: status_of(&requirements),
             revision: Digest::of_tree(document.tree()),
             schema: document.schema().digest(),
             requirements,
             known,
+            unchecked_links: subject.unchecked_links.get(),
             optional_keys: self.optional_keys().filter(is_there).map(str::to_owned).collect(),
         }
     }
+}
+
+fn status_of(verdicts: &[Verdict]) -> VerificationStatus {
+    verdicts.iter().map(Verdict::weight).max().unwrap_or(VerificationStatus::Skipped)
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::brief::{Brief, Known, Library, Scene};
-use crate::manifest::{MissionPlan, Plan};
+use crate::brief::{Brief, Known, Library, Member, MemberSource, Scene};
+use crate::manifest::{DocumentSource, MissionPlan, Plan};
 
 pub struct Scenes {
     /// By [`identity`] of the brief.
@@ -34,27 +34,57 @@ pub fn by_brief(plan: &Plan) -> impl Iterator<Item = (&Arc<Brief>, Vec<usize>)> 
     briefs.into_values()
 }
 
+/// What a brief sees of the files around a set of the plan's documents.
+pub fn library_of(plan: &Plan, brief: &Brief, documents: &[usize]) -> Library {
+    let member = |&number: &usize| {
+        let document = &plan.documents[plan.documents[number].fork_of.unwrap_or(number)];
+        let source = match &document.source {
+            DocumentSource::File(path) => MemberSource::File(path),
+            DocumentSource::Text(text) if document.output.is_some() => MemberSource::Text(text),
+            DocumentSource::Text(_) | DocumentSource::Remote(_) => return None,
+        };
+        Some(Member { name: &document.name, source })
+    };
+    let members: Vec<Member<'_>> = documents.iter().filter_map(member).collect();
+    Library::new(brief, &members, plan.fence.clone())
+}
+
+/// The findings that the plan's baseline excuses in a mission.
+pub fn known_findings<'a>(plan: &'a Plan, mission: &MissionPlan) -> Known<'a> {
+    match &plan.baseline {
+        None => Known::These(&[]),
+        Some(baseline) if baseline.update => Known::All,
+        Some(baseline) => Known::These(baseline.known.of(&baseline.key(plan, mission))),
+    }
+}
+
+/// Where a document stands in `library`, with no finding excused.
+pub fn scene_of<'a>(plan: &'a Plan, document: usize, library: &'a Library) -> Scene<'a> {
+    // A fork stands where its original does, which for an inline text is at its output.
+    let document = &plan.documents[plan.documents[document].fork_of.unwrap_or(document)];
+    let file = document.home();
+    Scene {
+        name: &document.name,
+        file,
+        folder: file.and_then(Path::parent).unwrap_or(&plan.folder),
+        library: document.file().map_or(library, |file| library.of(file)),
+        known: Known::These(&[]),
+        before: None,
+    }
+}
+
 impl Scenes {
     /// A brief sees all of the documents that the plan holds against it, whichever are selected.
     pub fn new(plan: &Plan) -> Self {
         let library = |(brief, documents): (&Arc<Brief>, Vec<usize>)| {
-            let documents = documents.iter().map(|&document| &plan.documents[document]);
-            let files: Vec<(&str, &Path)> = documents
-                .filter_map(|document| Some((&*document.name, document.file()?)))
-                .collect();
-            (identity(brief), Library::new(brief, &files, plan.fence.clone()))
+            (identity(brief), library_of(plan, brief, &documents))
         };
         Self { libraries: by_brief(plan).map(library).collect(), empty: Library::default() }
     }
 
     pub fn of<'a>(&'a self, plan: &'a Plan, mission: &MissionPlan) -> Scene<'a> {
-        let known = match &plan.baseline {
-            None => Known::These(&[]),
-            Some(baseline) if baseline.update => Known::All,
-            Some(baseline) => Known::These(baseline.known.of(&baseline.key(plan, mission))),
-        };
         Scene {
-            known,
+            known: known_findings(plan, mission),
             ..self.without_baseline(plan, mission.document, mission.task.terms.brief.as_ref())
         }
     }
@@ -65,18 +95,7 @@ impl Scenes {
         document: usize,
         brief: Option<&Arc<Brief>>,
     ) -> Scene<'a> {
-        let document = &plan.documents[document];
-        let file = document.file().or(document.output.as_deref());
-        let library =
-            brief.and_then(|brief| self.libraries.get(&identity(brief))).unwrap_or(&self.empty);
-        let folder = file.and_then(Path::parent).unwrap_or(&plan.folder);
-        Scene {
-            name: &document.name,
-            file,
-            folder,
-            library: document.file().map_or(library, |file| library.of(file)),
-            known: Known::These(&[]),
-            before: None,
-        }
+        let library = brief.and_then(|brief| self.libraries.get(&identity(brief)));
+        scene_of(plan, document, library.unwrap_or(&self.empty))
     }
 }

@@ -31,6 +31,7 @@ pub fn merge(args: &MergeArgs) -> Result<Exit, Failure> {
         }
         taken.push(real.of(path));
     }
+    reports.iter().try_for_each(ReportFile::check_replaceable).map_err(Problems::from)?;
     if let Some(path) = &golden {
         let order = report.entries().map(|entry| entry.id.clone()).collect();
         GoldenFile { path, is_whole, order }.settle(&mut report, args.bless);

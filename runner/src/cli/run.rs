@@ -3,10 +3,10 @@ use std::io::Write;
 use std::path::Path;
 
 use docmuster::batch::{self, Keeping, Options, Settings};
-use docmuster::manifest::{self, LastResults, Overrides, Plan, Selection};
+use docmuster::manifest::{self, LastResults, Overrides, Plan, ReportFile, Selection};
 use docmuster::names::counted;
 use docmuster::protocol::ReportFormat;
-use docmuster::report::Inert;
+use docmuster::report::{Inert, Report};
 
 use super::args::{DEFAULT_MANIFEST, RunArgs, StateArgs};
 use super::exit::{Exit, Failure};
@@ -41,7 +41,20 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
         has_own_reports_only: args.shard.is_some(),
         ..args.reporting.overrides(args.update_baseline)
     };
-    let plan = manifest::load(&args.manifest, &overrides)?;
+    let prepared = prepare(args, &overrides).inspect_err(|failure| {
+        report_refusal(failure, || manifest::reports_of(&args.manifest, &overrides));
+    });
+    let (plan, settings) = prepared?;
+    let keeping = match () {
+        () if args.dry_run => Keeping::DryRun,
+        () if args.ephemeral => Keeping::Ephemeral,
+        () => Keeping::Journal(state_dir),
+    };
+    carry_out(plan, settings, keeping, &args.state, args.reporting.format)
+}
+
+fn prepare(args: &RunArgs, overrides: &Overrides) -> Result<(Plan, Settings), Failure> {
+    let plan = manifest::load(&args.manifest, overrides)?;
     for (flag, key, is_lacking) in [
         ("--bless", "golden", args.bless && plan.golden.is_none()),
         ("--update-baseline", "baseline", args.update_baseline && plan.baseline.is_none()),
@@ -66,12 +79,7 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
         skips_golden: args.no_golden,
         bless_command: args.shard.is_none().then(|| bless_command(args)),
     };
-    let keeping = match () {
-        () if args.dry_run => Keeping::DryRun,
-        () if args.ephemeral => Keeping::Ephemeral,
-        () => Keeping::Journal(state_dir),
-    };
-    carry_out(plan, settings, keeping, &args.state, args.reporting.format)
+    Ok((plan, settings))
 }
 
 pub fn carry_out(
@@ -88,8 +96,25 @@ pub fn carry_out(
             progress.observe(event)
         })
         .await
-    })?;
-    state.deliver(report.map_err(|error| state.failure(error))?, format)
+    });
+    let report = report
+        .and_then(|report| report.map_err(|error| state.failure(error)))
+        .inspect_err(|failure| report_refusal(failure, || plan.reports.clone()))?;
+    state.deliver(report, format)
+}
+
+/// Writes the reports of a run that could not start, so that an earlier run's do not pass for its own.
+/// After bad input nothing is written, since the names of the reports may be the mistake.
+fn report_refusal(failure: &Failure, reports: impl FnOnce() -> Vec<ReportFile>) {
+    if let Failure::NotDone(problem) = failure {
+        let problems = vec![format!("the run did not start: {problem}")];
+        let folder = std::env::current_dir().unwrap_or_default();
+        let mut report = Report { problems, folder, ..Report::default() };
+        report.write_files(&reports());
+        for unwritten in &report.problems[1..] {
+            session::note(unwritten);
+        }
+    }
 }
 
 /// A file that is written looks like the result, but compared bots only ever edit their own copies.

@@ -7,6 +7,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::ignore_files::IgnoreRules;
 use super::paths::below;
+use super::unread::other_document_extension;
 use super::{IndexError, resolve};
 
 /// Folders that hold a program's own files, never documents.
@@ -26,6 +27,13 @@ pub enum FindError {
 pub enum Ignored {
     Skip,
     Keep,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub matches: Vec<PathBuf>,
+    /// The documents that would have matched, had they been Markdown.
+    pub unread: Vec<PathBuf>,
 }
 
 /// A pattern in gitignore's syntax, which may also begin with `..` or be absolute. A file's
@@ -130,12 +138,17 @@ impl Glob {
 
     /// The matches in sorted order. Links to files count; links to folders are not followed.
     pub fn find(&self, ignored: Ignored) -> Result<Vec<PathBuf>, FindError> {
+        Ok(self.search(ignored)?.matches)
+    }
+
+    /// The same as [`Self::find`], and what it passes over.
+    pub fn search(&self, ignored: Ignored) -> Result<Found, FindError> {
+        let mut found = Found::default();
         if !self.base.is_dir() {
-            return Ok(Vec::new());
+            return Ok(found);
         }
         let skips = ignored == Ignored::Skip;
         let above = if skips { IgnoreRules::above(&self.base) } else { IgnoreRules::default() };
-        let mut found = Vec::new();
         let mut folders = vec![(self.base.clone(), 1, above)];
         while let Some((folder, depth, mut rules)) = folders.pop() {
             let entries = entries_of(&folder).map_err(|error| ignore::Error::WithPath {
@@ -157,15 +170,20 @@ impl Glob {
                     {
                         folders.push((path, depth + 1, rules));
                     }
-                } else if self.matches(&path)
+                } else if self.matches(&path) {
+                    if !(rules.ignores(&path)? || kind.is_symlink() && path.is_dir()) {
+                        found.matches.push(path);
+                    }
+                } else if other_document_extension(&path).is_some()
+                    && self.covers(&path, false)
+                    && !self.excludes(&path, false)
                     && !rules.ignores(&path)?
-                    && !(kind.is_symlink() && path.is_dir())
                 {
-                    found.push(path);
+                    found.unread.push(path);
                 }
             }
         }
-        found.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+        found.matches.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         Ok(found)
     }
 }

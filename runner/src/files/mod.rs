@@ -9,6 +9,7 @@ mod lock;
 mod paths;
 mod stored_path;
 mod text;
+mod unread;
 
 pub use draft::{
     Draft, create_folders, create_private_folders, process_token, replace, sweep_drafts,
@@ -16,9 +17,10 @@ pub use draft::{
 };
 pub use fence::Fence;
 pub use git_index::IndexError;
-pub use glob::{FindError, Glob, Ignored, is_markdown};
+pub use glob::{FindError, Found, Glob, Ignored, is_markdown};
 pub use ignore_files::is_ignored;
 pub use lock::{HeldFiles, Lock, LockError};
 pub use paths::{RealPaths, joined, names_in, relative, resolve, shown, work_tree};
 pub use stored_path::StoredPath;
 pub use text::{FileError, into_text, read_bytes, read_text, without_bom};
+pub use unread::other_document_extension;

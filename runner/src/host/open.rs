@@ -25,6 +25,9 @@ pub struct Opening<'a> {
     pub mission: &'a (dyn Fn(usize) -> (Option<&'a Scope>, bool) + Sync),
 }
 
+/// Takes a document, and the mission that has just ended on it, if any.
+type Observer<'a> = &'a dyn Fn(Option<usize>, &Document);
+
 /// How a copy gets its first content back when its run is resumed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum CopyKind {
@@ -56,6 +59,16 @@ impl Opening<'_> {
         &self,
         read: impl FnOnce() -> Result<Document, OpenError>,
     ) -> Result<Host, OpenError> {
+        self.open_observed(read, &|_, _| {})
+    }
+
+    /// Also shows `observe` the document as the run found it, and as each mission that edited it
+    /// before an interruption left it.
+    pub fn open_observed(
+        &self,
+        read: impl FnOnce() -> Result<Document, OpenError>,
+        observe: Observer<'_>,
+    ) -> Result<Host, OpenError> {
         let (mut log, history) =
             (self.journal.earlier(self.number)?, self.journal.history(self.number)?);
         let opened = log.iter_mut().find_map(|logged| match logged.event {
@@ -78,6 +91,7 @@ impl Opening<'_> {
             _ => State::new(read()?, history.as_ref().map_or(0, |history| history.sequence)),
         };
         state.is_journalled = was_opened;
+        observe(None, state.revisions.document());
         let mut writes = Vec::new();
         match self.in_place.zip(history) {
             Some((path, history)) => writes = state.take_up(path, history, was_opened)?,
@@ -88,7 +102,7 @@ impl Opening<'_> {
             None if self.copy == CopyKind::Pinned => writes.extend(state.opened(None)),
             None => {}
         }
-        writes.extend(self.replay(&mut state, log)?);
+        writes.extend(self.replay(&mut state, log, observe)?);
         if let Some(file) = state.file.as_mut().filter(|_| was_opened && self.journal.is_copy()) {
             file.doubt_any_change();
         }
@@ -103,7 +117,12 @@ impl Opening<'_> {
 
     /// The Y.Doc comes from its stored updates. The document makes each change again, which also
     /// gives back its bytes, its lines and what can be undone.
-    fn replay(&self, state: &mut State, log: Vec<Logged>) -> Result<Vec<Write>, HostError> {
+    fn replay(
+        &self,
+        state: &mut State,
+        log: Vec<Logged>,
+        observe: Observer<'_>,
+    ) -> Result<Vec<Write>, HostError> {
         let (has_log, mut saving) = (!log.is_empty(), None);
         for Logged { event, content, yjs } in log {
             yjs.map(|yjs| Ok::<_, HostError>(state.replica()?.receive(&yjs)?)).transpose()?;
@@ -140,6 +159,7 @@ impl Opening<'_> {
                         state.revisions.keep(mission);
                         file.iter_mut().for_each(|file| file.unsaved.push(mission));
                     }
+                    observe(Some(mission), state.revisions.document());
                 }
                 (Event::Changed, Some(file)) => {
                     let base = self.parse(std::mem::replace(&mut file.on_disk, content.clone()))?;

@@ -7,7 +7,7 @@ use super::documents::{add_once, missing};
 use super::ownership::{Claim, Ownership};
 use super::{BaselinePlan, DocumentPlan, DocumentSource, MissionPlan, Overrides, Plan, Task};
 use crate::brief::Brief;
-use crate::files::{self, Fence, FileError, Glob, Ignored};
+use crate::files::{self, Fence, FileError, Found, Glob, Ignored};
 use crate::format::{FileType, Reading, load_schema};
 use crate::input::{Problem, Problems};
 use crate::mission::Terms;
@@ -46,7 +46,10 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
     let mut found = Vec::new();
     for path in &check.paths {
         match expand(&plan, path, &check.exclude, &reports) {
-            Ok(paths) => found.extend(paths.into_iter().map(|path| (plan.name_of(&path), path))),
+            Ok(Found { matches, unread }) => {
+                found.extend(matches.into_iter().map(|path| (plan.name_of(&path), path)));
+                plan.unread.extend(unread);
+            }
             Err(problem) => problems.push(problem),
         }
     }
@@ -151,13 +154,14 @@ fn expand(
     given: &Path,
     exclude: &[String],
     reports: &[PathBuf],
-) -> Result<Vec<PathBuf>, Problem> {
+) -> Result<Found, Problem> {
     let here = &*plan.folder;
     let (path, typed) = (files::resolve(here, given), given.to_string_lossy());
     let cannot_search = |error| Problem::new(format!("cannot search `{typed}`: {error}"));
+    let only = |matches| Found { matches, unread: Vec::new() };
     let is_file = path.symlink_metadata().is_ok() && !path.is_dir();
     let (glob, nothing) = match () {
-        () if is_file && exclude.is_empty() => return Ok(vec![path]),
+        () if is_file && exclude.is_empty() => return Ok(only(vec![path])),
         () if is_file => (Glob::folder(path.parent().unwrap_or(here)), ""),
         () if path.is_dir() => (Glob::folder(&path), "has no .md or .markdown file below it"),
         () if Glob::is_pattern(&typed) => (Glob::new(here, &typed), "matches no document"),
@@ -170,7 +174,7 @@ fn expand(
             .map_err(|error| Problem::new(format!("invalid `--exclude`: {error}")))?;
     }
     if is_file {
-        return Ok(Some(path).filter(|path| !glob.excludes(path, false)).into_iter().collect());
+        return Ok(only(if glob.excludes(&path, false) { Vec::new() } else { vec![path] }));
     }
     admit(&plan.fence, glob.base())?;
     // One that exists is among the documents, where it is refused too.
@@ -183,10 +187,10 @@ fn expand(
         ));
         return Err(problem.help("write it somewhere else, or leave it out with `--exclude`"));
     }
-    let found = glob.find(Ignored::Skip).map_err(cannot_search)?;
-    if found.is_empty() && whole.find(Ignored::Skip).map_err(cannot_search)?.is_empty() {
+    let found = glob.search(Ignored::Skip).map_err(cannot_search)?;
+    if found.matches.is_empty() && whole.find(Ignored::Skip).map_err(cannot_search)?.is_empty() {
         return Err(Problem::new(format!("`{typed}` {nothing}"))
-            .help("files that .gitignore lists are left out"));
+            .help("files that .gitignore lists are left out, unless git tracks them"));
     }
     Ok(found)
 }
@@ -210,8 +214,8 @@ fn idle_excludes<'a>(here: &Path, check: &'a Check, reports: &[PathBuf]) -> Vec<
             let Ok(glob) = glob else { continue };
             let paths = match () {
                 () if path.is_file() => vec![path],
-                () => match glob.find(ignored) {
-                    Ok(found) => found,
+                () => match glob.search(ignored) {
+                    Ok(found) => [found.matches, found.unread].concat(),
                     // A folder that cannot be searched may be just what is excluded.
                     Err(_) => return Vec::new(),
                 },

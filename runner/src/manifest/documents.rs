@@ -198,7 +198,12 @@ fn matches<'a>(
         if exclude.is_list() { exclude.list(leave_out).map(drop) } else { leave_out(exclude) }?;
     }
     let stored = |found: PathBuf| StoredPath::new(&found, glob.base());
-    let find = || glob.find(Ignored::Keep).map(|found| found.into_iter().map(stored).collect());
+    let find = || {
+        glob.search(Ignored::Keep).map(|found| {
+            loading.unread.extend(found.unread);
+            found.matches.into_iter().map(stored).collect()
+        })
+    };
     let found: Vec<StoredPath> =
         match field.inputs().recall::<Vec<_>, _>(&format!("matches {id}"), find) {
             Ok(found) if found.is_empty() => {

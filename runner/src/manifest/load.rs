@@ -1,6 +1,6 @@
 //! The top of a manifest.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::model_keys::secrets_of;
@@ -9,7 +9,7 @@ use super::remote::Remotes;
 use super::{
     BaselinePlan, Budget, Overrides, Plan, ReportFile, bots, briefs, documents, missions, scenarios,
 };
-use crate::input::{Field, Inputs, Problem, Problems, Reader, Syntax, Table};
+use crate::input::{Field, Inputs, Problem, Problems, Reader, Syntax, Table, Value};
 use crate::{files, names};
 
 const MANIFEST: &str = "manifest";
@@ -20,6 +20,7 @@ pub struct Loading<'a> {
     pub folder: &'a Path,
     pub paths: Ownership<'a>,
     pub remotes: Remotes<'a>,
+    pub unread: BTreeSet<PathBuf>,
     pub overrides: &'a Overrides,
 }
 
@@ -41,12 +42,29 @@ pub fn load(manifest: &Path, overrides: &Overrides) -> Result<Plan, Problems> {
 
 /// Reads `text` as if it were the file `manifest`, whose folder exists.
 pub fn load_text(manifest: &Path, text: String, overrides: &Overrides) -> Result<Plan, Problems> {
-    let folder =
-        manifest.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let folder = folder.canonicalize().map_err(|error| unreadable(manifest, &error))?;
+    let folder = folder_of(manifest).map_err(|error| unreadable(manifest, &error))?;
     let inputs = Inputs::remembering(&folder, None);
     inputs.recall(MANIFEST, || Ok::<_, Problem>(text))?;
     load_from(&folder.join(manifest.file_name().unwrap_or_default()), inputs, overrides)
+}
+
+/// The reports that a run of the manifest would write, found without loading the rest of it.
+pub fn reports_of(manifest: &Path, overrides: &Overrides) -> Vec<ReportFile> {
+    let declared = || {
+        let root =
+            Syntax::Toml.parse(files::without_bom(&files::read_text(manifest).ok()?)).ok()?;
+        let folder = folder_of(manifest).ok()?;
+        let names = root.get("reports")?.items().iter().filter_map(Value::text);
+        Some(names.map(|name| files::resolve(&folder, name.as_ref())).collect::<Vec<_>>())
+    };
+    let declared = declared().filter(|_| !overrides.has_own_reports_only).unwrap_or_default();
+    let paths = declared.into_iter().chain(overrides.reports.iter().flat_map(std::path::absolute));
+    paths.flat_map(ReportFile::new).filter(|report| report.check_replaceable().is_ok()).collect()
+}
+
+fn folder_of(manifest: &Path) -> std::io::Result<PathBuf> {
+    let folder = manifest.parent().filter(|folder| !folder.as_os_str().is_empty());
+    folder.unwrap_or(Path::new(".")).canonicalize()
 }
 
 fn unreadable(manifest: &Path, cause: &dyn std::fmt::Display) -> Problem {
@@ -62,8 +80,13 @@ pub(super) fn load_from(
     let text: String = inputs.recall(MANIFEST, || Err(unreadable(origin, &"it was not kept")))?;
     let reader = Reader::new(&files::shown(origin), &text, Syntax::Toml)?.with_inputs(&inputs);
     let folder = origin.parent().unwrap_or(origin);
-    let mut loading =
-        Loading { folder, paths: Ownership::default(), remotes: Remotes::default(), overrides };
+    let mut loading = Loading {
+        folder,
+        paths: Ownership::default(),
+        remotes: Remotes::default(),
+        unread: BTreeSet::new(),
+        overrides,
+    };
     loading.paths.reads(origin, "the manifest");
     let defaults = Plan { inputs, ..Plan::new(origin.to_owned(), folder.to_owned()) };
     let mut plan = reader.root("manifest").table(|table| read(table, defaults, &mut loading));
@@ -133,6 +156,7 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
         list.reject::<()>("the manifest has no missions", "add one under `[[missions]]`");
     }
     Some(Plan {
+        unread: std::mem::take(&mut loading.unread),
         jobs,
         rules,
         vars,

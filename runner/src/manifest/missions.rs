@@ -35,6 +35,8 @@ struct Runs {
     first_document: usize,
     /// How many there are on each document.
     each: usize,
+    /// Each works on a copy of its own.
+    is_forked: bool,
 }
 
 /// `raced` are the ids that scenarios list.
@@ -71,6 +73,9 @@ pub fn read(list: Option<Field<'_>>, known: &Known<'_>, raced: &HashSet<&str>) -
             let is_reviewed = tasks.iter().any(|task| task.review);
             if let Some(field) = table.get("review").filter(|_| is_reviewed) {
                 check_review(field, &known.plans[matches.documents[0].0], &tasks, is_raced);
+            }
+            if let Some(field) = table.get("needs") {
+                missions.check_needs(field, matches, &needs, &tasks);
             }
             let is_forked = is_reviewed || table.get("bots").is_some();
             match is_raced {
@@ -159,6 +164,42 @@ impl Missions {
         }
     }
 
+    /// A mission that works on a fork leaves its document as it was. One that needs it on the same
+    /// document would be verified without the very edits that it waited for.
+    fn check_needs(
+        &self,
+        field: Field<'_>,
+        matches: &Matches,
+        needs: &[&str],
+        tasks: &[Arc<Task>],
+    ) {
+        let has_brief = tasks.iter().any(|task| task.terms.brief.is_some());
+        // An interrupted run has to be finished as it began.
+        if !has_brief || field.inputs().is_replay() {
+            return;
+        }
+        for (id, runs) in needs.iter().filter_map(|id| Some((id, self.earlier.get(id)?))) {
+            let edits = |run: &&MissionPlan| run.task.review || run.task.may_edit();
+            let is_shared = runs.is_forked && runs.first_document == matches.documents[0].0;
+            let (cause, help) = match self.planned[runs.range.clone()].iter().find(edits) {
+                Some(run) if is_shared && run.task.review => {
+                    ("are only proposals", "give that mission the brief, or leave out `needs`")
+                }
+                Some(_) if is_shared => (
+                    "stay in the copies of its `bots`",
+                    "give that mission the brief to verify each bot's work, or one `bot` to keep its edits",
+                ),
+                _ => continue,
+            };
+            field.reject::<()>(
+                format!(
+                    "this mission would be verified without the edits of `{id}`, which {cause}"
+                ),
+                help,
+            );
+        }
+    }
+
     /// With `forked`, the declared documents, each run gets a copy of its own.
     fn expand(
         &mut self,
@@ -201,6 +242,11 @@ impl Missions {
                 self.planned.push(MissionPlan { id, document, needs, task: task.clone() });
             }
         }
-        Runs { range: start..self.planned.len(), first_document, each: tasks.len() }
+        Runs {
+            range: start..self.planned.len(),
+            first_document,
+            each: tasks.len(),
+            is_forked: forked.is_some(),
+        }
     }
 }

@@ -14,6 +14,7 @@ mod overrides;
 mod ownership;
 mod plan;
 mod remote;
+mod report_file;
 mod scenarios;
 mod select;
 mod shard;
@@ -21,12 +22,13 @@ mod tasks;
 
 pub use blueprint::Blueprint;
 pub use check::{Check, plan_check};
-pub use load::{load, load_text};
+pub use load::{load, load_text, reports_of};
 pub use overrides::{Functions, Overrides, TapeFile};
 pub use plan::{
     BaselinePlan, Bot, Budget, ContextSource, DocumentPlan, DocumentSource, MissionPlan, Plan,
-    Planner, ReportFile, Tape, Task,
+    Planner, Tape, Task,
 };
+pub use report_file::ReportFile;
 pub use scenarios::{Order, Person, ScenarioPlan};
 pub use select::{LastResults, Selection};
 pub use shard::{Shard, ShardNumber};

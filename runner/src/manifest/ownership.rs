@@ -1,10 +1,12 @@
-//! Makes sure that a path which is written has one owner and is nobody else's input.
+//! Makes sure that a path which is written has one owner, is nobody else's input, and fits what is
+//! written there.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::Plan;
 use crate::files::{self, Glob, RealPaths};
+use crate::format::FileType;
 use crate::input::{Field, Problem};
 
 const IN_PLACE: &str = "a document in place";
@@ -38,6 +40,32 @@ impl<'a> Claim<'a> {
     pub fn in_place(path: &Path, field: Field<'a>, document: usize) -> Self {
         Self { role: IN_PLACE, ..Self::output(path, field, document) }
     }
+
+    fn clashing(&self, clash: &str) -> Problem {
+        let name = files::shown(&self.path);
+        Problem::new(format!("`{name}` is written as {}, but {clash}", self.role)).help(match self
+            .role
+        {
+            IN_PLACE => "declare the file once, and name that entry in each of its missions",
+            _ => "write it somewhere else",
+        })
+    }
+
+    /// Why what is to be written does not belong at this path, although nothing else claims it.
+    fn misfit(&self, plan: &Plan) -> Option<Problem> {
+        let Some(document) = self.document else {
+            let report = plan.reports.iter().find(|report| report.path == self.path)?;
+            return report.check_replaceable().err();
+        };
+        // A glob's outputs are named after its files, and a name with no extension says no type.
+        let is_named = plan.documents.get(document).is_some_and(|it| !it.from_glob && !it.in_place);
+        let extension = self.path.extension().filter(|_| is_named)?.to_string_lossy();
+        FileType::of(&self.path).is_none().then(|| {
+            Problem::new(format!("an `output` cannot be written as .{extension}")).help(
+                "end its name in .md, .markdown, .txt, .json or .yjs, and convert that file afterwards",
+            )
+        })
+    }
 }
 
 impl<'a> Ownership<'a> {
@@ -66,18 +94,7 @@ impl<'a> Ownership<'a> {
                 documents.filter(|(_, document)| document.fork_of.is_none()).filter_map(
                     |(index, document)| Some((document.file()?, (Some(index), "a document"))),
                 );
-            let sidecars: Vec<PathBuf> = plan
-                .missions
-                .iter()
-                .filter_map(|mission| {
-                    mission
-                        .task
-                        .terms
-                        .brief
-                        .as_ref()?
-                        .sidecar_of(plan.documents[mission.document].file()?)
-                })
-                .collect();
+            let sidecars: Vec<PathBuf> = plan.sidecars().collect();
             for (path, reader) in others
                 .chain(documents)
                 .chain(sidecars.iter().map(|path| (&**path, (None, "a sidecar"))))
@@ -95,22 +112,14 @@ impl<'a> Ownership<'a> {
             let glob =
                 self.globs.iter().find(|(glob, _)| readers.is_empty() && glob.matches(&claim.path));
             let clash = match (owners.insert(path, claim.role), other_reader, glob) {
-                (Some(role), ..) | (_, Some(&(_, role)), _) => format!("is also {role}"),
+                (Some(role), ..) | (_, Some(&(_, role)), _) => Some(format!("is also {role}")),
                 (.., Some((_, pattern))) => {
-                    format!("would be an input next time, since `{pattern}` matches it")
+                    Some(format!("would be an input next time, since `{pattern}` matches it"))
                 }
-                _ if path.is_dir() => "is a folder".to_owned(),
-                _ => continue,
+                _ => path.is_dir().then(|| "is a folder".to_owned()),
             };
-            let problem = Problem::new(format!(
-                "`{}` is written as {}, but {clash}",
-                files::shown(&claim.path),
-                claim.role
-            ))
-            .help(match claim.role {
-                IN_PLACE => "declare the file once, and name that entry in each of its missions",
-                _ => "write it somewhere else",
-            });
+            let problem = clash.map(|clash| claim.clashing(&clash)).or_else(|| claim.misfit(plan));
+            let Some(problem) = problem else { continue };
             match claim.field {
                 // The outputs of one glob all clash for the same reason.
                 Some(field)

@@ -1,9 +1,9 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::ScenarioPlan;
+use super::{ReportFile, ScenarioPlan};
 use crate::brief::{Baseline, Brief};
 use crate::edit::Scope;
 use crate::files::{self, Fence};
@@ -12,7 +12,7 @@ use crate::input::{Inputs, Problem};
 use crate::mission::Terms;
 use crate::model::Schema;
 use crate::planner::{Asked, Recording, Script, Secrets, Template};
-use crate::protocol::{Compare, Profile, Reason, ReportFormat};
+use crate::protocol::{Compare, Profile, Reason};
 use crate::remote::{Protocol, RemoteDocument};
 
 /// Everything that a run will do. All paths are absolute.
@@ -24,6 +24,8 @@ pub struct Plan {
     pub fence: Fence,
     /// Its files were named one by one, so they may be just a part of a set.
     pub is_partial_set: bool,
+    /// The files that a folder or a glob passed over because of their type.
+    pub unread: BTreeSet<PathBuf>,
     /// Most missions in flight.
     pub jobs: usize,
     pub rules: Vec<String>,
@@ -150,11 +152,6 @@ pub enum Planner {
     Asked(Asked),
 }
 
-pub struct ReportFile {
-    pub path: PathBuf,
-    pub format: ReportFormat,
-}
-
 impl Plan {
     pub(super) fn new(origin: PathBuf, folder: PathBuf) -> Self {
         Self {
@@ -162,6 +159,7 @@ impl Plan {
             fence: Fence::around(&folder),
             folder,
             is_partial_set: false,
+            unread: BTreeSet::new(),
             jobs: 8,
             rules: Vec::new(),
             vars: BTreeMap::new(),
@@ -200,6 +198,13 @@ impl Plan {
         edited
     }
 
+    /// Whether the brief of one of these missions may read what another of them edits or writes.
+    pub fn has_briefs_that_see_edits(&self, missions: &[usize]) -> bool {
+        let missions = || missions.iter().map(|&index| &self.missions[index]);
+        missions().any(|mission| mission.task.reads_other_documents())
+            && missions().any(|mission| mission.changes_what_briefs_see(self))
+    }
+
     /// Every file that a run may write.
     pub fn written(&self) -> impl Iterator<Item = &Path> {
         let own = self.reports.iter().map(|report| &report.path).chain(&self.golden);
@@ -210,6 +215,14 @@ impl Plan {
             }));
         let own = own.chain(self.scenarios.iter().flat_map(|scenario| &scenario.updates));
         own.map(PathBuf::as_path).chain(self.documents.iter().filter_map(DocumentPlan::destination))
+    }
+
+    /// The sidecar of each mission whose brief has one.
+    pub fn sidecars(&self) -> impl Iterator<Item = PathBuf> {
+        self.missions.iter().filter_map(|mission| {
+            let brief = mission.task.terms.brief.as_ref()?;
+            brief.sidecar_of(self.documents[mission.document].file()?)
+        })
     }
 
     /// A path as a report names it.
@@ -281,6 +294,16 @@ impl DocumentPlan {
         self.in_place || self.remote().is_some_and(|it| it.served.protocol == Protocol::Docmuster)
     }
 
+    /// The file from which its links start: its source, or for an inline text its output.
+    pub fn home(&self) -> Option<&Path> {
+        self.file().or(self.output.as_deref())
+    }
+
+    /// Whether the briefs of other documents can come upon it.
+    pub fn is_seen_by_others(&self) -> bool {
+        self.fork_of.is_none() && self.home().is_some()
+    }
+
     /// Where its missions' work ends up.
     pub fn destination(&self) -> Option<&Path> {
         self.output.as_deref().or(self.file().filter(|_| self.in_place))
@@ -297,7 +320,7 @@ impl MissionPlan {
         &'a self,
         plan: &'a Plan,
     ) -> impl Iterator<Item = (usize, &'a ContextSource)> {
-        let own = plan.documents[self.document].fork_of.unwrap_or(self.document);
+        let own = self.original(plan);
         let all = self
             .task
             .context
@@ -306,6 +329,17 @@ impl MissionPlan {
         all.filter(move |&(it, source)| {
             it != own || !plan.documents[own].from_glob || source.section.is_some()
         })
+    }
+
+    /// The document that it works on, or on a fork of.
+    pub fn original(&self, plan: &Plan) -> usize {
+        plan.documents[self.document].fork_of.unwrap_or(self.document)
+    }
+
+    /// Whether it may edit, or helps to write, a document that other documents' briefs can read.
+    pub fn changes_what_briefs_see(&self, plan: &Plan) -> bool {
+        let document = &plan.documents[self.document];
+        document.is_seen_by_others() && (self.task.may_edit() || document.output.is_some())
     }
 
     /// The document that gets its edits as proposals.
@@ -338,21 +372,11 @@ impl Task {
         }
     }
 
+    pub fn reads_other_documents(&self) -> bool {
+        self.terms.brief.as_ref().is_some_and(|brief| brief.reads_other_documents())
+    }
+
     pub fn may_edit(&self) -> bool {
         self.bot.as_ref().is_some_and(|bot| bot.profile.role.may_edit())
-    }
-}
-
-impl ReportFile {
-    pub fn new(path: PathBuf) -> Result<Self, Problem> {
-        let format = ReportFormat::of(&path).ok_or_else(|| {
-            let extensions = ReportFormat::EXTENSIONS.map(|(extension, _)| format!(".{extension}"));
-            Problem::new(format!(
-                "the name of the report `{}` does not tell its format",
-                files::shown(&path)
-            ))
-            .help(format!("end it in one of {}", crate::names::list(extensions)))
-        })?;
-        Ok(Self { path, format })
     }
 }

@@ -69,6 +69,15 @@ impl Selection {
         self.missions.binary_search(&mission).is_ok()
     }
 
+    /// For each document, the selected missions on it, in order.
+    pub fn by_document(&self, plan: &Plan) -> Vec<Vec<usize>> {
+        let mut missions = vec![Vec::new(); plan.documents.len()];
+        for &index in &self.missions {
+            missions[plan.missions[index].document].push(index);
+        }
+        missions
+    }
+
     /// The missions that match one of the `filters` and have one of the `tags`, where any are
     /// given, and the earlier missions that they depend on. With `last`, only those that did not pass.
     pub fn new(

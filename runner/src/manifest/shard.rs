@@ -1,11 +1,14 @@
 //! Splitting a selection among machines.
 
 use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
 use std::str::FromStr;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Plan, Selection};
+use crate::files::RealPaths;
 use crate::model::Digest;
 
 /// One of several, counting from 1.
@@ -21,6 +24,8 @@ pub struct Shard {
     pub number: ShardNumber,
     /// Of all that the shards have to agree on: the manifest, the files that it names, and the selection.
     pub plan: Digest,
+    /// Of the documents and sidecars, but for those that the run writes.
+    pub contents: Option<Digest>,
     /// Together, the shards are all of the manifest.
     pub of_whole: bool,
 }
@@ -77,6 +82,17 @@ impl Selection {
                 needed.for_each(|need| groups.join(mission.document, plan.missions[need].document));
             }
         }
+        if plan.has_briefs_that_see_edits(&self.missions) {
+            // Which files a brief reads is known only once the bots have written their links.
+            let missions = self.missions.iter().map(|&index| &plan.missions[index]);
+            let mut involved = missions
+                .filter(|it| it.task.reads_other_documents() || it.changes_what_briefs_see(plan))
+                .map(|mission| mission.document);
+            let first = involved.next().unwrap_or_default();
+            for document in involved {
+                groups.join(first, document);
+            }
+        }
         for (&index, scenario) in
             self.scenarios.iter().map(|index| (index, &plan.scenarios[*index]))
         {
@@ -106,6 +122,7 @@ impl Selection {
         let shard = Shard {
             number,
             plan: Digest::of_bytes(agreed.to_string().as_bytes()),
+            contents: Some(contents_of(plan, &may_change)),
             of_whole: self.is_whole,
         };
         Self {
@@ -116,6 +133,29 @@ impl Selection {
             settled: self.settled,
         }
     }
+}
+
+/// One digest for the files that all shards have to find the same. Those that the run writes are left
+/// out, since shards may take turns in one folder.
+fn contents_of(plan: &Plan, may_change: &[bool]) -> Digest {
+    let mut real = RealPaths::default();
+    let documents = plan.documents.iter().zip(may_change);
+    let written: HashSet<PathBuf> = documents
+        .filter(|(document, may_change)| **may_change || document.output.is_some())
+        .filter_map(|(document, _)| Some(real.of(document.destination()?)))
+        .collect();
+    let sources = plan.documents.iter().filter_map(|document| document.file().map(PathBuf::from));
+    let mut paths: Vec<PathBuf> = sources.chain(plan.sidecars()).collect();
+    let mut seen = HashSet::new();
+    paths.retain(|path| {
+        let path = real.of(path);
+        !written.contains(&path) && seen.insert(path)
+    });
+    let digest = |path: &PathBuf| {
+        plan.fence.for_named(path).read_bytes(path).ok().map(|bytes| Digest::of_bytes(&bytes))
+    };
+    let digests: Vec<Option<Digest>> = paths.par_iter().map(digest).collect();
+    Digest::of_bytes(serde_json::json!(digests).to_string().as_bytes())
 }
 
 /// The groups of one shard, if the largest that is left always goes to the shard with the least.

@@ -29,7 +29,11 @@ impl Conclusion {
 
     /// Of a mission that has no bot, and only verifies.
     pub fn of_verifying(terms: &Terms, document: &Document, scene: Scene<'_>) -> Self {
-        let verification = terms.brief.as_ref().map(|brief| brief.verify(document, scene));
+        Self::of_verification(terms.brief.as_ref().map(|brief| brief.verify(document, scene)))
+    }
+
+    /// The same, once the brief has been verified.
+    pub fn of_verification(verification: Option<Verification>) -> Self {
         let ending = verification.as_ref().map_or(Ending::Broken, ending_of);
         Self { ending, steps: Vec::new(), message: None, comments: Vec::new(), verification }
     }

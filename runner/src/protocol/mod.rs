@@ -29,7 +29,7 @@ pub use scenario::{Explored, HistoryOp, Keystroke, ReportedScenario, ScenarioEnt
 pub use task::{EditGist, TaskEvent, TaskOrder, TaskResult, TaskStep};
 pub use usage::Usage;
 pub use verification::{
-    Excerpt, Finding, KnownFinding, Severity, Spot, Verdict, VerdictStatus, Verification,
-    VerificationStatus,
+    Excerpt, Finding, KnownFinding, Severity, Spot, UncheckedLinks, Verdict, VerdictStatus,
+    Verification, VerificationStatus,
 };
 pub use whole::{Act, Whole};

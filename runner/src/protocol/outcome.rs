@@ -269,6 +269,13 @@ impl Entry {
         (self.started, self.elapsed) = (Some(started), started.elapsed().unwrap_or_default());
     }
 
+    /// Whether it passed its brief, which then no longer held at the end of the run.
+    pub fn is_overturned(&self) -> bool {
+        self.completion == Some(Completion::Verified)
+            && self.outcome == Outcome::Failed
+            && self.verification.as_ref().is_none_or(|verification| !verification.status.passes())
+    }
+
     pub fn is_failure(&self) -> bool {
         matches!(self.outcome, Outcome::Failed | Outcome::Error)
     }

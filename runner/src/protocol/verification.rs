@@ -49,6 +49,24 @@ pub struct Verification {
     /// The keys of `when`, `unless`, `unique` and `references` that the document has.
     #[serde(skip)]
     pub optional_keys: Vec<String>,
+    #[serde(skip)]
+    pub unchecked_links: UncheckedLinks,
+}
+
+/// The links that `links` found neither working nor broken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct UncheckedLinks {
+    /// URLs, which are never fetched.
+    pub external: usize,
+    /// Those that are ignored, or of which the files cannot tell whether they work.
+    pub undecided: usize,
+}
+
+impl std::ops::AddAssign for UncheckedLinks {
+    fn add_assign(&mut self, other: Self) {
+        self.external += other.external;
+        self.undecided += other.undecided;
+    }
 }
 
 /// How one requirement fared.

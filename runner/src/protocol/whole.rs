@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Entry, Excerpt, Finding, KnownFinding, Turn, Usage, Verification};
+use super::{Entry, Excerpt, Finding, KnownFinding, Turn, UncheckedLinks, Usage, Verification};
 
 /// Something that a mission did, and must not do again when it is resumed.
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,6 +46,8 @@ struct VerificationRest {
     known: Vec<KnownFinding>,
     optional_keys: Vec<String>,
     findings: Vec<FindingRest>,
+    #[serde(skip_serializing_if = "is_default")]
+    unchecked_links: UncheckedLinks,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -57,6 +59,10 @@ struct EntryRest {
     elapsed: Duration,
     usage: Usage,
     verification: VerificationRest,
+}
+
+fn is_default(links: &UncheckedLinks) -> bool {
+    *links == UncheckedLinks::default()
 }
 
 impl Verification {
@@ -71,6 +77,7 @@ impl Verification {
             known: self.known.clone(),
             optional_keys: self.optional_keys.clone(),
             findings: findings.map(rest).collect(),
+            unchecked_links: self.unchecked_links,
         }
     }
 
@@ -80,7 +87,12 @@ impl Verification {
             (finding.excerpt, finding.identity, finding.weight) =
                 (rest.excerpt, rest.identity, rest.weight);
         }
-        Self { known: rest.known, optional_keys: rest.optional_keys, ..self }
+        Self {
+            known: rest.known,
+            optional_keys: rest.optional_keys,
+            unchecked_links: rest.unchecked_links,
+            ..self
+        }
     }
 }
 

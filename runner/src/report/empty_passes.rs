@@ -9,7 +9,7 @@ use crate::names;
 use crate::protocol::{Verification, VerificationStatus};
 
 impl Report {
-    fn verifications(&self) -> impl Iterator<Item = &Verification> {
+    pub(super) fn verifications(&self) -> impl Iterator<Item = &Verification> {
         let raced = self.scenarios.iter().flat_map(|scenario| scenario.missions());
         self.entries().chain(raced).filter_map(|entry| entry.verification.as_ref())
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::ser::{Formatter, PrettyFormatter, Serializer};
 use serde_json::{Value, json};
 
-use super::{Report, Summary};
+use super::{PassedOver, Report, Summary};
 use crate::protocol::Outcome;
 
 /// The format of JSON reports, and so of golden files.
@@ -32,6 +32,12 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
                 .as_ref()
                 .filter(|baseline| !baseline.stale.is_empty())
                 .map(|baseline| json!(baseline)),
+        ),
+        // A run's would keep its report from being its golden file.
+        (
+            "passed_over",
+            (report.is_check && report.passed_over != PassedOver::default())
+                .then(|| json!(report.passed_over)),
         ),
         ("shard", report.shard.as_ref().map(|shard| json!(shard))),
         ("interrupted", report.interrupted.then_some(json!(true))),

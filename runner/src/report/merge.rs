@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::golden::Difference;
 use super::json::VERSION;
-use super::{BaselineUse, Golden, GoldenState, Report};
+use super::{BaselineUse, Golden, GoldenState, PassedOver, Report};
 use crate::files;
 use crate::input::{Problem, Problems};
 use crate::manifest::{Plan, Selection, Shard};
@@ -31,6 +31,8 @@ pub struct ShardNote {
     pub(super) only_in_golden: Vec<String>,
     baseline: Option<String>,
     baselined: usize,
+    #[serde(default)]
+    passed_over: PassedOver,
 }
 
 #[derive(Deserialize)]
@@ -64,6 +66,7 @@ impl Report {
             only_in_golden: Vec::new(),
             baseline: self.baseline.as_ref().map(|baseline| plan.name_of(&baseline.path)),
             baselined: self.baseline.as_ref().map_or(0, |baseline| baseline.known),
+            passed_over: self.passed_over.clone(),
         });
     }
 }
@@ -97,7 +100,7 @@ fn check(parts: &[(&PathBuf, Part)]) -> Result<(), Problems> {
     let Some((first_path, first)) = parts.first() else {
         return Err(Problem::new("there is no report to merge").into());
     };
-    let (mut problems, mut seen, Shard { number, plan, .. }) =
+    let (mut problems, mut seen, Shard { number, plan, contents, .. }) =
         (Vec::new(), HashMap::new(), &first.shard.shard);
     for (path, Part { shard: ShardNote { shard, .. }, .. }) in parts {
         let both = |other: &Path| format!("`{}` and `{}`", other.display(), path.display());
@@ -107,6 +110,13 @@ fn check(parts: &[(&PathBuf, Part)]) -> Result<(), Problems> {
             problems.push(problem.help(
                 "run all shards on the same files, with the same selection, `--var`s and count",
             ));
+        } else if shard.contents != *contents {
+            let problem = Problem::new(format!(
+                "{} ran on documents with different contents",
+                both(first_path)
+            ));
+            problems
+                .push(problem.help("run all shards on one commit, and change no file in between"));
         } else if let Some(other) = seen.insert(shard.number.index, path) {
             problems.push(Problem::new(format!(
                 "{} are both shard {}",
@@ -154,6 +164,7 @@ pub fn merge(paths: &[PathBuf]) -> Result<(Report, bool), Problems> {
                 .zip(part.scenarios.drain(..).map(ScenarioEntry::from)),
         );
         report.problems.append(&mut part.problems);
+        report.passed_over.add_shard(&part.shard.passed_over);
     }
     missions.sort_by_key(|&(place, _)| place);
     scenarios.sort_by_key(|&(place, _)| place);

@@ -13,6 +13,7 @@ mod junit;
 mod markdown;
 mod merge;
 mod notice;
+mod passed_over;
 mod sarif;
 mod tables;
 mod terminal;
@@ -27,6 +28,7 @@ pub use comparison::{Comparison, Contender};
 pub use golden::{Golden, GoldenFile, GoldenState};
 pub use human::{write_diff, write_entry_in_full, write_run_notes};
 pub use merge::{ShardNote, merge};
+pub use passed_over::PassedOver;
 pub use terminal::{Inert, inert_source};
 pub use wording::usage as describe_usage;
 
@@ -42,6 +44,7 @@ pub struct Report {
     pub problems: Vec<String>,
     /// Why the run fails although its missions may have passed.
     pub failures: Vec<String>,
+    pub passed_over: PassedOver,
     pub interrupted: bool,
     /// The run has not ended, and the journal has what it takes to finish it.
     pub is_resumable: bool,

@@ -19,6 +19,7 @@ pub fn ending(entry: &Entry) -> String {
     match (entry.completion, entry.reason) {
         (_, Some(reason)) if entry.outcome == Outcome::Passed => format!("{reason}, as expected"),
         (_, Some(reason)) => reason.to_string(),
+        _ if entry.is_overturned() => "verified, but that no longer holds".to_owned(),
         (Some(_), _) if entry.outcome != Outcome::Passed => {
             "completed, but `expect` wants it to stop".to_owned()
         }
@@ -31,7 +32,8 @@ pub fn ending(entry: &Entry) -> String {
 
 /// One word for why a mission did not pass.
 pub fn cause(entry: &Entry) -> &'static str {
-    entry.reason.map_or(entry.status.name(), Named::name)
+    let overturned = entry.is_overturned().then_some(Reason::VerificationFailed);
+    entry.reason.or(overturned).map_or(entry.status.name(), Named::name)
 }
 
 pub fn findings_explain(entry: &Entry) -> bool {
@@ -55,7 +57,7 @@ pub fn summary(report: &Report) -> (&'static str, String) {
     let kinds: Vec<String> =
         kinds.into_iter().filter(|it| it.0 > 0).map(|(n, noun)| counted(n, noun)).collect();
     let mut parts = vec![match summary.total {
-        0 if report.shard.is_some() => "no missions".to_owned(),
+        0 if report.shard.is_some() || !report.is_check => "no missions".to_owned(),
         0 => format!("no {noun} to check has changed"),
         _ => format!("{}: {}", kinds.join(" and "), counts.join(", ")),
     }];
@@ -76,6 +78,7 @@ pub fn summary(report: &Report) -> (&'static str, String) {
         ),
     ];
     parts.extend(notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)));
+    parts.extend(report.passed_over.phrases());
     let verdict = match report.outcome() {
         _ if report.interrupted => "Interrupted",
         Outcome::Passed => "Passed",

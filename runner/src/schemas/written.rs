@@ -104,6 +104,11 @@ pub(super) fn report() -> Value {
         ("finding!", text()),
         ("count!", whole(1)),
     ]);
+    let passed_over = open_object(vec![
+        ("requirements!", whole(0)),
+        ("files!", json!({ "type": "object", "additionalProperties": whole(1) })),
+        ("links!", open_object(vec![("external!", whole(0)), ("undecided!", whole(0))])),
+    ]);
     open_object(vec![
         ("version!", version()),
         ("outcome!", choice::<Outcome>()),
@@ -124,6 +129,7 @@ pub(super) fn report() -> Value {
             "shard",
             open_object(vec![("index!", whole(1)), ("count!", whole(1)), ("plan!", digest())]),
         ),
+        ("passed_over", passed_over),
         ("golden", open_object(vec![("status!", text())])),
         ("baseline", open_object(vec![("known!", whole(0)), ("stale!", list(stale))])),
     ])

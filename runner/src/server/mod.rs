@@ -21,6 +21,7 @@ mod pump;
 mod reading;
 mod review;
 mod room;
+mod scene;
 mod socket;
 mod sync;
 mod tasks;
@@ -39,6 +40,7 @@ pub use mcp::{Tools, serve_stdio};
 pub use offer::{Offer, files_at, without_aliases};
 
 use crate::batch::{RunError, Served, finish_serving};
+use crate::briefing::Places;
 use crate::cancel::Cancel;
 use crate::host::{CopyKind, Host, HostError, OpenError, Opening};
 use crate::manifest::Plan;
@@ -59,6 +61,8 @@ pub struct Server {
     invitations: Mutex<Invitations>,
     /// By name: the document's number, and its room once anyone has asked for it.
     rooms: BTreeMap<String, (usize, OnceLock<Arc<Room>>)>,
+    /// Found when a brief first reads other files.
+    places: OnceLock<Arc<Places>>,
     /// Held while a room is opened.
     opening: Mutex<()>,
     pump: pump::Pump,
@@ -102,6 +106,7 @@ impl Server {
             served,
             invitations,
             rooms,
+            places: OnceLock::new(),
             opening: Mutex::default(),
             pump: Default::default(),
             tasks: Default::default(),

@@ -8,12 +8,11 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use self::piece::{Source, Wanted};
+use super::CallError;
 use super::access::has_room_for;
 use super::arguments::optional;
-use super::room::Room;
 use super::tools::Call;
-use super::{CallError, Server};
-use crate::brief::{Brief, Known, Library, Scene};
+use crate::brief::Brief;
 use crate::format::{Document, FileType, unified_diff};
 use crate::manifest::Plan;
 use crate::model::Node;
@@ -91,35 +90,6 @@ pub(super) fn brief_named<'a>(plan: &'a Plan, id: &str) -> Result<&'a Arc<Brief>
         CallError::NotFound(format!("there is no brief `{id}`; {advice}"))
     };
     known().find(|(own, _)| own == id).map(|(_, brief)| brief).ok_or_else(unknown)
-}
-
-impl Server {
-    /// Lets `work` verify a served document, with other files as they are now.
-    pub(super) fn in_scene<T>(
-        &self,
-        room: &Room,
-        brief: &Brief,
-        before: Option<&Node>,
-        work: impl FnOnce(Scene<'_>) -> T,
-    ) -> T {
-        let documents = self.rooms.values().map(|(number, _)| &self.plan.documents[*number]);
-        let files: Vec<_> =
-            documents.filter_map(|document| Some((&*document.name, document.file()?))).collect();
-        let (library, own) = (
-            Library::new(brief, &files, self.plan.fence.clone()),
-            &self.plan.documents[room.number],
-        );
-        let (file, known) = (own.file(), Known::These(&[]));
-        let folder = file.and_then(std::path::Path::parent).unwrap_or(&self.plan.folder);
-        work(Scene {
-            name: &own.name,
-            file,
-            folder,
-            library: file.map_or(&library, |file| library.of(file)),
-            known,
-            before,
-        })
-    }
 }
 
 impl Call<'_> {

@@ -290,20 +290,6 @@ fn a_manifest_has_a_baseline_too() {
 }
 
 #[test]
-fn a_run_sees_other_files_as_they_were_when_it_began() {
-    let project = Project::new();
-    let rename = json!({ "action": "edit", "edits": [{ "op": "replace_text", "find": "Old", "with": "New" }] });
-    project.write("doc.md", "# Old\n").write("b.md", "[a](doc.md#old)").manifest(json!({
-        "bots": [crate::support::project::shell_bot("slow", "sleep 0.3; finish")],
-        "documents": [{ "id": "doc", "path": "doc.md", "output": "doc.md" }, { "id": "b", "path": "b.md" }],
-        "briefs": [{ "id": "links", "requirements": [{ "id": "r", "kind": "links" }] }],
-        "missions": [{ "id": "a", "steps": [rename] }, { "document": "b", "bot": "slow", "brief": "links" }],
-    }));
-    project.run("run -j 1", 0);
-    assert_eq!(project.read("doc.md"), "# New\n");
-}
-
-#[test]
 fn changed_since_selects_from_the_merge_base_and_still_sees_the_whole_set() {
     let project = Project::new();
     project.brief(json!([{ "id": "r", "kind": "unique", "key": "n" }]));

@@ -1,5 +1,6 @@
 //! Tests through the library's public interface and the binary. One program links faster than many.
 
+mod across_files;
 mod action;
 mod anchors;
 mod checking;

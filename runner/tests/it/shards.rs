@@ -120,3 +120,26 @@ fn merge_wants_each_shard_of_one_plan_once() {
         assert_says(&project.run(arguments, 2).stderr, &[said]);
     }
 }
+
+#[test]
+fn shards_have_to_agree_on_the_files_that_the_run_does_not_write() {
+    let cases = [("in/a.md", 2), ("context.md", 2), ("own/a.md", 0), ("unrelated.md", 0)];
+    for (changed, exit) in cases {
+        let project = Project::new();
+        for name in ["in/a.md", "in/b.md", "own/a.md", "own/b.md", "context.md"] {
+            project.write(name, "Plan.\n");
+        }
+        project.manifest(json!({
+            "documents": [
+                { "id": "doc", "glob": "in/*.md", "output": "out" },
+                { "id": "own", "glob": "own/*.md", "in_place": true },
+                { "id": "context", "path": "context.md" },
+            ],
+            "missions": [{}, { "id": "own", "document": "own", "steps": [append("More.")] }],
+        }));
+        project.run("run --shard 1/2 --report 1.json", 0);
+        project.write(changed, "Changed.\n").run("run --shard 2/2 --report 2.json", 0);
+        let said = project.run("merge 1.json 2.json", exit).stderr;
+        assert_eq!(said.contains("different contents"), exit == 2);
+    }
+}

@@ -36,6 +36,14 @@ pub struct Links {
 /// What is wrong with a link, and a hint that may change while that stays.
 struct Fault(String, String);
 
+enum LinkStatus {
+    Works,
+    Faulty(Fault),
+    /// A URL that the lists allow.
+    External,
+    Undecided,
+}
+
 /// How many names on each side of a wrong one, in sorted order, are tried for a hint. Trying all of
 /// them for each broken link would take quadratic time.
 const NEIGHBOURS: usize = 200;
@@ -79,27 +87,30 @@ impl Links {
         document: &Document,
         scene: Scene<'_>,
         own: impl FnOnce() -> &'a Anchors,
-    ) -> Option<Fault> {
+    ) -> LinkStatus {
         if self.ignores(href) {
-            return None;
+            return if is_url(href) { LinkStatus::External } else { LinkStatus::Undecided };
         }
         if href.is_empty() {
-            return Some(Fault("the link has an empty address".to_owned(), String::new()));
+            let message = "the link has an empty address".to_owned();
+            return LinkStatus::Faulty(Fault(message, String::new()));
         }
         if is_url(href) {
             let (scheme, rest) = href.split_at(href.find([':', '/']).unwrap_or(0));
-            return self.check_url(&(scheme.to_ascii_lowercase() + rest));
+            let fault = self.check_url(&(scheme.to_ascii_lowercase() + rest));
+            return fault.map_or(LinkStatus::External, LinkStatus::Faulty);
         }
         // A site generator fills these in.
         if href.contains("{{") || href.contains("{%") {
-            return None;
+            return LinkStatus::Undecided;
         }
         let (address, anchor) = href.split_once('#').unwrap_or((href, ""));
         let address = decoded(address.split('?').next().unwrap_or_default());
-        let path = match address.strip_prefix('/') {
+        let path = match (address.strip_prefix('/'), &self.root) {
             _ if address.is_empty() => None,
-            Some(rest) => Some(files::joined(self.root.as_ref()?, rest)),
-            None => Some(files::joined(scene.folder, &address)),
+            (Some(rest), Some(root)) => Some(files::joined(root, rest)),
+            (Some(_), None) => return LinkStatus::Undecided,
+            (None, _) => Some(files::joined(scene.folder, &address)),
         };
         // GitHub shows a folder with its README.
         let readme =
@@ -109,13 +120,16 @@ impl Links {
         let (anchors, name) =
             match path.filter(|path| Some(path.as_os_str()) != scene.file.map(Path::as_os_str)) {
                 Some(path) if !scene.library.exists(&path) => {
-                    return Some(missing_file(href, &address, &path, scene));
+                    return LinkStatus::Faulty(missing_file(href, &address, &path, scene));
                 }
-                _ if anchor.is_empty() => return None,
+                _ if anchor.is_empty() => return LinkStatus::Works,
                 Some(path) => {
-                    other = match scene.library.anchors(&path)? {
-                        Ok(anchors) => anchors,
-                        Err(cause) => return Some(unreadable_file(href, &cause)),
+                    other = match scene.library.anchors(&path) {
+                        Some(Ok(anchors)) => anchors,
+                        Some(Err(cause)) => {
+                            return LinkStatus::Faulty(unreadable_file(href, &cause));
+                        }
+                        None => return LinkStatus::Undecided,
                     };
                     (&*other, format!("`{address}`"))
                 }
@@ -126,18 +140,19 @@ impl Links {
                         .and_then(|file| scene.library.anchors(file)?.ok())
                         .is_some_and(|all| all.has(&decoded(anchor))) =>
                 {
-                    return None;
+                    return LinkStatus::Works;
                 }
                 None => (own(), "this document".to_owned()),
             };
         let anchor = decoded(anchor);
-        (!anchors.has(&anchor)).then(|| {
-            let hint = anchors.nearest(&anchor).map(|near| format!("; did you mean `#{near}`?"));
-            Fault(
-                format!("the link to `{href}` is broken: {name} has no such anchor"),
-                hint.unwrap_or_default(),
-            )
-        })
+        if anchors.has(&anchor) {
+            return LinkStatus::Works;
+        }
+        let hint = anchors.nearest(&anchor).map(|near| format!("; did you mean `#{near}`?"));
+        LinkStatus::Faulty(Fault(
+            format!("the link to `{href}` is broken: {name} has no such anchor"),
+            hint.unwrap_or_default(),
+        ))
     }
 
     /// Visits each address in a block, with the byte of the input file that it stands at.
@@ -186,6 +201,7 @@ impl Rule for Links {
         let (document, scene) = (findings.subject.document, findings.subject.scene);
         let own = LazyCell::new(|| Anchors::of(document.tree()));
         let undefined = UndefinedFinder::new(document);
+        let mut unchecked = findings.subject.unchecked_links.get();
         place.walk(|path, block| {
             for reference in undefined.find_in(block) {
                 if !self.ignores(&reference.label) {
@@ -196,14 +212,21 @@ impl Rule for Links {
                         .compared(Value::Null, reference.label);
                 }
             }
-            self.addresses(block, document.source().text(), &mut |href, at| {
-                if let Some(Fault(message, hint)) =
-                    self.check_link(href.trim(), document, scene, || &own)
-                {
-                    findings.at_byte(path, at(), message).detail(&hint).compared(Value::Null, href);
+            self.addresses(block, document.source().text(), &mut |href, at| match self.check_link(
+                href.trim(),
+                document,
+                scene,
+                || &own,
+            ) {
+                LinkStatus::Works => {}
+                LinkStatus::External => unchecked.external += 1,
+                LinkStatus::Undecided => unchecked.undecided += 1,
+                LinkStatus::Faulty(Fault(message, hint)) => {
+                    findings.at_byte(path, at(), message).detail(&hint).compared(Value::Null, href)
                 }
             });
         });
+        findings.subject.unchecked_links.set(unchecked);
     }
 
     fn reads_other_documents(&self) -> bool {

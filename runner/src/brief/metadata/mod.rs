@@ -12,7 +12,7 @@ pub use schema::MetadataSchema;
 
 use crate::format::unfenced;
 use crate::input::{Data, Entry, Syntax, Value};
-use crate::model::Source;
+use crate::model::{Source, folded};
 
 pub struct Metadata {
     /// The values' spans point into it. For front matter, it has the file's first lines.
@@ -105,5 +105,10 @@ impl Metadata {
     /// The scalars that a key has: one, or the items of a list.
     pub fn scalars(&self, key: &str) -> impl Iterator<Item = String> {
         self.items(key).iter().filter_map(|item| self.scalar(item))
+    }
+
+    /// The same, folded so that values which read the same are equal.
+    pub fn folded_scalars(&self, key: &str) -> impl Iterator<Item = String> {
+        self.scalars(key).map(|value| folded(&value).into_owned())
     }
 }

@@ -349,9 +349,8 @@ impl Driver<'_> {
             (self.in_scope(&self.job.base)?, self.in_scope(&self.read()?.document)?);
         let none = Default::default();
         let brief = self.planned.task.terms.brief.as_ref().unwrap_or(&none);
-        Ok(self.call.server.in_scene(&self.job.room, brief, Some(before.tree()), |scene| {
-            mission.verify(&now, scene)
-        }))
+        let task = Some((&*self.planned.task, before.tree()));
+        Ok(self.call.server.in_scene(&self.job.room, brief, task, |it| mission.verify(&now, it)))
     }
 
     /// Shows people the place of the last turn, and makes a thread there if that is a comment.
