@@ -31,7 +31,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find Cargo.* runner/Cargo.toml runner/build.rs runner/hot.ld runner/src -type f -exec git hash-object {} + |
+        digest=$(find Cargo.* runner/Cargo.toml runner/build.rs runner/{src,check,document,engine,server} -type f -exec git hash-object {} + |
           sort | git hash-object --stdin)
         echo "key=docmuster-${ImageOS:-$RUNNER_OS}-$RUNNER_ARCH-$digest" >> "$GITHUB_OUTPUT"
     - id: cache

@@ -14,12 +14,6 @@ fn main() {
         // The plain table is 800 kB, which every start would read.
         println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
     }
-    if orders_functions() {
-        // Otherwise what `check` calls is spread over the binary, half of which is then mapped in.
-        let package = env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
-        println!("cargo::rerun-if-changed=hot.ld");
-        println!("cargo::rustc-link-arg-bins=-T{package}/hot.ld");
-    }
     if env::var_os("CARGO_FEATURE_EDITOR").is_none() {
         return;
     }
@@ -29,15 +23,6 @@ fn main() {
         let needs = "npm and Node 20.19+ or 22.12+";
         println!("cargo::error=cannot build the editor, which needs {needs}: {error}");
     }
-}
-
-/// Only with the default linker of the one target where it has been tried. Some others read no script.
-fn orders_functions() -> bool {
-    let setting = |name| env::var(name).unwrap_or_default();
-    setting("PROFILE") == "release"
-        && setting("TARGET") == "x86_64-unknown-linux-gnu"
-        && setting("RUSTC_LINKER").is_empty()
-        && !setting("CARGO_ENCODED_RUSTFLAGS").contains("link")
 }
 
 /// glibc does from 2.36 on. Another machine's cannot be asked.

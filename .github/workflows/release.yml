@@ -25,11 +25,11 @@ jobs:
         with:
           node-version: 22
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: cargo build --locked --release --features editor
-      - run: scripts/archive target/release/docmuster dist
+      - run: cargo build --locked --profile dist --features editor
+      - run: scripts/archive target/dist/docmuster dist
       - if: github.ref_type == 'tag'
         name: The tag is the version
-        run: test "$(target/release/docmuster --version)" = "docmuster ${GITHUB_REF_NAME#v}"
+        run: test "$(target/dist/docmuster --version)" = "docmuster ${GITHUB_REF_NAME#v}"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.runner }}

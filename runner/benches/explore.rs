@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use docmuster::manifest::{Selection, load_text};
-use docmuster::scenario::{DEFAULT_BOUND, Exploring, explore};
+use docmuster_engine::manifest::{Selection, load_text};
+use docmuster_engine::scenario::{DEFAULT_BOUND, Exploring, explore};
 
 const DOCUMENT: &str = "# Plan\\n\\nWe launch in May.\\n\\n- Budget\\n- Staff\\n\\nThat is all.\\n";
 

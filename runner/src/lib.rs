@@ -18,31 +18,85 @@
 //! # }
 //! ```
 
-#![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr, clippy::exit))]
+#![warn(missing_docs)]
 
-pub mod batch;
-pub mod brief;
-pub mod briefing;
-pub mod cancel;
-pub mod edit;
-pub mod fail_point;
-pub mod files;
-pub mod format;
-pub mod host;
-pub mod input;
-pub mod manifest;
-pub mod mission;
-pub mod model;
-pub mod names;
-pub mod participant;
-pub mod planner;
-pub mod protocol;
-pub mod remote;
-pub mod replica;
-pub mod report;
-pub mod scenario;
-pub mod schemas;
-pub mod server;
-pub mod store;
-mod sync;
-pub mod wire;
+/// Runs a plan, finishes an interrupted run, and takes a mission back.
+pub mod batch {
+    pub use docmuster_engine::batch::{
+        Event, Interrupted, Keeping, Options, Recovered, RunError, Settings, run, undo,
+    };
+}
+
+/// Stops a run from outside.
+pub mod cancel {
+    pub use docmuster_engine::cancel::Cancel;
+}
+
+/// Edits, and the section that they can be confined to.
+pub mod edit {
+    pub use docmuster_document::edit::{Refusal, Scope};
+}
+
+/// A document, and the formats of its file.
+pub mod format {
+    pub use docmuster_document::format::{Document, FileType, ReadError, Reading, SaveError};
+}
+
+/// A document in memory, which bots edit through a host and people through a peer.
+pub mod host {
+    pub use docmuster_engine::host::{
+        Beginning, Checkpoint, EditOutcome, EditRequest, EndRequest, Host, HostError, Peer,
+        PeerError, Snapshot,
+    };
+}
+
+/// Mistakes in a manifest or a brief.
+pub mod input {
+    pub use docmuster_document::input::{Problem, Problems};
+}
+
+/// Loads a manifest as a plan.
+pub mod manifest {
+    pub use docmuster_engine::manifest::{
+        Functions, Overrides, Plan, Selection, TapeFile, load, load_text,
+    };
+}
+
+/// The tree of a document.
+pub mod model {
+    pub use docmuster_document::model::{Node, NodeType, Schema};
+}
+
+/// Bots that are written in Rust.
+pub mod planner {
+    pub use docmuster_engine::planner::{Answer, Function};
+}
+
+/// What a planner is asked and answers, and how its mission ends.
+pub mod protocol {
+    pub use docmuster_check::{
+        Finding, Severity, Verdict, VerdictStatus, Verification, VerificationStatus,
+    };
+    pub use docmuster_document::edit::{Addition, Edit, Find, Op};
+    pub use docmuster_engine::protocol::{
+        Action, BlockView, Comment, Completion, ContextView, Decision, DocumentView, Entry,
+        Feedback, Judgement, MissionView, NeedView, Outcome, Profile, Reason, ReportFormat,
+        Request, Role, Status, Step, StepResult, Turn, Usage,
+    };
+}
+
+/// A Y.Doc, and places in it that hold through edits.
+pub mod replica {
+    pub use docmuster_document::format::DEFAULT_FRAGMENT;
+    pub use docmuster_document::replica::{Anchor, Replica, ReplicaError};
+}
+
+/// The results of a run.
+pub mod report {
+    pub use docmuster_engine::report::{Report, Summary};
+}
+
+/// The state directory: its runs, and the records of their missions.
+pub mod store {
+    pub use docmuster_engine::store::{Record, RecordId, RunId, Store, StoreError};
+}

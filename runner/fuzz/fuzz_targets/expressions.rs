@@ -1,7 +1,7 @@
 //! A content expression, and after a line feed some children. Spellings that mean the same agree.
 #![no_main]
 
-use docmuster::model::{NodeType, Schema};
+use docmuster_document::model::{NodeType, Schema};
 use serde_json::json;
 
 fn schema(content: &str) -> Option<Schema> {

@@ -1,7 +1,7 @@
 //! Any bytes as a frame or an awareness update: what is read can be written, and reads the same.
 #![no_main]
 
-use docmuster::wire::{Message, read_awareness, write_awareness};
+use docmuster_engine::wire::{Message, read_awareness, write_awareness};
 
 fn awareness(update: &[u8]) {
     if let Ok(entries) = read_awareness(update) {

@@ -9,8 +9,8 @@ mod live;
 #[allow(dead_code)]
 mod random;
 
-use docmuster::format::{Document, FileType};
-use docmuster::model::Digest;
+use docmuster_document::format::{Document, FileType};
+use docmuster_document::model::Digest;
 use serde_json::json;
 
 fn read(text: &str) -> Option<Document> {

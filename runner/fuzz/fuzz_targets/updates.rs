@@ -2,8 +2,8 @@
 //! document that can be read, passed on, stored and saved. One that is turned away changes nothing.
 #![no_main]
 
-use docmuster::format::{Document, FileType};
-use docmuster::replica::{DEFAULT_FRAGMENT, ForeignError, Replica};
+use docmuster_document::format::{DEFAULT_FRAGMENT, Document, FileType};
+use docmuster_document::replica::{ForeignError, Replica};
 
 const SOURCE: &str = "---\na: 1\n---\n# Plan\n\nOne **two** 🙂 ![x](y)\n\n- a\n- b\n";
 

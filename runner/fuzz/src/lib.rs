@@ -1,7 +1,7 @@
 //! What the fuzz targets share.
 
-use docmuster::format::Document;
-use docmuster::model::Node;
+use docmuster_document::format::Document;
+use docmuster_document::model::Node;
 
 /// libFuzzer's hook aborts at any panic, but the library catches those of yrs and pulldown-cmark.
 /// One that reaches the target still ends the run.

@@ -1,6 +1,6 @@
 // Times every interface on small, usual and large input, and shows how the time grows.
 //
-//     DOCMUSTER=$PWD/target/release/docmuster node runner/interop/bench/survey.js [PATTERN] [--seed N]
+//     DOCMUSTER=$PWD/target/dist/docmuster node runner/interop/bench/survey.js [PATTERN] [--seed N]
 //
 // It needs Linux and GNU time. `--sizes 0,1` picks among each group's sizes.
 

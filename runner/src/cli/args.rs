@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use docmuster::manifest::{Overrides, ShardNumber, TapeFile};
-use docmuster::names::Named;
-use docmuster::protocol::{Character, Personality, ReportFormat, Role};
-use docmuster::scenario::DEFAULT_BOUND;
-use docmuster::schemas::SchemaName;
+use docmuster_document::names::Named;
+use docmuster_engine::manifest::{Overrides, ShardNumber, TapeFile};
+use docmuster_engine::protocol::{Character, Personality, ReportFormat, Role};
+use docmuster_engine::scenario::DEFAULT_BOUND;
+use docmuster_engine::schemas::SchemaName;
 use serde::Serialize;
 
 use super::examples::examples;

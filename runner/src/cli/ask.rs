@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use docmuster::batch::{Keeping, Options};
-use docmuster::input::{Problem, Problems};
-use docmuster::manifest::{self, Overrides};
-use docmuster::protocol::Profile;
+use docmuster_document::input::{Problem, Problems};
+use docmuster_engine::batch::{Keeping, Options};
+use docmuster_engine::manifest;
+use docmuster_engine::manifest::Overrides;
+use docmuster_engine::protocol::Profile;
 use serde_json::{Value, json};
 
 use super::args::AskArgs;

@@ -1,9 +1,9 @@
 use std::path::Path;
 
-use docmuster::input::{Problem, Problems};
-use docmuster::manifest::{self, Check, Selection};
-use docmuster::report::settle_baseline;
-use docmuster::{batch, brief};
+use docmuster_document::input::{Problem, Problems};
+use docmuster_engine::manifest::{Check, Selection};
+use docmuster_engine::report::settle_baseline;
+use docmuster_engine::{batch, manifest};
 
 use super::args::CheckArgs;
 use super::exit::{Exit, Failure};
@@ -35,8 +35,8 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
 }
 
 pub fn derive(template: &Path) -> Result<Exit, Failure> {
-    let brief =
-        brief::derive(show::open(template, &Default::default())?.tree()).map_err(|error| {
+    let brief = docmuster_check::derive(show::open(template, &Default::default())?.tree())
+        .map_err(|error| {
             Problems::from(Problem::new(format!(
                 "cannot derive a brief from `{}`: {error}",
                 template.display()

@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 use std::io::Write;
-
 use std::sync::Arc;
 
-use docmuster::input::{Problem, Problems, SourceFile};
-use docmuster::names::counted;
-use docmuster::protocol::{Entry, Outcome, Reason};
-use docmuster::report::{Inert, Report, inert_source};
+use docmuster_document::input::{Problem, Problems, SourceFile};
+use docmuster_document::names::counted;
+use docmuster_engine::protocol::{Entry, Outcome, Reason};
+use docmuster_engine::report::{Inert, Report, inert_source};
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource};
 
 /// In rising order of precedence.

@@ -1,9 +1,10 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use docmuster::manifest::{self, Overrides, Selection};
-use docmuster::report::Inert;
-use docmuster::scenario::{self, Exploring};
+use docmuster_engine::manifest::{Overrides, Selection};
+use docmuster_engine::report::Inert;
+use docmuster_engine::scenario::Exploring;
+use docmuster_engine::{manifest, scenario};
 use indicatif::ProgressBar;
 
 use super::args::ExploreArgs;

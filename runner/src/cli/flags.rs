@@ -1,6 +1,6 @@
 //! Flags that stand for a manifest's keys, and so go through the same readers.
 
-use docmuster::input::{Problem, Problems, SourceFile};
+use docmuster_document::input::{Problem, Problems, SourceFile};
 use serde_json::{Value, json};
 
 use super::args::{BotKeys, ReadingArgs};

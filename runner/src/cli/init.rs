@@ -2,8 +2,8 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
-use docmuster::input::{Problem, Problems};
-use docmuster::report::Inert;
+use docmuster_document::input::{Problem, Problems};
+use docmuster_engine::report::Inert;
 
 use super::args::DEFAULT_MANIFEST;
 use super::exit::{Exit, Failure};

@@ -1,7 +1,9 @@
-use docmuster::files::{self, RealPaths};
-use docmuster::input::Problems;
-use docmuster::manifest::ReportFile;
-use docmuster::report::{self, GoldenFile};
+use docmuster_document::files;
+use docmuster_document::files::RealPaths;
+use docmuster_document::input::Problems;
+use docmuster_engine::manifest::ReportFile;
+use docmuster_engine::report;
+use docmuster_engine::report::GoldenFile;
 
 use super::args::MergeArgs;
 use super::exit::{Exit, Failure};

@@ -10,6 +10,7 @@ mod flags;
 mod init;
 mod merge;
 mod output;
+mod page;
 mod profile;
 mod progress;
 mod records;
@@ -23,9 +24,8 @@ mod system;
 
 use std::io::Write;
 
-use clap::{CommandFactory, Parser};
-
 use args::{Cli, Command};
+use clap::{CommandFactory, Parser};
 
 pub fn main() -> exit::Exit {
     let result = match Cli::parse().command {

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::fd::AsFd;
 
-use docmuster::protocol::ReportFormat;
-use docmuster::report::{Inert, Report, write_run_notes};
+use docmuster_engine::protocol::ReportFormat;
+use docmuster_engine::report::{Inert, Report, write_run_notes};
 use serde::Serializer;
 use unicode_width::UnicodeWidthStr;
 

@@ -1,9 +1,9 @@
 //! Saved profiles.
 
-use docmuster::input::Problems;
-use docmuster::names::suggest;
-use docmuster::protocol::Profile;
-use docmuster::store::Store;
+use docmuster_document::input::Problems;
+use docmuster_document::names::suggest;
+use docmuster_engine::protocol::Profile;
+use docmuster_engine::store::Store;
 
 use super::args::{ListFormat, ProfileCommand, ProfileKeys, StateArgs};
 use super::exit::{Exit, Failure};
@@ -75,7 +75,11 @@ impl ProfileKeys {
     /// A profile with the keys that were given, read as a manifest's are.
     pub fn on(&self, mut profile: Profile) -> Result<Profile, Problems> {
         let keys = super::flags::as_table(self).to_string();
-        let reader = docmuster::input::Reader::new("", &keys, docmuster::input::Syntax::Json)?;
+        let reader = docmuster_document::input::Reader::new(
+            "",
+            &keys,
+            docmuster_document::input::Syntax::Json,
+        )?;
         let read = reader.root("profile").table(|table| {
             profile.read_keys(table);
             Some(profile)

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use docmuster::batch::Event;
-use docmuster::protocol::Outcome;
-use docmuster::report::Inert;
+use docmuster_engine::batch::Event;
+use docmuster_engine::protocol::Outcome;
+use docmuster_engine::report::Inert;
 use indicatif::{ProgressBar, ProgressStyle};
 
 pub struct Progress {

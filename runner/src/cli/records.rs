@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::time::SystemTime;
 
-use docmuster::files::shown;
-use docmuster::names::{counted, nearest};
-use docmuster::report::{Inert, describe_usage, write_entry_in_full};
-use docmuster::store::{Pruned, Record, Store};
+use docmuster_document::files::shown;
+use docmuster_document::names::{counted, nearest};
+use docmuster_engine::report::{Inert, describe_usage, write_entry_in_full};
+use docmuster_engine::store::{Pruned, Record, Store};
 use serde_json::{Value, json};
 
 use super::args::{ListFormat, PruneArgs, StateArgs};

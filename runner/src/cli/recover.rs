@@ -1,13 +1,14 @@
 //! `resume`, `cancel` and `undo`.
 
-use docmuster::batch::{self, Interrupted, Recovered, RunError};
-use docmuster::files::shown;
-use docmuster::host::TakenBack;
-use docmuster::input::Problem;
-use docmuster::names::counted;
-use docmuster::protocol::{Outcome, ReportFormat, Status};
-use docmuster::report::{write_diff, write_run_notes};
-use docmuster::store::{Cause, Record, Refused, RunId, Store};
+use docmuster_document::files::shown;
+use docmuster_document::input::Problem;
+use docmuster_document::names::counted;
+use docmuster_engine::batch;
+use docmuster_engine::batch::{Interrupted, Recovered, RunError};
+use docmuster_engine::host::TakenBack;
+use docmuster_engine::protocol::{Outcome, ReportFormat, Status};
+use docmuster_engine::report::{write_diff, write_run_notes};
+use docmuster_engine::store::{Cause, Record, Refused, RunId, Store};
 
 use super::args::StateArgs;
 use super::exit::{Exit, Failure};
@@ -50,7 +51,7 @@ fn each_interrupted(
     verb: Verb,
     mut work: impl AsyncFnMut(
         Interrupted,
-        docmuster::cancel::Cancel,
+        docmuster_engine::cancel::Cancel,
     ) -> Result<Result<Exit, Failure>, RunError>,
 ) -> Result<Exit, Failure> {
     let nothing = || {

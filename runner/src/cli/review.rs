@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use docmuster::batch::{self, Answer, Pending};
-use docmuster::files::{RealPaths, shown};
-use docmuster::protocol::{Proposal, Thread};
-use docmuster::report::{Inert, write_diff};
-use docmuster::store::{InPlace, Store};
+use docmuster_document::files::{RealPaths, shown};
+use docmuster_engine::batch;
+use docmuster_engine::batch::{Answer, Pending};
+use docmuster_engine::protocol::{Proposal, Thread};
+use docmuster_engine::report::{Inert, write_diff};
+use docmuster_engine::store::{InPlace, Store};
 use serde_json::{Value, json};
 
 use super::args::{ListFormat, ReviewCommand, StateArgs};

@@ -2,11 +2,12 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::Path;
 
-use docmuster::batch::{self, Keeping, Options, Settings};
-use docmuster::manifest::{self, LastResults, Overrides, Plan, ReportFile, Selection};
-use docmuster::names::counted;
-use docmuster::protocol::ReportFormat;
-use docmuster::report::{Inert, Report};
+use docmuster_document::names::counted;
+use docmuster_engine::batch::{Keeping, Options, Settings};
+use docmuster_engine::manifest::{LastResults, Overrides, Plan, ReportFile, Selection};
+use docmuster_engine::protocol::ReportFormat;
+use docmuster_engine::report::{Inert, Report};
+use docmuster_engine::{batch, manifest};
 
 use super::args::{DEFAULT_MANIFEST, RunArgs, StateArgs};
 use super::exit::{Exit, Failure};

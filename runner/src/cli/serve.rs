@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use docmuster::cancel::Cancel;
-use docmuster::files;
-use docmuster::input::Problem;
-use docmuster::manifest::{self, Overrides, Plan};
-use docmuster::protocol::Profile;
-use docmuster::server::{Gate, Offer, Server, Tools, files_at, serve_stdio, without_aliases};
+use docmuster_document::files;
+use docmuster_document::input::Problem;
+use docmuster_engine::cancel::Cancel;
+use docmuster_engine::manifest;
+use docmuster_engine::manifest::{Overrides, Plan};
+use docmuster_engine::protocol::Profile;
+use docmuster_server::{Gate, Offer, Server, Tools, files_at, serve_stdio, without_aliases};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -224,7 +225,7 @@ pub fn serve(args: &ServeArgs) -> Result<Exit, Failure> {
                     utf8_percent_encode(&gate.owner_token, KEPT)
                 )
             })?;
-            let _ = tokio::spawn(Arc::new(gate).listen(listener)).await;
+            let _ = tokio::spawn(Arc::new(gate).listen(listener, super::page::FILES)).await;
             Ok(())
         };
         // It only ever ends by a signal, or because it cannot go on.

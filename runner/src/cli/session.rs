@@ -3,13 +3,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use docmuster::batch::RunError;
-use docmuster::cancel::Cancel;
-use docmuster::input::Problem;
-use docmuster::protocol::ReportFormat;
-use docmuster::report::{Inert, Report};
-use docmuster::store::{Cause, Refused, Store, StoreError, default_state_dir};
-
+use docmuster_document::input::Problem;
+use docmuster_engine::batch::RunError;
+use docmuster_engine::cancel::Cancel;
+use docmuster_engine::protocol::ReportFormat;
+use docmuster_engine::report::{Inert, Report};
+use docmuster_engine::store::{Cause, Refused, Store, StoreError, default_state_dir};
 use tokio::runtime::Runtime;
 
 use super::args::StateArgs;
@@ -81,7 +80,7 @@ impl StateArgs {
     }
 
     pub fn failure(&self, error: RunError) -> Failure {
-        use docmuster::files::LockError;
+        use docmuster_document::files::LockError;
         let problem = Problem::new(error.to_string());
         Failure::NotDone(match error {
             RunError::Refused(Refused::Store(error)) => return error.into(),

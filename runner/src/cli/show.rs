@@ -1,12 +1,12 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use docmuster::files::Fence;
-use docmuster::format::{Document, FileType, Reading, load_schema};
-use docmuster::input::{Problem, Problems};
-use docmuster::model::{Attrs, Node};
-use docmuster::names::quoted;
-use docmuster::report::{Inert, inert_source};
+use docmuster_document::files::Fence;
+use docmuster_document::format::{Document, FileType, Reading, load_schema};
+use docmuster_document::input::{Problem, Problems};
+use docmuster_document::model::{Attrs, Node};
+use docmuster_document::names::quoted;
+use docmuster_engine::report::{Inert, inert_source};
 
 use super::args::{ReadingArgs, ShowFormat};
 use super::exit::{Exit, Failure};

@@ -2,8 +2,8 @@
 
 use std::io::{self, IsTerminal};
 
-use docmuster::cancel::Cancel;
-use docmuster::planner::GRACE;
+use docmuster_engine::cancel::Cancel;
+use docmuster_engine::planner::GRACE;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 

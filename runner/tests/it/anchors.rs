@@ -1,8 +1,8 @@
 //! Anchors stay on their characters, and a change toward a tree leaves them where they are.
 
-use docmuster::format::Document;
-use docmuster::model::Change;
-use docmuster::replica::{Anchor, Replica};
+use docmuster_document::format::Document;
+use docmuster_document::model::Change;
+use docmuster_document::replica::{Anchor, Replica};
 
 use crate::support::live::document;
 

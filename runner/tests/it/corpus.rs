@@ -3,9 +3,9 @@
 
 use std::collections::HashSet;
 
-use docmuster::edit::{Cause, change_for};
-use docmuster::files::{Glob, Ignored};
-use docmuster::format::Document;
+use docmuster_document::edit::{Cause, change_for};
+use docmuster_document::files::{Glob, Ignored};
+use docmuster_document::format::Document;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -19,7 +19,10 @@ fn corpus() -> Vec<(String, String)> {
     found
         .into_iter()
         .map(|file| {
-            (docmuster::files::relative(&file, &folder), std::fs::read_to_string(&file).unwrap())
+            (
+                docmuster_document::files::relative(&file, &folder),
+                std::fs::read_to_string(&file).unwrap(),
+            )
         })
         .collect()
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Mutex;
 
-use docmuster::briefing::Scenes;
-use docmuster::scenario::{Race, Search, Stage};
+use docmuster_engine::briefing::Scenes;
+use docmuster_engine::scenario::{Race, Search, Stage};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -83,8 +83,9 @@ fn the_reduced_search_finds_exactly_what_brute_force_finds() {
     let (mut with_failures, mut reduced) = (0, 0);
     for seed in 0..std::env::var("DOCMUSTER_SEEDS").map_or(25, |count| count.parse().unwrap()) {
         let project = random_scenario(&mut Rng::with_seed(seed));
-        let plan = docmuster::manifest::load(&project.path("docmuster.toml"), &Default::default())
-            .unwrap();
+        let plan =
+            docmuster_engine::manifest::load(&project.path("docmuster.toml"), &Default::default())
+                .unwrap();
         let scenes = Scenes::new(&plan);
         let stage = Stage::new(&plan, &plan.scenarios[0], &scenes, &|_, _, _| unreachable!());
         let (mut all, reached) = (Vec::new(), Mutex::new(Vec::new()));

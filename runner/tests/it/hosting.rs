@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use docmuster::host::{EditOutcome, EditRequest, EndRequest, Host, Peer, PeerError};
-use docmuster::model::Change;
-use docmuster::protocol::Profile;
-use docmuster::replica::{ForeignError, Replica, instance_id};
+use docmuster_document::model::Change;
+use docmuster_document::replica::{ForeignError, Replica, instance_id};
+use docmuster_engine::host::{EditOutcome, EditRequest, EndRequest, Host, Peer, PeerError};
+use docmuster_engine::protocol::Profile;
 use serde_json::Value;
 
 use crate::support::live::{decision, document};

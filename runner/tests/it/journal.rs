@@ -3,9 +3,9 @@
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
 
-use docmuster::model::Schema;
-use docmuster::replica::Replica;
-use docmuster::store::{InPlace, NewRun, Store};
+use docmuster_document::model::Schema;
+use docmuster_document::replica::Replica;
+use docmuster_engine::store::{InPlace, NewRun, Store};
 use rusqlite::Connection;
 use serde_json::json;
 
@@ -87,8 +87,10 @@ fn opening_reads_no_more_as_a_document_ages_and_pruning_keeps_its_state() {
     assert_eq!(project.report("list", 0), json!([]));
     assert_eq!(rows::<i64>(&project, "SELECT count(*) FROM versions"), [0]);
 
-    let (path, file_type) =
-        (project.path("doc.md").canonicalize().unwrap(), docmuster::format::FileType::Markdown);
+    let (path, file_type) = (
+        project.path("doc.md").canonicalize().unwrap(),
+        docmuster_document::format::FileType::Markdown,
+    );
     let in_place =
         [(0, InPlace { path: path.clone(), file_type, fragment: "default".into(), schema: None })];
     let new = NewRun::holding(&path, &(), &in_place);

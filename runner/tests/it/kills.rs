@@ -5,8 +5,8 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 use std::time::Instant;
 
-use docmuster::fail_point::FailPoint;
-use docmuster::names::Named;
+use docmuster_document::fail_point::FailPoint;
+use docmuster_document::names::Named;
 use rayon::prelude::*;
 use serde_json::json;
 

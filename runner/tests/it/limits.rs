@@ -1,6 +1,6 @@
 //! What lies past a limit is refused, with its cause.
 
-use docmuster::wire::Message;
+use docmuster_engine::wire::Message;
 use futures_util::{SinkExt, StreamExt};
 use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite::Message as Frame;

@@ -33,7 +33,7 @@ mod properties;
 mod records;
 mod recovery;
 mod remote;
-mod requirements;
+mod requirement_files;
 mod review;
 mod scenarios;
 mod scheduling;

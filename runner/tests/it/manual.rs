@@ -121,7 +121,7 @@ impl Reader {
             proposal.replace(text, proposal.find(&self.printed).map_or("$0", |it| it.as_str()));
         let url =
             self.server.as_ref().map_or("http://NO-SERVER-WAS-STARTED:x", |server| &server.url);
-        text.replace("http://127.0.0.1:4680", url).replace("cargo run --release --", "docmuster")
+        text.replace("http://127.0.0.1:4680", url).replace("cargo run --", "docmuster")
     }
 
     fn run(&mut self, command: &str, input: &str) -> Output {

@@ -11,7 +11,7 @@ mod properties;
 mod undo;
 mod values;
 
-use docmuster::format::{Document, Overlap};
+use docmuster_document::format::{Document, Overlap};
 
 use crate::support::live::document;
 

@@ -1,8 +1,8 @@
 //! The step loop and its guards.
 
-use docmuster::host::EditOutcome;
-use docmuster::mission::{Mission, Next, Terms};
-use docmuster::protocol::{Ending, Reason};
+use docmuster_engine::host::EditOutcome;
+use docmuster_engine::mission::{Mission, Next, Terms};
+use docmuster_engine::protocol::{Ending, Reason};
 use serde_json::{Value, json};
 
 use crate::support::live::decision;

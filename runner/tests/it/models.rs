@@ -10,10 +10,11 @@ mod servers;
 
 use std::process::Command;
 
-use docmuster::cancel::Cancel;
-use docmuster::manifest::{self, Planner};
-use docmuster::model::Schema;
-use docmuster::protocol::{ContextView, DocumentView, MissionView, Request, Usage};
+use docmuster_document::model::Schema;
+use docmuster_engine::cancel::Cancel;
+use docmuster_engine::manifest;
+use docmuster_engine::manifest::Planner;
+use docmuster_engine::protocol::{ContextView, DocumentView, MissionView, Request, Usage};
 use serde_json::{Value, json};
 
 use crate::support::project::{Project, all_said};

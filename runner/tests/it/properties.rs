@@ -1,6 +1,6 @@
 //! Seeded random edits on random documents. `DOCMUSTER_SEEDS` sets how many documents.
 
-use docmuster::edit::Cause;
+use docmuster_document::edit::Cause;
 use fastrand::Rng;
 use serde_json::json;
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use docmuster::input::Syntax;
-use docmuster::schemas::SchemaName;
+use docmuster_document::input::Syntax;
+use docmuster_engine::schemas::SchemaName;
 use serde_json::{Value, json};
 
 use crate::examples::{files_in, repository};

@@ -1,6 +1,6 @@
 //! Missions that a server runs.
 
-use docmuster::protocol::Profile;
+use docmuster_engine::protocol::Profile;
 use serde_json::{Value, json};
 
 use crate::serving::project;
@@ -240,7 +240,7 @@ fn any_profile_can_use_the_bot_and_keeps_its_last_twenty_tasks() {
 #[test]
 fn the_built_in_profiles_are_those_of_the_profile_files() {
     let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/../manifests/workspace.toml");
-    let plan = docmuster::manifest::load(manifest.as_ref(), &Default::default()).unwrap();
+    let plan = docmuster_engine::manifest::load(manifest.as_ref(), &Default::default()).unwrap();
     assert!(plan.profiles.iter().map(|it| &**it).eq(&Profile::built_in()));
 }
 

@@ -1,4 +1,4 @@
-// Generated from the Rust definitions: DOCMUSTER_BLESS=1 cargo test --lib typescript
+// Generated from the Rust definitions: DOCMUSTER_BLESS=1 cargo test --lib --features typescript typescript
 
 export type Action = "edit" | "inspect" | "comment" | "finish" | "needs_attention";
 

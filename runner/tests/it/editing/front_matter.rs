@@ -1,7 +1,7 @@
 //! The forms of front matter, and values that other readers of YAML take as we do.
 
-use docmuster::format::Document;
-use docmuster::model::{Attrs, Node};
+use docmuster_document::format::Document;
+use docmuster_document::model::{Attrs, Node};
 use serde_json::{Value, json};
 
 use super::at;

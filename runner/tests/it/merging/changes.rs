@@ -1,6 +1,6 @@
 //! Another program changed the file while we held edits. Cases are base, ours, theirs, result.
 
-use docmuster::format::Overlap::Refuse;
+use docmuster_document::format::Overlap::Refuse;
 
 use super::{check, document, merged};
 

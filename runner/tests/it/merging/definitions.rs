@@ -1,6 +1,6 @@
 //! Their link definitions and footnotes outlast a merge.
 
-use docmuster::format::Overlap::Refuse;
+use docmuster_document::format::Overlap::Refuse;
 
 use super::{check, undo};
 

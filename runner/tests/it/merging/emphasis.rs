@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use docmuster::format::Document;
-use docmuster::model::MarkType::{Bold, Code, Italic, Link, Strike};
-use docmuster::model::{Attrs, Content, Inline, Mark, MarkType, Marks, Node};
+use docmuster_document::format::Document;
+use docmuster_document::model::MarkType::{Bold, Code, Italic, Link, Strike};
+use docmuster_document::model::{Attrs, Content, Inline, Mark, MarkType, Marks, Node};
 
 use super::{document, saved};
 use crate::properties::seeds;

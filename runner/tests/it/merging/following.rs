@@ -1,8 +1,8 @@
 //! A document follows a tree that people typed, even one that its file cannot say.
 
-use docmuster::edit::change_for;
-use docmuster::format::{Document, FileType, Overlap};
-use docmuster::model::{Change, Node};
+use docmuster_document::edit::change_for;
+use docmuster_document::format::{Document, FileType, Overlap};
+use docmuster_document::model::{Change, Node};
 use serde_json::{Value, json};
 
 use super::{document, saved};
@@ -145,7 +145,7 @@ fn a_pause_after_a_space_leaves_no_entity_whatever_else_happens_meanwhile() {
     paused.follow(&tree(["One ", "Old"]));
     let (base, other) = (document("One\n\nOld\n"), document("One\n\nNew\n"));
     let edit = decision(&crate::support::project::swap("Old", "New"));
-    let edited = docmuster::edit::edited(&paused, None, edit.edits()).unwrap();
+    let edited = docmuster_document::edit::edited(&paused, None, edit.edits()).unwrap();
     let merged = [(&paused, &other), (&other, &paused)]
         .map(|(ours, theirs)| ours.merged(&base, theirs, Overlap::Refuse).unwrap());
     for mut document in merged.into_iter().chain([edited]) {

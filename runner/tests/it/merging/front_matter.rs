@@ -1,6 +1,6 @@
 //! Front matter that is JSON, ends in dots or follows a blank line.
 
-use docmuster::format::Overlap::Refuse;
+use docmuster_document::format::Overlap::Refuse;
 
 use super::{check, undo};
 

@@ -1,7 +1,7 @@
 //! A name with dots goes into the tables of front matter.
 
-use docmuster::edit::change_for;
-use docmuster::format::Overlap::Refuse;
+use docmuster_document::edit::change_for;
+use docmuster_document::format::Overlap::Refuse;
 use serde_json::json;
 
 use super::{check, document, saved, undo};

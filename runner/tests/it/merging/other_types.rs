@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use docmuster::format::{Document, FileType, Overlap, Reading};
-use docmuster::model::Schema;
+use docmuster_document::format::{Document, FileType, Overlap, Reading};
+use docmuster_document::model::Schema;
 use serde_json::json;
 
 use super::{document, merged};

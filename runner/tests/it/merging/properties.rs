@@ -3,11 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use docmuster::edit::change_for;
-use docmuster::files::{Glob, Ignored};
-use docmuster::format::{Conflict, Document, Overlap};
-use docmuster::model::{Change, Node};
-use docmuster::replica::Replica;
+use docmuster_document::edit::change_for;
+use docmuster_document::files::{Glob, Ignored};
+use docmuster_document::format::{Conflict, Document, Overlap};
+use docmuster_document::model::{Change, Node};
+use docmuster_document::replica::Replica;
 use fastrand::Rng;
 use serde_json::{Value, json};
 

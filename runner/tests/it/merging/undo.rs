@@ -1,6 +1,6 @@
 //! Undo. Cases are the document before the mission, after it, later, and with the mission undone.
 
-use docmuster::format::Overlap::SpareTheirs;
+use docmuster_document::format::Overlap::SpareTheirs;
 
 #[track_caller]
 pub fn check<const N: usize>(cases: [[&'static str; 4]; N]) {

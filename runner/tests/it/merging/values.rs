@@ -1,6 +1,6 @@
 //! Two changes to one value never add up to a third.
 
-use docmuster::format::Overlap::{Refuse, SpareTheirs};
+use docmuster_document::format::Overlap::{Refuse, SpareTheirs};
 
 use super::{check, document, merged};
 

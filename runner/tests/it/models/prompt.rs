@@ -1,7 +1,7 @@
 //! What a model is told.
 
-use docmuster::names::Named;
-use docmuster::protocol::{ContextView, Personality};
+use docmuster_document::names::Named;
+use docmuster_engine::protocol::{ContextView, Personality};
 use serde_json::{Value, json};
 
 use super::{ask, run, with_bot};

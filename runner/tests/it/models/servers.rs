@@ -3,7 +3,7 @@
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use docmuster::protocol::Usage;
+use docmuster_engine::protocol::Usage;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 

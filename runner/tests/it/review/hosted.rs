@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use docmuster::format::{Document, FileType};
-use docmuster::host::{CopyKind, EditOutcome, EditRequest, Host, Opening, Peer, ReviewError};
-use docmuster::model::{Change, Target};
-use docmuster::protocol::{Find, Origin, Profile};
-use docmuster::replica::{Replica, Shelf};
-use docmuster::store::{InPlace, NewRun, Store};
+use docmuster_document::edit::Find;
+use docmuster_document::format::{Document, FileType};
+use docmuster_document::model::{Change, Target};
+use docmuster_document::replica::{Origin, Replica, Shelf};
+use docmuster_engine::host::{
+    CopyKind, EditOutcome, EditRequest, Host, Opening, Peer, ReviewError,
+};
+use docmuster_engine::protocol::Profile;
+use docmuster_engine::store::{InPlace, NewRun, Store};
 use serde_json::{Value, json};
 
 use crate::support::live::{decision, document};

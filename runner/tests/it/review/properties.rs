@@ -1,7 +1,7 @@
 //! Seeded random edits, proposed and then accepted in a random order.
 
-use docmuster::host::Host;
-use docmuster::protocol::Profile;
+use docmuster_engine::host::Host;
+use docmuster_engine::protocol::Profile;
 use serde_json::json;
 
 use crate::properties::seeds;

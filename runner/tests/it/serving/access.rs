@@ -148,7 +148,7 @@ fn a_wider_server_names_the_guests_it_keeps_out_and_replaces_their_invitations()
 
 /// Leaves Ana's token as earlier versions did: in one setting for all, without what it is for.
 fn store_unscoped(project: &Project, origin: &str) -> &'static str {
-    let digest = docmuster::model::Digest::of_bytes(b"of-ana").to_string();
+    let digest = docmuster_document::model::Digest::of_bytes(b"of-ana").to_string();
     let tokens = json!({ digest: { "name": "ana", "role": "reviewer" } });
     let journal = rusqlite::Connection::open(project.path(".docmuster/journal.sqlite")).unwrap();
     let row = [format!("tokens \"../{origin}\""), tokens.to_string()];

@@ -1,11 +1,11 @@
 //! A document with its Y.Doc, and a second replica that takes the updates as a server does.
 
-use docmuster::edit::{Refusal, change_for};
-use docmuster::format::{Document, FileType};
-use docmuster::input::{Reader, Syntax};
-use docmuster::model::Change;
-use docmuster::protocol::Decision;
-use docmuster::replica::Replica;
+use docmuster_document::edit::{Refusal, change_for};
+use docmuster_document::format::{Document, FileType};
+use docmuster_document::input::{Reader, Syntax};
+use docmuster_document::model::Change;
+use docmuster_document::replica::Replica;
+use docmuster_engine::protocol::Decision;
 use serde_json::{Value, json};
 
 pub fn document(text: &str) -> Document {

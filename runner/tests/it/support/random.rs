@@ -1,7 +1,7 @@
 //! Seeded Markdown, and edits that fit a document.
 
-use docmuster::format::Document;
-use docmuster::model::{Node, OBJECT};
+use docmuster_document::format::Document;
+use docmuster_document::model::{Node, OBJECT};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -111,7 +111,7 @@ pub fn text_edit(rng: &mut Rng, document: &Document, words: usize, with: &str) -
 
 /// Adds, replaces or deletes a block outside tables, in a way that the schema allows.
 pub fn block_edit(rng: &mut Rng, document: &Document) -> Option<Value> {
-    use docmuster::model::NodeType::{Table, TableCell, TableHeader, TableRow};
+    use docmuster_document::model::NodeType::{Table, TableCell, TableHeader, TableRow};
     let mut parents = all_blocks(document);
     parents.retain(|(_, node)| {
         node.is_container() && !matches!(node.kind, Table | TableRow | TableCell | TableHeader)
@@ -131,7 +131,7 @@ pub fn block_edit(rng: &mut Rng, document: &Document) -> Option<Value> {
 
 /// Formats, splits, merges, moves, or changes an attribute, a table or the front matter.
 pub fn reshaping_edit(rng: &mut Rng, document: &Document) -> Option<Value> {
-    use docmuster::model::NodeType::{CodeBlock, Heading, ListItem, Paragraph, Table};
+    use docmuster_document::model::NodeType::{CodeBlock, Heading, ListItem, Paragraph, Table};
     let (path, node) = rng.choice(all_blocks(document))?;
     let (word, index) = (pick(rng, &WORDS), rng.usize(..2));
     let set = |name, value| json!({ "op": "set_attribute", "name": name, "value": value });

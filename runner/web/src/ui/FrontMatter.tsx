@@ -11,7 +11,7 @@ import type { OpenDocument } from "../state/document";
 /** What lies between the fences, which are not for editing, and where that begins. */
 function bodyOf(text: string): { start: number; body: string } {
   const [, open = "", body = text] =
-    /^((?:---|\+\+\+).*\n)([^]*?)\n?(?:^(?:---|\+\+\+|\.\.\.)\s*)(?![^])/m.exec(text) ?? [];
+    /^(\s*(?:---|\+\+\+).*\n)([^]*?)\n?(?:^(?:---|\+\+\+|\.\.\.)\s*)(?![^])/m.exec(text) ?? [];
   return { start: open.length, body };
 }
 

@@ -1,0 +1,205 @@
+//! The document under verification, and the findings of one requirement on it.
+
+use std::cell::{Cell, OnceCell};
+use std::sync::Arc;
+
+use docmuster_document::format::Document;
+use docmuster_document::model::{Inline, Miss, Place, Source, Span};
+use serde_json::Value;
+
+use super::Scene;
+use super::bounds::Missed;
+use super::metadata::{self, Malformed, Metadata};
+use crate::{Excerpt, Finding, Spot, UncheckedLinks};
+
+pub struct Subject<'a> {
+    pub document: &'a Document,
+    pub scene: Scene<'a>,
+    sidecar: Option<&'a str>,
+    metadata: OnceCell<Arc<Result<Metadata, Malformed>>>,
+    pub unchecked_links: Cell<UncheckedLinks>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(document: &'a Document, scene: Scene<'a>, sidecar: Option<&'a str>) -> Self {
+        Self {
+            document,
+            scene,
+            sidecar,
+            metadata: OnceCell::new(),
+            unchecked_links: Cell::default(),
+        }
+    }
+
+    pub fn metadata(&self) -> Result<&Metadata, &Malformed> {
+        let (library, front_matter) = (self.scene.library, self.document.tree().front_matter());
+        let read = || match (self.sidecar, self.scene.file) {
+            (Some(_), Some(file)) => library.metadata(file),
+            (Some(_), None) => {
+                Arc::new(Err(Malformed::new("an inline text has no sidecar".to_owned())))
+            }
+            (None, file) => library.own_front_matter(file, front_matter),
+        };
+        self.metadata.get_or_init(read).as_ref().as_ref()
+    }
+}
+
+/// Collects findings, and gives each its place in the input file.
+pub struct Findings<'a> {
+    pub subject: &'a Subject<'a>,
+    found: Vec<Finding>,
+}
+
+/// The finding that was just added.
+pub struct Added<'a>(&'a mut Finding);
+
+impl Added<'_> {
+    pub fn compared(self, expected: impl Into<Value>, actual: impl Into<Value>) {
+        (self.0.expected, self.0.actual) = (expected.into(), actual.into());
+    }
+
+    /// Ends the message with words that may change while the finding stays the same.
+    pub fn detail(self, detail: &str) -> Self {
+        self.0.message.push_str(detail);
+        self
+    }
+
+    /// For a message that names a place or a number, what a baseline knows the finding by.
+    pub fn known_as(self, identity: String) -> Self {
+        self.0.identity = identity;
+        self
+    }
+
+    /// How many identical findings a baseline takes it for.
+    pub fn weighing(self, weight: usize) -> Self {
+        self.0.weight = weight;
+        self
+    }
+
+    /// A baseline takes each step past the bound as one finding, so a count may only get better.
+    pub fn missed(self, what: &str, missed: &Missed) {
+        self.0.weight = missed.count.abs_diff(missed.bound);
+        self.known_as(format!(
+            "too {} {what}",
+            if missed.count > missed.bound { "many" } else { "few" }
+        ))
+        .compared(missed.bound, missed.count);
+    }
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(subject: &'a Subject<'a>) -> Self {
+        Self { subject, found: Vec::new() }
+    }
+
+    /// In the order of the file.
+    pub fn into_vec(mut self) -> Vec<Finding> {
+        self.found.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));
+        self.found
+    }
+
+    /// The metadata, or else a finding that says why it cannot be read.
+    pub fn metadata(&mut self) -> Option<&'a Metadata> {
+        let Malformed { message, place } = match self.subject.metadata() {
+            Ok(metadata) => return Some(metadata),
+            Err(malformed) => malformed,
+        };
+        let place = place.as_ref().map(|(source, offset)| (source, *offset));
+        self.in_metadata(place, message.clone());
+        None
+    }
+
+    /// A finding at a byte of the metadata's source.
+    pub fn at_metadata(
+        &mut self,
+        metadata: &Metadata,
+        offset: usize,
+        message: String,
+    ) -> Added<'_> {
+        self.in_metadata(Some((&metadata.source, offset)), message)
+    }
+
+    fn in_metadata(&mut self, place: Option<(&Source, usize)>, message: String) -> Added<'_> {
+        let Subject { document, scene, sidecar, .. } = self.subject;
+        let file = sidecar
+            .filter(|_| place.is_some())
+            .map(|sidecar| metadata::sidecar_path(scene.name.as_ref(), sidecar));
+        let is_late = || {
+            sidecar.is_none()
+                && document.tree().front_matter().is_none()
+                && document.source().text().trim_start().starts_with("---")
+        };
+        let hint = if is_late() {
+            "; front matter has to be closed, and after a blank line has to hold keys"
+        } else {
+            ""
+        };
+        let place = match place {
+            Some((source, _)) if source.text().is_empty() && sidecar.is_none() => {
+                Some((document.source(), 0))
+            }
+            _ => place.filter(|_| sidecar.is_some() || document.has_front_matter_as_read()),
+        };
+        let added = self.add(&[], place, message).detail(hint);
+        added.0.spot = if file.is_none() { Spot::Metadata } else { Spot::Block };
+        added.0.file = file.map(|file| file.to_string_lossy().into_owned());
+        added
+    }
+
+    /// A target that was not found within a place.
+    pub fn miss(&mut self, miss: &Miss, within: &Place<'_>) {
+        let added = match miss.culprit() {
+            Some(path) => self.at_block(&path, miss.to_string()),
+            None => self.at_place(within, miss.to_string()),
+        };
+        let what = if miss.is_absence() { "missing from" } else { "ambiguous in" };
+        added.known_as(format!("the target is {what} {}", within.name()));
+    }
+
+    /// A section's finding stands at its heading.
+    pub fn at_place(&mut self, place: &Place<'_>, message: String) -> Added<'_> {
+        self.at_block(place.heading.as_ref().map_or(&place.path, std::slice::from_ref), message)
+    }
+
+    pub fn at_block(&mut self, path: &[usize], message: String) -> Added<'_> {
+        let span = self.subject.document.tree().at(path).and_then(|node| node.span);
+        self.at_byte(path, span.map(Span::start), message)
+    }
+
+    pub fn at_text(
+        &mut self,
+        path: &[usize],
+        inline: &Inline,
+        offset: usize,
+        message: String,
+    ) -> Added<'_> {
+        let added = self.at_byte(path, inline.map.locate(offset), message);
+        added.0.spot = Spot::Text(offset);
+        added
+    }
+
+    pub fn at_byte(&mut self, path: &[usize], offset: Option<usize>, message: String) -> Added<'_> {
+        self.add(path, offset.map(|offset| (self.subject.document.source(), offset)), message)
+    }
+
+    fn add(
+        &mut self,
+        path: &[usize],
+        place: Option<(&Source, usize)>,
+        message: String,
+    ) -> Added<'_> {
+        let mut finding = Finding {
+            identity: message.clone(),
+            weight: 1,
+            message,
+            path: path.to_vec(),
+            ..Finding::default()
+        };
+        if let Some((source, offset)) = place {
+            let (position, before, from) = source.locate(offset);
+            (finding.line, finding.column) = (Some(position.line), Some(position.column));
+            finding.excerpt = Some(Excerpt::new(before, from));
+        }
+        Added(self.found.push_mut(finding))
+    }
+}

@@ -1,0 +1,177 @@
+//! Reads a brief, and refuses what no document of the schema could meet.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use docmuster_document::input::{Field, Inputs, Problems, Syntax, Table};
+use docmuster_document::model::{HeadingMatcher, Schema, Target};
+use docmuster_document::names::named;
+use docmuster_document::targeting::{Aim, read_pattern, read_target};
+
+use super::requirement::{Check, Each, Requirement};
+use super::{
+    Brief, Conditions, Rule, across, content, heading_order, links, metadata, sections, structure,
+    text,
+};
+use crate::Severity;
+
+named! {
+    pub enum Kind {
+        Sections = "sections",
+        NotEmpty = "not_empty",
+        HeadingOrder = "heading_order",
+        ExactText = "exact_text",
+        TextOccurrences = "text_occurrences",
+        Matches = "matches",
+        WordCount = "word_count",
+        Marked = "marked",
+        NodeType = "node_type",
+        ChildTypes = "child_types",
+        NodeCount = "node_count",
+        AttributeEquals = "attribute_equals",
+        Checklist = "checklist",
+        Table = "table",
+        Links = "links",
+        Metadata = "metadata",
+        FileName = "file_name",
+        Unique = "unique",
+        References = "references",
+        Unchanged = "unchanged",
+        Manual = "manual",
+    }
+}
+
+impl Kind {
+    /// The others are about the metadata, which is the whole document's.
+    pub fn has_target(self) -> bool {
+        !matches!(self, Self::Metadata | Self::FileName | Self::Unique | Self::References)
+    }
+}
+
+/// What a rule is read against.
+pub struct Setting<'a> {
+    pub schema: &'a Schema,
+    /// Where the brief's paths start.
+    pub folder: &'a Path,
+    /// The files that the brief has named so far.
+    pub files: Vec<PathBuf>,
+    /// Unknown if the target has a mistake in it.
+    pub aim: Option<Aim>,
+}
+
+impl Brief {
+    /// Reads a brief from a JSON, TOML or YAML file, whose path is absolute.
+    pub fn load(path: &Path, schema: &Schema, inputs: &Inputs) -> Result<Self, Problems> {
+        let reader = inputs.open(path, "brief")?;
+        let brief = reader.root("brief").table(|table| {
+            table.get("$schema");
+            table.need("version").and_then(|version| version.number(1, 1));
+            Self::read(table, schema, path.parent().unwrap_or(path))
+        });
+        let mut brief = reader.finish(brief)?;
+        brief.files.push(path.to_owned());
+        Ok(brief)
+    }
+
+    /// Reads the keys that a brief has both in a file and inline. Its paths start at `folder`.
+    pub fn read(table: &mut Table<'_>, schema: &Schema, folder: &Path) -> Option<Self> {
+        let objective = table.get("objective").and_then(Field::string);
+        let (conditions, sidecar) =
+            (Conditions::read(table), table.get("sidecar").and_then(read_sidecar));
+        let mut setting = Setting { schema, folder, files: Vec::new(), aim: None };
+        let mut ids = HashSet::new();
+        let list = table.need("requirements")?;
+        let requirements = list
+            .some(|field| field.table(|table| read_requirement(table, &mut setting, &mut ids)))?;
+        let mut written = table.field().value().to_json();
+        written.as_object_mut()?.retain(|key, _| !matches!(&**key, "id" | "version" | "$schema"));
+        written["objective"] = objective.clone().into();
+        Some(Self { objective, requirements, conditions, sidecar, files: setting.files, written })
+    }
+}
+
+fn read_sidecar(field: Field<'_>) -> Option<String> {
+    match field.filled()? {
+        name if name.contains('/') => {
+            field.reject("`sidecar` has a folder in it", "name a file beside the document")
+        }
+        name if Syntax::of(name.as_ref()).is_none() => field.reject(
+            "the sidecar's name does not tell its syntax",
+            "end it in .yaml, .yml, .toml or .json",
+        ),
+        name => Some(name.to_owned()),
+    }
+}
+
+fn read_requirement<'a>(
+    table: &mut Table<'a>,
+    setting: &mut Setting<'_>,
+    ids: &mut HashSet<&'a str>,
+) -> Option<Requirement> {
+    let id = table.need("id").and_then(|field| match field.filled()? {
+        id if ids.insert(id) => Some(id),
+        id => field.reject(format!("two requirements have the id `{id}`"), "give each its own id"),
+    });
+    let kind: Option<Kind> = table.tag("kind");
+    let message = table.get("message").and_then(Field::filled).map(Into::into);
+    let severity = table.get("severity").and_then(Field::choice).unwrap_or(Severity::Error);
+    let conditions = Conditions::read(table);
+    let (mut target, mut each, mut if_present) = (Some(Target::default()), None, false);
+    if kind.is_none_or(Kind::has_target) {
+        (target, if_present) =
+            (read_target(table, Some(setting.schema)), table.flag("if_present", false));
+        each = table.get("each").and_then(|field| field.table(read_each));
+    }
+    let is_sure = !table.has_slip_for(&["section", "path", "node", "each"]);
+    setting.aim = target.as_ref().filter(|_| is_sure).map(|target| Aim::of(target, setting.schema));
+    if let Some(aim) = setting.aim.as_mut().filter(|_| each.is_some()) {
+        aim.is_section = aim.types == [setting.schema.top()];
+    }
+    let check = read_check(kind?, table, setting)?;
+    Some(Requirement {
+        id: id?.into(),
+        message,
+        severity,
+        conditions,
+        if_present,
+        each,
+        target: target?,
+        check,
+    })
+}
+
+pub fn read_each(table: &mut Table<'_>) -> Option<Each> {
+    let level = table.get("level").and_then(|field| field.number(1, 6));
+    let pattern =
+        table.get("pattern").and_then(|field| read_pattern(field, HeadingMatcher::pattern));
+    Some(Each { level, pattern })
+}
+
+fn read_check(kind: Kind, table: &mut Table<'_>, setting: &mut Setting<'_>) -> Option<Check> {
+    fn rule(rule: Option<impl Rule + 'static>) -> Option<Check> {
+        Some(Check::Rule(Box::new(rule?)))
+    }
+    match kind {
+        Kind::Sections => rule(sections::Sections::read(table)),
+        Kind::NotEmpty => rule(Some(content::NotEmpty)),
+        Kind::HeadingOrder => rule(heading_order::HeadingOrder::read(table)),
+        Kind::ExactText => rule(text::ExactText::read(table, setting)),
+        Kind::TextOccurrences => rule(text::Occurrences::read(table)),
+        Kind::Matches => rule(text::Matches::read(table)),
+        Kind::WordCount => rule(text::WordCount::read(table)),
+        Kind::Marked => rule(text::Marked::read(table, setting)),
+        Kind::NodeType => rule(structure::HasType::read(table, setting)),
+        Kind::ChildTypes => rule(structure::ChildTypes::read(table, setting)),
+        Kind::NodeCount => rule(structure::NodeCount::read(table, setting)),
+        Kind::AttributeEquals => rule(structure::AttributeEquals::read(table, setting)),
+        Kind::Checklist => rule(content::Checklist::read(table)),
+        Kind::Table => rule(content::HasTable::read(table)),
+        Kind::Links => rule(links::Links::read(table, setting)),
+        Kind::Metadata => rule(metadata::MeetsSchema::read(table, setting)),
+        Kind::FileName => rule(across::FileName::read(table)),
+        Kind::Unique => rule(across::Unique::read(table)),
+        Kind::References => rule(across::References::read(table, setting)),
+        Kind::Unchanged => Some(Check::Unchanged),
+        Kind::Manual => Some(Check::Manual(table.need("description")?.filled()?.to_owned())),
+    }
+}

@@ -1,0 +1,263 @@
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::markdown::{self, ParseError};
+use super::structured::Structured;
+use super::{Additions, FileType, plain_text};
+use crate::files::{self, Fence, FileError};
+use crate::model::{Inline, Node, Schema, Source};
+
+/// The XML fragment that Tiptap binds to by default.
+pub const DEFAULT_FRAGMENT: &str = "default";
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Markdown(#[from] ParseError),
+    #[error("line {line}: {message}")]
+    Json { line: usize, message: String },
+    #[cfg(feature = "yjs")]
+    #[error(transparent)]
+    Yjs(#[from] crate::replica::ReplicaError),
+    #[error("its type is unknown; a document's name ends in .md, .markdown, .txt, .json or .yjs")]
+    UnknownType,
+    /// Whatever was to supply it, such as a server, did not.
+    #[error("{0}")]
+    Unavailable(#[source] Box<dyn std::error::Error + Send + Sync>),
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error(
+    "the file's format cannot say the result: it would read back differently near block [{block}]; close any HTML that is left open, keep line breaks out of code spans and table cells, or `replace` the whole block"
+)]
+pub struct Unwritable {
+    pub block: usize,
+}
+
+/// How to read a document, beyond what its name says.
+#[derive(Clone, Default)]
+pub struct Reading {
+    /// In place of the built-in one.
+    pub schema: Option<Arc<Schema>>,
+    /// The XML fragment of a Yjs document.
+    pub fragment: Option<Arc<str>>,
+}
+
+/// A tree together with the file that spells it. The two change together or not at all.
+#[derive(Clone)]
+pub struct Document {
+    /// The tree that the file spells.
+    pub(super) tree: Node,
+    /// The document's tree, if the file cannot say it. See [`Self::follow`].
+    pub(super) exact: Option<Node>,
+    pub(super) spelling: Spelling,
+    pub(super) reading: Reading,
+    pub(super) source: Arc<Source>,
+    pub(super) schema: Arc<Schema>,
+    pub(super) is_part: bool,
+}
+
+#[derive(Clone)]
+pub(super) enum Spelling {
+    Markdown(markdown::File),
+    Text(plain_text::Lines),
+    Structured(Arc<Structured>),
+}
+
+impl Reading {
+    pub fn schema_for(&self, file_type: FileType) -> &Arc<Schema> {
+        self.schema.as_ref().unwrap_or(file_type.schema())
+    }
+
+    pub fn fragment(&self) -> &str {
+        self.fragment.as_deref().unwrap_or(DEFAULT_FRAGMENT)
+    }
+}
+
+impl Document {
+    pub fn open(path: &Path, reading: &Reading, fence: &Fence) -> Result<Self, ReadError> {
+        let file_type = FileType::of(path).ok_or(ReadError::UnknownType)?;
+        Self::from_bytes(fence.read_bytes(path)?, file_type, reading)
+    }
+
+    /// Reads the content of a file.
+    pub fn from_bytes(
+        bytes: Vec<u8>,
+        file_type: FileType,
+        reading: &Reading,
+    ) -> Result<Self, ReadError> {
+        match file_type {
+            #[cfg(feature = "yjs")]
+            FileType::Yjs => Self::from_update(bytes, reading),
+            _ => Self::parse(files::into_text(bytes)?, file_type, reading),
+        }
+    }
+
+    /// Reads text as a file of any type but Yjs.
+    pub fn parse(text: String, file_type: FileType, reading: &Reading) -> Result<Self, ReadError> {
+        let source = Arc::new(Source::new(text));
+        let (tree, spelling) = match file_type {
+            FileType::Markdown => markdown::File::read(&source)
+                .map(|(tree, file)| (tree, Spelling::Markdown(file)))?,
+            FileType::Text => plain_text::Lines::read(source.text())
+                .map(|(tree, lines)| (tree, Spelling::Text(lines)))?,
+            FileType::Json => Structured::read_json(&source, reading)
+                .map(|(tree, json)| (tree, Spelling::Structured(json.into())))?,
+            FileType::Yjs => return Err(ReadError::UnknownType),
+        };
+        Ok(Self::new(tree, spelling, source, reading))
+    }
+
+    pub(super) fn new(
+        mut tree: Node,
+        spelling: Spelling,
+        source: Arc<Source>,
+        reading: &Reading,
+    ) -> Self {
+        let file_type = spelling.file_type();
+        let schema = reading.schema_for(file_type).clone();
+        if matches!(file_type, FileType::Markdown | FileType::Text) {
+            tree.kind = schema.top();
+        }
+        Self {
+            tree,
+            exact: None,
+            spelling,
+            reading: reading.clone(),
+            source,
+            schema,
+            is_part: false,
+        }
+    }
+
+    /// Reads no more of a Markdown file than its front matter.
+    pub fn front_matter_of(path: &Path, fence: &Fence) -> Result<Option<String>, ReadError> {
+        if FileType::of(path) != Some(FileType::Markdown) {
+            return Ok(Self::open(path, &Reading::default(), fence)?
+                .tree
+                .front_matter()
+                .map(str::to_owned));
+        }
+        let split = |text: String| markdown::split_front_matter(files::without_bom(&text)).0;
+        match split(fence.read_first_lines(path)?) {
+            None => Ok(split(fence.read_text(path)?)),
+            found => Ok(found),
+        }
+    }
+
+    pub fn tree(&self) -> &Node {
+        self.exact.as_ref().unwrap_or(&self.tree)
+    }
+
+    pub fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    pub fn file_type(&self) -> FileType {
+        self.spelling.file_type()
+    }
+
+    pub fn reading(&self) -> &Reading {
+        &self.reading
+    }
+
+    /// Whether it is only a scope of a document.
+    pub fn is_part(&self) -> bool {
+        self.is_part
+    }
+
+    /// Whether its text says all of its tree.
+    pub fn is_all_said(&self) -> bool {
+        self.exact.is_none()
+    }
+
+    /// Whether its format does not already keep it to its schema.
+    pub fn may_break_its_schema(&self) -> bool {
+        self.exact.is_some()
+            || self.reading.schema.is_some()
+            || matches!(self.spelling, Spelling::Structured(_))
+    }
+
+    /// The text that was read, which the tree's spans point into.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// The bytes that were read.
+    pub fn bytes_as_read(&self) -> &[u8] {
+        self.spelling.update().unwrap_or(self.source.text().as_bytes())
+    }
+
+    pub fn has_front_matter_as_read(&self) -> bool {
+        let as_read = markdown::split_front_matter(files::without_bom(self.source.text())).0;
+        self.file_type() == FileType::Markdown && as_read.as_deref() == self.tree().front_matter()
+    }
+
+    /// A text file as it is now. Any other document is shown as ProseMirror JSON.
+    pub fn text(&self) -> Cow<'_, str> {
+        match &self.spelling {
+            Spelling::Markdown(file) => file.text(),
+            Spelling::Text(lines) => lines.text(&self.tree).into(),
+            Spelling::Structured(_) => {
+                serde_json::to_string_pretty(&self.tree).unwrap_or_default().into()
+            }
+        }
+    }
+
+    /// What a planner or a person reads. It has line feeds and no byte-order mark in any checkout.
+    pub fn markdown(&self) -> String {
+        match &self.spelling {
+            Spelling::Structured(_) => self
+                .block_texts()
+                .iter()
+                .map(|text| format!("{text}\n"))
+                .collect::<Vec<_>>()
+                .join("\n"),
+            _ => markdown::with_line_feeds(files::without_bom(&self.text())).into_owned(),
+        }
+    }
+
+    /// The same for each child of the root. One that Markdown cannot say gives its plain text.
+    pub fn block_texts(&self) -> Vec<String> {
+        let blocks = self.tree().children().iter();
+        match &self.spelling {
+            Spelling::Markdown(file) => self.for_each_child(file.block_texts(&self.tree)),
+            Spelling::Text(_) => blocks.map(|block| block.plain_text()).collect(),
+            Spelling::Structured(_) => blocks
+                .map(|block| markdown::draft(block).unwrap_or_else(|| block.plain_text()))
+                .collect(),
+        }
+    }
+
+    pub fn additions(&self) -> Additions<'_> {
+        Additions::new(self.file_type(), self.markdown_file().map(markdown::File::context))
+    }
+
+    pub(super) fn markdown_file(&self) -> Option<&markdown::File> {
+        if let Spelling::Markdown(file) = &self.spelling { Some(file) } else { None }
+    }
+
+    /// The Markdown that spells a text block from `offset` on, if that has not been edited.
+    pub fn spelling_from(&self, inline: &Inline, offset: usize) -> Option<Box<str>> {
+        (self.file_type() == FileType::Markdown)
+            .then(|| markdown::spelling_from(self.source.text(), inline, offset))?
+    }
+}
+
+impl Spelling {
+    fn file_type(&self) -> FileType {
+        match self {
+            Self::Markdown(_) => FileType::Markdown,
+            Self::Text(_) => FileType::Text,
+            Self::Structured(structured) if structured.update.is_some() => FileType::Yjs,
+            Self::Structured(_) => FileType::Json,
+        }
+    }
+
+    pub(super) fn update(&self) -> Option<&[u8]> {
+        if let Self::Structured(structured) = self { structured.update.as_deref() } else { None }
+    }
+}

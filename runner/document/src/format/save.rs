@@ -1,0 +1,54 @@
+//! A document as the bytes of a file, of its own type or another.
+
+use std::borrow::Cow;
+
+use super::document::Spelling;
+use super::structured::json_like;
+use super::{Document, FileType, Unwritable, markdown, plain_text};
+
+#[derive(Debug, thiserror::Error)]
+pub enum SaveError {
+    #[error(transparent)]
+    Unwritable(#[from] Unwritable),
+    #[cfg(feature = "yjs")]
+    #[error(transparent)]
+    Yjs(#[from] crate::replica::ReplicaError),
+}
+
+impl Document {
+    /// The file, once all of it has been read back as the same tree.
+    pub fn to_bytes(&self, file_type: FileType) -> Result<Cow<'_, [u8]>, SaveError> {
+        let is_own = file_type == self.file_type();
+        let is_as_read = match &self.spelling {
+            Spelling::Markdown(file) => file.is_as_read(),
+            Spelling::Text(_) => false,
+            Spelling::Structured(structured) => structured.original == self.tree,
+        };
+        let merged_text = match &self.spelling {
+            Spelling::Structured(structured) => structured.merged_text.as_deref(),
+            _ => None,
+        };
+        let text = match file_type {
+            _ if is_own && is_as_read => {
+                return Ok(merged_text.map_or(self.bytes_as_read(), str::as_bytes).into());
+            }
+            #[cfg(feature = "yjs")]
+            FileType::Yjs => return Ok(self.to_update()?.into()),
+            #[cfg(not(feature = "yjs"))]
+            FileType::Yjs => return Err(Unwritable { block: 0 }.into()),
+            FileType::Json => {
+                return Ok(json_like(self.tree(), is_own.then(|| self.source().text())).into());
+            }
+            _ if is_own => self.text().into_owned(),
+            FileType::Text => plain_text::Lines::default().text(&self.tree),
+            FileType::Markdown => markdown::File::write_anew(&self.tree)?,
+        };
+        let read =
+            Self::parse(text, file_type, &self.reading).map_err(|_| Unwritable { block: 0 })?;
+        if read.tree != self.tree {
+            let pairs = read.tree.children().iter().zip(self.tree.children());
+            return Err(Unwritable { block: pairs.take_while(|(a, b)| a == b).count() }.into());
+        }
+        Ok(read.bytes_as_read().to_vec().into())
+    }
+}

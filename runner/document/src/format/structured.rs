@@ -1,0 +1,79 @@
+//! The formats that hold the tree itself: ProseMirror JSON and Yjs updates.
+
+use serde::Serialize;
+use serde_json::ser::{PrettyFormatter, Serializer};
+
+use super::{FileType, ReadError, Reading, Unwritable, markdown};
+use crate::files::without_bom;
+use crate::input::Syntax;
+use crate::model::{Change, JsonReader, MOST_DEPTH, Node, Source};
+
+pub struct Structured {
+    /// As it was read. While the tree equals it, the file keeps its bytes.
+    pub original: Node,
+    /// For a Yjs file, its bytes.
+    pub update: Option<Vec<u8>>,
+    /// The JSON that spells `original`, if a merge made it and it is not the text that was read.
+    pub merged_text: Option<String>,
+}
+
+impl Structured {
+    pub fn read_json(source: &Source, reading: &Reading) -> Result<(Node, Self), ReadError> {
+        let (text, schema) = (source.text(), reading.schema_for(FileType::Json));
+        let mistake =
+            |offset, message| ReadError::Json { line: source.locate(offset).0.line, message };
+        // Spaces for a byte-order mark, so that places hold.
+        let padded = " ".repeat(text.len() - without_bom(text).len()) + without_bom(text);
+        let value = Syntax::Json
+            .parse(&padded)
+            .map_err(|error| mistake(error.span.start, error.to_string()))?;
+        let root = JsonReader { schema, keeps_places: true }
+            .block(&value)
+            .map_err(|error| mistake(error.span.start, error.message))?;
+        if root.kind != schema.top() || root.inline().is_some() {
+            return Err(mistake(
+                0,
+                format!("it is not ProseMirror JSON whose root is a `{}` of blocks", schema.top()),
+            ));
+        }
+        let tree = Node { span: None, ..root };
+        Ok((tree.clone(), Self { original: tree, update: None, merged_text: None }))
+    }
+
+    /// The same JSON file, for a document that has another source than this one.
+    pub fn spelt(&self, source: &Source) -> Self {
+        let merged_text = Some(source.text().to_owned());
+        Self { original: self.original.clone(), update: None, merged_text }
+    }
+
+    /// Whether the result of a change could be read again.
+    pub fn admits(&self, change: &Change) -> Result<(), Unwritable> {
+        fn depth(node: &Node) -> usize {
+            1 + node.children().iter().map(|child| depth(child)).max().unwrap_or(0)
+        }
+        let too_deep = change
+            .splices
+            .iter()
+            .find(|splice| splice.new.iter().any(|block| depth(block) >= MOST_DEPTH));
+        too_deep.map_or(Ok(()), |splice| Err(Unwritable { block: splice.at }))
+    }
+}
+
+/// A tree as JSON, indented as `model` is.
+pub fn json_like(tree: &Node, model: Option<&str>) -> Vec<u8> {
+    let model = model.unwrap_or("{\n  }\n");
+    let second_line = markdown::lines(model).nth(1);
+    let mut bytes = Vec::new();
+    // A tree has nothing that JSON cannot say, and memory takes any write.
+    let _ = match second_line.map(|line| &line[..line.len() - line.trim_start().len()]) {
+        Some(indent) => tree.serialize(&mut Serializer::with_formatter(
+            &mut bytes,
+            PrettyFormatter::with_indent(indent.as_bytes()),
+        )),
+        None => serde_json::to_writer(&mut bytes, tree),
+    };
+    let text = String::from_utf8_lossy(&bytes).replace('\n', markdown::newline_of(model));
+    [&model[..model.len() - without_bom(model).len()], &text, &model[model.trim_end().len()..]]
+        .concat()
+        .into_bytes()
+}

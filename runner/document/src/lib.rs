@@ -1,0 +1,17 @@
+//! Documents as trees: reading and saving their files, editing and merging them.
+//!
+//! This is a part of `docmuster`, which has the supported interface.
+
+#![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr, clippy::exit))]
+
+pub mod edit;
+pub mod fail_point;
+pub mod files;
+pub mod format;
+pub mod input;
+pub mod model;
+pub mod names;
+#[cfg(feature = "yjs")]
+pub mod replica;
+pub mod sync;
+pub mod targeting;

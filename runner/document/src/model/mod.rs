@@ -1,0 +1,42 @@
+//! The document tree and what can be asked of it. No I/O.
+
+mod align;
+mod change;
+mod digest;
+mod folding;
+mod from_json;
+mod heading;
+pub mod html;
+mod inline;
+mod json;
+mod likeness;
+mod marks;
+mod merge;
+mod node;
+mod pattern;
+mod schema;
+mod source;
+mod target;
+mod toward;
+mod visible;
+mod words;
+
+pub use align::{Hunk, Pairing, align, align_by_words, differences, split_words, text_hunks};
+pub use change::{Change, Splice};
+pub use digest::Digest;
+pub use folding::{Phrase, folded};
+pub use from_json::{JsonError, JsonReader};
+pub use heading::{HeadingMatcher, HeadingText, section_end};
+pub use inline::{Inline, OBJECT, Piece};
+pub(crate) use likeness::counterparts;
+pub use likeness::matches;
+pub use marks::{Mark, MarkType, Marks};
+pub use merge::{Clash, Conflict, Overlap};
+pub(crate) use merge::{Sides, merge, merge_spelling};
+pub use node::{Attrs, Block, Content, MOST_DEPTH, Node, NodeType, Path, footnote_labels};
+pub use pattern::Pattern;
+pub use schema::{AttrSpec, Child, Schema, SpecError, Violation};
+pub use source::{Position, Segment, Source, SourceMap, Span};
+pub use target::{Miss, NodeQuery, Place, Target, TextMatch};
+pub use visible::Passage;
+pub use words::{count_words, is_unspaced};

@@ -1,0 +1,32 @@
+//! Runs a plan's missions concurrently, with the results of running them in order, and finishes or
+//! takes back the work of earlier runs.
+
+mod alone;
+mod check;
+mod closing;
+mod context;
+mod dispatch;
+mod drive;
+mod ledger;
+mod pending;
+mod racing;
+mod recover;
+mod remote;
+mod review;
+mod run;
+mod schedule;
+mod serving;
+mod start;
+mod turns;
+mod undo;
+mod verifying;
+mod view;
+
+pub use check::{FEW_FILES, check};
+pub use dispatch::Event;
+pub use pending::{Answer, AnswerError, Pending, answer, pending};
+pub use recover::{Interrupted, Recovered};
+pub use review::{acting_profile, comment_place};
+pub use serving::{Saved, Served, finish_serving};
+pub use start::{Keeping, Options, RunError, Settings, run};
+pub use undo::undo;

@@ -1,0 +1,135 @@
+//! What the journal keeps of a mission, which is more than a report shows.
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use docmuster_check::{Excerpt, Finding, KnownFinding, UncheckedLinks, Verification};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Entry, Turn, Usage};
+
+/// Something that a mission did, and must not do again when it is resumed.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Act {
+    Step {
+        turn: Turn,
+        planned_on: u64,
+        /// The revision that a confirmed edit made. This is its receipt.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        made: Option<u64>,
+    },
+    /// The mission went on after this verification.
+    Verified(Whole<Verification>),
+}
+
+/// Is stored with the fields that the JSON report leaves out.
+#[derive(Clone, Debug)]
+pub struct Whole<T>(pub T);
+
+#[derive(Serialize, Deserialize)]
+struct Stored<T, R> {
+    reported: T,
+    rest: R,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct FindingRest {
+    excerpt: Option<Excerpt>,
+    identity: String,
+    weight: usize,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct VerificationRest {
+    known: Vec<KnownFinding>,
+    optional_keys: Vec<String>,
+    findings: Vec<FindingRest>,
+    #[serde(skip_serializing_if = "is_default")]
+    unchecked_links: UncheckedLinks,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct EntryRest {
+    planner_output: Option<String>,
+    is_file: bool,
+    started: Option<SystemTime>,
+    elapsed: Duration,
+    usage: Usage,
+    verification: VerificationRest,
+}
+
+fn is_default(links: &UncheckedLinks) -> bool {
+    *links == UncheckedLinks::default()
+}
+
+impl VerificationRest {
+    fn of(verification: &Verification) -> Self {
+        let findings = verification.requirements.iter().flat_map(|verdict| &verdict.findings);
+        let rest = |it: &Finding| FindingRest {
+            excerpt: it.excerpt.clone(),
+            identity: it.identity.clone(),
+            weight: it.weight,
+        };
+        Self {
+            known: verification.known.clone(),
+            optional_keys: verification.optional_keys.clone(),
+            findings: findings.map(rest).collect(),
+            unchecked_links: verification.unchecked_links,
+        }
+    }
+
+    fn added_to(self, mut reported: Verification) -> Verification {
+        let Self { known, optional_keys, findings: rests, unchecked_links } = self;
+        let findings = reported.requirements.iter_mut().flat_map(|verdict| &mut verdict.findings);
+        for (finding, rest) in findings.zip(rests) {
+            (finding.excerpt, finding.identity, finding.weight) =
+                (rest.excerpt, rest.identity, rest.weight);
+        }
+        Verification { known, optional_keys, unchecked_links, ..reported }
+    }
+}
+
+impl Serialize for Whole<Verification> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Stored { reported: &self.0, rest: VerificationRest::of(&self.0) }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Whole<Verification> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Stored { reported, rest } =
+            Stored::<Verification, VerificationRest>::deserialize(deserializer)?;
+        Ok(Self(rest.added_to(reported)))
+    }
+}
+
+impl Serialize for Whole<Arc<Entry>> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(entry) = self;
+        let rest = EntryRest {
+            planner_output: entry.planner_output.clone(),
+            is_file: entry.is_file,
+            started: entry.started,
+            elapsed: entry.elapsed,
+            usage: entry.usage,
+            verification: entry.verification.as_ref().map(VerificationRest::of).unwrap_or_default(),
+        };
+        Stored { reported: entry, rest }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Whole<Arc<Entry>> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Stored { reported, rest } = Stored::<Entry, EntryRest>::deserialize(deserializer)?;
+        let EntryRest { planner_output, is_file, started, elapsed, usage, verification } = rest;
+        let verification = reported.verification.map(|it| verification.added_to(it));
+        Ok(Self(
+            Entry { planner_output, is_file, started, elapsed, usage, verification, ..reported }
+                .into(),
+        ))
+    }
+}
