@@ -120,6 +120,14 @@ impl Brief {
         self.rules().any(Rule::reads_other_documents)
     }
 
+    /// Whether a requirement that reads no other file is enough to fail this verification of the brief.
+    pub fn fails_whatever_others_hold(&self, verification: &Verification) -> bool {
+        self.requirements.iter().zip(&verification.requirements).any(|(requirement, verdict)| {
+            !verdict.weight().passes()
+                && !requirement.rule().is_some_and(Rule::reads_other_documents)
+        })
+    }
+
     /// The metadata keys that have to be `unique`.
     pub fn compared_keys(&self) -> impl Iterator<Item = &str> {
         self.rules().filter_map(Rule::compared_key)

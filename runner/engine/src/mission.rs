@@ -138,6 +138,11 @@ impl<'a> Mission<'a> {
         self.pending.as_ref().or(self.history.last().map(|turn| &turn.decision))
     }
 
+    /// Whether the planner has said that it is done, so that a verification's findings go back to it.
+    pub fn is_finishing(&self) -> bool {
+        self.finishing
+    }
+
     pub fn feedback(&self) -> Option<&Feedback> {
         self.feedback.as_ref()
     }

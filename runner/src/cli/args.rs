@@ -388,7 +388,7 @@ pub struct BotKeys {
     /// Most bytes in one prompt [default: 524288]
     #[arg(long, value_name = "BYTES")]
     max_input: Option<u32>,
-    /// How long one step may take [default: 120s]
+    /// How long one call may take [default: 10m for a model, 120s for a command]
     #[arg(long, value_name = "TIME")]
     timeout: Option<String>,
 }

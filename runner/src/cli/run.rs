@@ -42,10 +42,16 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
         has_own_reports_only: args.shard.is_some(),
         ..args.reporting.overrides(args.update_baseline)
     };
-    let prepared = prepare(args, &overrides).inspect_err(|failure| {
-        report_refusal(failure, || manifest::reports_of(&args.manifest, &overrides));
-    });
-    let (plan, settings) = prepared?;
+    let reports = || manifest::reports_of(&args.manifest, &overrides);
+    let plan = manifest::load(&args.manifest, &overrides)
+        .map_err(Failure::from)
+        .inspect_err(|failure| report_refusal(failure, reports()))?;
+    let settings = settings_for(&plan, args).inspect_err(|failure| {
+        // After a slip in a flag, the last run's reports are still the latest word.
+        if let Failure::NotDone(_) = failure {
+            report_refusal(failure, plan.reports.clone());
+        }
+    })?;
     let keeping = match () {
         () if args.dry_run => Keeping::DryRun,
         () if args.ephemeral => Keeping::Ephemeral,
@@ -54,8 +60,7 @@ pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
     carry_out(plan, settings, keeping, &args.state, args.reporting.format)
 }
 
-fn prepare(args: &RunArgs, overrides: &Overrides) -> Result<(Plan, Settings), Failure> {
-    let plan = manifest::load(&args.manifest, overrides)?;
+fn settings_for(plan: &Plan, args: &RunArgs) -> Result<Settings, Failure> {
     for (flag, key, is_lacking) in [
         ("--bless", "golden", args.bless && plan.golden.is_none()),
         ("--update-baseline", "baseline", args.update_baseline && plan.baseline.is_none()),
@@ -67,20 +72,19 @@ fn prepare(args: &RunArgs, overrides: &Overrides) -> Result<(Plan, Settings), Fa
         }
     }
     let last = match args.failed {
-        true => Some(LastResults::of(&plan, args.state.store()?.as_ref())?),
+        true => Some(LastResults::of(plan, args.state.store()?.as_ref())?),
         false => None,
     };
-    let selection = Selection::new(&plan, &args.filter, &args.tag, last)?;
-    warn_of_unsaved_comparisons(&plan);
-    let settings = Settings {
-        selection: args.shard.into_iter().fold(selection, |all, number| all.shard(&plan, number)),
+    let selection = Selection::new(plan, &args.filter, &args.tag, last)?;
+    warn_of_unsaved_comparisons(plan);
+    Ok(Settings {
+        selection: args.shard.into_iter().fold(selection, |all, number| all.shard(plan, number)),
         jobs: args.jobs.map_or(plan.jobs, Into::into).min(system::most_jobs()),
         fail_fast: args.fail_fast,
         bless: args.bless,
         skips_golden: args.no_golden,
         bless_command: args.shard.is_none().then(|| bless_command(args)),
-    };
-    Ok((plan, settings))
+    })
 }
 
 pub fn carry_out(
@@ -100,21 +104,26 @@ pub fn carry_out(
     });
     let report = report
         .and_then(|report| report.map_err(|error| state.failure(error)))
-        .inspect_err(|failure| report_refusal(failure, || plan.reports.clone()))?;
+        .inspect_err(|failure| report_refusal(failure, plan.reports.clone()))?;
     state.deliver(report, format)
 }
 
 /// Writes the reports of a run that could not start, so that an earlier run's do not pass for its own.
-/// After bad input nothing is written, since the names of the reports may be the mistake.
-fn report_refusal(failure: &Failure, reports: impl FnOnce() -> Vec<ReportFile>) {
-    if let Failure::NotDone(problem) = failure {
-        let problems = vec![format!("the run did not start: {problem}")];
-        let folder = std::env::current_dir().unwrap_or_default();
-        let mut report = Report { problems, folder, ..Report::default() };
-        report.write_files(&reports());
-        for unwritten in &report.problems[1..] {
-            session::note(unwritten);
+fn report_refusal(failure: &Failure, mut reports: Vec<ReportFile>) {
+    let cause = match failure {
+        Failure::NotDone(problem) => problem.to_string(),
+        Failure::BadInput(problems) => {
+            // The name of a report may be the mistake, so no file is made.
+            reports.retain(|report| report.path.is_file());
+            problems.to_string()
         }
+    };
+    let problems = vec![format!("the run did not start: {cause}")];
+    let folder = std::env::current_dir().unwrap_or_default();
+    let mut report = Report { problems, folder, ..Report::default() };
+    report.write_files(&reports);
+    for unwritten in &report.problems[1..] {
+        session::note(unwritten);
     }
 }
 

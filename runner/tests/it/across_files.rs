@@ -136,6 +136,78 @@ fn a_later_edit_of_the_document_itself_can_break_its_verdict() {
 }
 
 #[test]
+fn running_what_failed_does_not_make_an_overturned_missions_edits_again() {
+    let add =
+        json!({ "id": "add", "document": "b", "brief": "links", "steps": [append("Added.")] });
+    let project = linked(json!({ "missions": [add, rename()] }));
+    project.run("run", 1);
+    project.run("run --failed", 1);
+    project.write("a.md", "## Setup\n").run("run --failed", 0);
+    assert_eq!(project.read("b.md"), "[x](a.md#setup)\n\nAdded.\n");
+}
+
+#[test]
+fn what_other_programs_do_during_a_run_can_break_a_verdict_too() {
+    let edit = json!({ "id": "edit", "document": "a", "steps": [append("More.")] });
+    let meddle = json!({ "id": "meddle", "document": "b", "bot": "meddler" });
+    for script in ["echo '## Install' >a.md", "rm c.md"] {
+        let project = linked(json!({
+            "bots": [shell_bot("meddler", &format!("{script}; finish"))],
+            "missions": [edit, verify(), meddle],
+        }));
+        project.write("b.md", "[x](a.md#setup) [y](c.md)\n").write("c.md", "");
+        let outcomes = project.column("run", 1, "outcome");
+        assert_eq!(outcomes, json!(["passed", "failed", "passed"]), "{script}");
+    }
+}
+
+#[test]
+fn each_scope_has_its_own_last_verdict() {
+    let passes =
+        |id: &str| json!({ "id": id, "document": "a", "bot": null, "scope": id, "brief": "done" });
+    let spoil = json!({ "id": "spoil", "document": "a", "steps": [swap("Done here", "Open")] });
+    let whole = json!({ "id": "whole", "document": "a", "bot": null, "brief": "done" });
+    for (last, exit) in [(passes("Two"), 1), (whole, 0)] {
+        let project = linked(json!({ "missions": [passes("One"), spoil, last] }));
+        project.write("a.md", "## One\n\nDone here.\n\n## Two\n\nDone.\n").run("run", exit);
+    }
+}
+
+#[test]
+fn a_mission_that_has_work_to_do_anyway_does_not_wait_before_it_plans() {
+    let both = json!([
+        { "id": "done", "kind": "matches", "pattern": "Done" },
+        { "id": "unique", "kind": "unique", "key": "n" },
+    ]);
+    let mission =
+        |id| json!({ "id": id, "document": id, "bot": id, "brief": "both", "until": "verified" });
+    let take =
+        json!({ "action": "edit", "edits": [append("Done.")["edits"][0], number(2)["edits"][0]] });
+    let gives_up = json!({ "action": "needs_attention", "message": "No." });
+    let project = linked(json!({
+        "briefs": [{ "id": "both", "requirements": both }],
+        "bots": [
+            shell_bot("a", &format!("await planned; sleep 0.2; {}", say_done(take))),
+            shell_bot("b", &format!("touch planned; echo '{gives_up}'")),
+        ],
+        "missions": [mission("a"), mission("b")],
+    }));
+    project.write("a.md", "---\nn: 1\n---\n").write("b.md", "---\nn: 1\n---\n");
+    let verifications = project.column("run", 1, "verification");
+    assert_eq!(each(&verifications[1]["requirements"], "status"), json!(["fail", "pass"]));
+}
+
+#[test]
+fn a_scenario_that_reads_other_files_shares_a_shard_with_their_editors() {
+    let project = linked(json!({
+        "missions": [rename(), { "id": "raced", "document": "b", "steps": [append("More.")] }],
+        "scenarios": [{ "id": "race", "missions": ["raced"], "brief": "links" }],
+    }));
+    project.run("run --shard 1/2", 0);
+    project.run("run --shard 2/2", 0);
+}
+
+#[test]
 fn unchanged_is_not_asked_again() {
     let requirements = json!([{ "id": "same", "kind": "unchanged", "section": "Setup" }]);
     let project = linked(json!({
@@ -184,6 +256,20 @@ fn copies_see_each_other_but_a_file_in_place_sees_only_what_will_be_on_disk() {
         let mut b = b;
         (b["id"], b["path"]) = ("b".into(), "b.md".into());
         linked(json!({ "documents": [a, b], "missions": [rename(), mend()] })).run("run", exit);
+    }
+}
+
+#[test]
+fn an_output_cannot_rest_on_edits_that_are_not_written() {
+    let b = json!({ "id": "b", "path": "b.md", "output": "out/b.md" });
+    let fails = json!({ "id": "fails", "document": "a", "bot": null, "brief": "done" });
+    for a in [
+        json!({ "id": "a", "path": "a.md" }),
+        json!({ "id": "a", "path": "a.md", "output": "out/a.md" }),
+    ] {
+        let project = linked(json!({ "documents": [a, b], "missions": [rename(), mend(), fails] }));
+        assert_eq!(project.column("run", 1, "outcome"), json!(["passed", "failed", "failed"]));
+        assert!(!project.has("out"));
     }
 }
 

@@ -105,6 +105,19 @@ fn a_run_that_is_refused_leaves_no_green_report() {
 }
 
 #[test]
+fn a_missing_input_replaces_old_reports_but_makes_none_and_spares_the_golden_file() {
+    let project = Project::new();
+    project.manifest(json!({ "reports": ["r.json"], "golden": "g.json", "missions": [{}] }));
+    project.run("run --bless", 0);
+    let golden = project.read("g.json");
+    fs::remove_file(project.path("doc.md")).unwrap();
+    project.run("run --report new.json --report g.json", 2);
+    assert_says(&project.read("r.json"), &["\"outcome\": \"error\"", "`doc.md` does not exist"]);
+    assert!(!project.has("new.json"));
+    assert_eq!(project.read("g.json"), golden);
+}
+
+#[test]
 fn a_server_that_is_down_leaves_no_green_report_either() {
     let project = Project::new();
     project.manifest(json!({ "reports": ["r.json"], "missions": [{}] })).run("run", 0);

@@ -43,7 +43,7 @@ pub async fn close(run: Arc<Run>, number: usize, is_suspended: bool) -> Closing 
         Ok(host) if run.in_place.contains_key(&number) => {
             save(&run, number, host, &name, is_suspended).await
         }
-        Ok(host) if run.recheck_if_changed(number, host) => {
+        Ok(host) if run.recheck_changes(number, host) => {
             Closing::Done { is_written: false, problem: None }
         }
         Ok(host) => {
@@ -89,7 +89,7 @@ pub async fn close(run: Arc<Run>, number: usize, is_suspended: bool) -> Closing 
 /// For a document that is not written, but was edited after its last verdict. `is_due` says that only
 /// a dry run keeps it from being written.
 pub async fn close_unwritten(run: Arc<Run>, number: usize, is_due: bool) -> Closing {
-    let is_overturned = run.open(number).await.is_ok_and(|it| run.recheck_if_changed(number, &it));
+    let is_overturned = run.open(number).await.is_ok_and(|it| run.recheck_changes(number, &it));
     Closing::Done { is_written: is_due && !is_overturned, problem: None }
 }
 
@@ -112,7 +112,7 @@ async fn save(run: &Run, number: usize, host: &Host, name: &str, is_suspended: b
     let failure = match host.save().await.and_then(|()| Ok(host.compact()?)) {
         Ok(()) => {
             // Afterwards, since saving takes in what other programs did to the file.
-            run.recheck_if_changed(number, host);
+            run.recheck_changes(number, host);
             return Closing::Done { is_written: host.has_written(), problem: None };
         }
         Err(failure) => failure,

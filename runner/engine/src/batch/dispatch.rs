@@ -167,7 +167,8 @@ async fn restore_ledger(run: &Run, past: &Milestones) {
             }
         } else if document.is_seen_by_others()
             && past.touched.contains(&number)
-            && !past.closings.contains_key(&number)
+            // Once it is saved, its file shows it.
+            && !(run.in_place.contains_key(&number) && past.closings.contains_key(&number))
         {
             // Its missions, or its closing, tell of a failure.
             let _ = run.open(number).await;
@@ -355,7 +356,7 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
             None if is_due && !run.is_dry => {
                 self.spawn_closing(number, close(owned, number, is_suspended))
             }
-            None if !is_suspended && run.is_edited_since_its_verdict(number) => {
+            None if !is_suspended && run.is_edited_since_a_verdict(number) => {
                 self.spawn_closing(number, close_unwritten(owned, number, is_due))
             }
             None => self.note(number, Closing::Done { is_written: is_due, problem: None }),
@@ -369,10 +370,9 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
         }
         let mut documents = std::mem::take(&mut self.held_back);
         documents.sort_unstable();
-        // If one was closed before an interruption, all of them had been verified again by then.
-        if self.past.closings.is_empty() {
-            self.run.recheck_all(&documents).await;
-        }
+        let is_open = |number: &usize| !self.past.closings.contains_key(number);
+        let open: Vec<usize> = documents.iter().copied().filter(is_open).collect();
+        self.run.recheck_all(&open).await;
         for some in documents.chunks(MOST_SAVING) {
             for &number in some {
                 self.close(number);

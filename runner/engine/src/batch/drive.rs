@@ -3,20 +3,21 @@
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use docmuster_check::{Known, KnownFinding, Scene};
+use docmuster_check::{Known, KnownFinding, Scene, Verification};
 use docmuster_document::edit::Scope;
 use tokio::sync::OnceCell;
 
 use super::remote::mission_key;
 use super::review::acting_profile;
 use super::run::Run;
+use super::verifying::Needed;
 use crate::briefing::{Abort, concluded, entangled, entry, request, unopened};
 use crate::host::{Beginning, EditRequest, EndRequest, HostError, Snapshot};
-use crate::manifest::{Bot, MissionPlan, Planner};
+use crate::manifest::{Bot, MissionPlan, Plan, Planner};
 use crate::mission::{Conclusion, Mission, Next};
 use crate::participant::{Assignment, Embedded, Participant, ParticipantError, Remote, Unfinished};
 use crate::protocol::{
-    Act, ContextView, Decision, Ending, Entry, Outcome, StepResult, Usage, Whole,
+    Act, Completion, ContextView, Decision, Ending, Entry, Outcome, StepResult, Usage, Whole,
 };
 use crate::remote::Work;
 use crate::store::Event;
@@ -41,7 +42,9 @@ pub async fn drive(run: &Run, index: usize, began: SystemTime) -> Driven {
     let among = |scope: &Scope| scope.among(run.beside[index].get().cloned().unwrap_or_default());
     let (scope, number) = (mission.task.scope.as_ref().map(among), mission.document);
     let unjournalled = |conclusion| Driven::Entry(entry(plan, mission, conclusion).into());
-    let (scope, bot) = (scope.as_ref(), mission.task.bot.as_deref());
+    let scope = scope.as_ref();
+    let has_edits_in_place = run.settings.selection.only_verified.contains(&index);
+    let bot = mission.task.bot.as_deref().filter(|_| !has_edits_in_place);
     let driven = async {
         if let (Some(document), Some(bot)) = (run.remote(number), bot) {
             let key = mission_key(&run.key, index);
@@ -74,10 +77,17 @@ pub async fn drive(run: &Run, index: usize, began: SystemTime) -> Driven {
                     return Ok(unjournalled(Conclusion::of_verification(None)));
                 };
                 let scene = run.scenes.of(plan, mission);
-                Ok(unjournalled(match run.verify(index, brief, &subject, scene).await {
-                    Ok(verification) => Conclusion::of_verification(Some(verification)),
-                    Err(abort) => abort.conclusion(),
-                }))
+                let verified = run.verify(index, brief, &subject, scene, Needed::Findings).await;
+                let conclusion = verified.map_or_else(
+                    |abort| abort.conclusion(),
+                    |verification| Conclusion::of_verification(Some(verification)),
+                );
+                if has_edits_in_place && conclusion.verification.is_some() {
+                    return Ok(Driven::Entry(
+                        entry_of_standing_edits(plan, mission, conclusion).into(),
+                    ));
+                }
+                Ok(unjournalled(conclusion))
             }
         }
     };
@@ -89,6 +99,15 @@ pub async fn drive(run: &Run, index: usize, began: SystemTime) -> Driven {
         }
         Driven::Entry(entry.into())
     })
+}
+
+/// The entry of a mission that completed in an earlier run, and has only been verified again.
+fn entry_of_standing_edits(plan: &Plan, mission: &MissionPlan, found: Conclusion) -> Entry {
+    let completed = Ending::Completed(Completion::Verified);
+    let outcome = if found.ending == completed { Outcome::Passed } else { Outcome::Failed };
+    let message =
+        Some("its edits are in place from an earlier run, so its bot was not asked".into());
+    Entry { outcome, ..entry(plan, mission, Conclusion { ending: completed, message, ..found }) }
 }
 
 struct Driver<'a, P> {
@@ -123,7 +142,9 @@ impl<'a, P: Participant> Driver<'a, P> {
         // A baseline takes in what the bot found, never what it did.
         let mut found = None;
         if let (Some(brief), Known::All) = (&terms.brief, scene.known) {
-            match Box::pin(self.run.verify(self.index, brief, &before, scene)).await {
+            match Box::pin(self.run.verify(self.index, brief, &before, scene, Needed::Findings))
+                .await
+            {
                 Ok(verification) => found = Some(KnownFinding::merged(verification.known)),
                 Err(abort) => {
                     return Ok(Driven::Entry(
@@ -145,9 +166,12 @@ impl<'a, P: Participant> Driver<'a, P> {
             None => (next, 0),
         };
         let mut usage = self.run.earlier_usage.get(&self.index).copied().unwrap_or_default();
-        let ending = self.steps(&mut mission, (next, planned_on), scene, &mut usage).await;
+        let mut ending = self.steps(&mut mission, (next, planned_on), scene, &mut usage).await;
+        let last_findings = Box::pin(self.last_findings(&mission, &ending, scene)).await;
+        let last_findings = last_findings.map_err(|abort| ending = Err(abort)).unwrap_or_default();
         let reviewed = self.plan.task.review.then(|| mission.history().to_vec());
-        let (conclusion, planner_output) = concluded(mission, ending);
+        let (mut conclusion, planner_output) = concluded(mission, ending);
+        conclusion.verification = last_findings.or(conclusion.verification);
         let (ending, diff) =
             (conclusion.ending, self.participant.diff(self.index, self.scope).await?);
         let entry = entry(&self.run.plan, self.plan, conclusion);
@@ -168,6 +192,25 @@ impl<'a, P: Participant> Driver<'a, P> {
             Box::pin(self.run.hand_in(self.index, &history, &mut entry)).await?;
         }
         self.end(entry.into(), terms.keeps_edits(ending)).await.map(Driven::Journalled)
+    }
+
+    /// A mission with `until = "verified"` that stops may have last been verified without waiting for
+    /// other files. This gives that verification in full.
+    async fn last_findings(
+        &self,
+        mission: &Mission<'_>,
+        ending: &Result<Ending, Abort>,
+        scene: Scene<'_>,
+    ) -> Result<Option<Verification>, Abort> {
+        let terms = &self.plan.task.terms;
+        let ending = ending.as_ref().map_or_else(Abort::ending, |ending| *ending);
+        let may_be_partial = terms.until_verified
+            && self.run.ledger.is_some()
+            && matches!(ending, Ending::Stopped(_))
+            && mission.verification().is_some();
+        let Some(brief) = terms.brief.as_ref().filter(|_| may_be_partial) else { return Ok(None) };
+        let subject = self.participant.read(self.scope).await?.document;
+        self.run.verify(self.index, brief, &subject, scene, Needed::Findings).await.map(Some)
     }
 
     async fn end(
@@ -227,10 +270,14 @@ impl<'a, P: Participant> Driver<'a, P> {
                     mission.edited(self.participant.edit(&request).await?)
                 }
                 Next::Verify => {
+                    // Otherwise its findings are only for the entry, where `last_findings` mends them.
+                    let needed =
+                        if mission.is_finishing() { Needed::Findings } else { Needed::PassOrFail };
                     let subject = self.participant.read(self.scope).await?.document;
                     match &self.plan.task.terms.brief {
-                        Some(brief) => mission
-                            .verified(self.run.verify(self.index, brief, &subject, scene).await?),
+                        Some(brief) => mission.verified(
+                            self.run.verify(self.index, brief, &subject, scene, needed).await?,
+                        ),
                         None => mission.verify(&subject, scene),
                     }
                 }

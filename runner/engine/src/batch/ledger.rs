@@ -21,10 +21,14 @@ pub struct Ledger {
     pub places: Places,
     /// The documents whose output the run may write, by the real path of that.
     pub outputs: BTreeMap<PathBuf, usize>,
+    /// Those of them that were not on disk when the run began.
+    pub new_outputs: BTreeMap<PathBuf, usize>,
     /// For each document, its selected missions in order.
     missions_on: Vec<Vec<usize>>,
     /// For each document, its tree before any mission.
     first: Vec<OnceLock<Arc<StandIn>>>,
+    /// For each document in place, its tree after all missions, with what other programs did to it.
+    last: Vec<OnceLock<Arc<StandIn>>>,
     /// For each mission that has edited, what it left.
     left: Vec<OnceLock<Left>>,
     /// The metadata keys that have to be `unique` under some brief.
@@ -90,12 +94,17 @@ impl Ledger {
         let complete = (0..plan.documents.len()).filter(|number| !incomplete.contains(number));
         let keys = plan.briefs.iter().flat_map(|(_, brief)| brief.compared_keys());
         let standings = vec![Standing::NotEnded; plan.missions.len()];
+        let outputs: BTreeMap<PathBuf, usize> = complete.filter_map(output_of).collect();
+        let mut new_outputs = outputs.clone();
+        new_outputs.retain(|path, _| !path.exists());
         Some(Self {
             plan: plan.clone(),
-            outputs: complete.filter_map(output_of).collect(),
+            outputs,
+            new_outputs,
             places,
             missions_on: selection.by_document(plan),
             first: plan.documents.iter().map(|_| OnceLock::new()).collect(),
+            last: plan.documents.iter().map(|_| OnceLock::new()).collect(),
             left: plan.missions.iter().map(|_| OnceLock::new()).collect(),
             compared_keys: keys.map(str::to_owned).collect(),
             progress: Progress { standings, metadata_editors, holders: HashMap::new() }.into(),
@@ -129,6 +138,15 @@ impl Ledger {
             }
         };
         self.left[mission].get_or_init(|| left);
+    }
+
+    /// Notes the tree that a document in place is about to be saved with.
+    pub fn note_last(&self, document: usize, tree: &Node) {
+        self.note_values(document, self.last[document].get_or_init(|| StandIn::new(tree.clone())));
+    }
+
+    pub fn last(&self, document: usize) -> Option<&Arc<StandIn>> {
+        self.last[document].get()
     }
 
     fn note_values(&self, document: usize, stand_in: &StandIn) {

@@ -10,6 +10,7 @@ mod drive;
 mod ledger;
 mod pending;
 mod racing;
+mod recheck;
 mod recover;
 mod remote;
 mod review;

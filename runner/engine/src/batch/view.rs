@@ -1,6 +1,6 @@
 //! The run's documents and outputs as one mission's brief sees them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -11,6 +11,7 @@ use docmuster_document::model::Block;
 use docmuster_document::sync::locked;
 
 use super::ledger::{Ledger, Standing, with_body};
+use crate::manifest::DocumentPlan;
 
 /// It never waits. Where an answer rests on a mission that has not ended, it notes that mission, and
 /// the verification has to be made again afterwards.
@@ -28,8 +29,17 @@ pub struct View {
 }
 
 impl View {
-    /// `subject` is the mission's document or scope.
-    pub fn new(ledger: &Arc<Ledger>, mission: usize, end: usize, subject: &Document) -> Arc<Self> {
+    /// Shows the work of the earlier missions. `subject` is the mission's document or scope.
+    pub fn during(ledger: &Arc<Ledger>, mission: usize, subject: &Document) -> Arc<Self> {
+        Self::new(ledger, mission, mission, subject)
+    }
+
+    /// Shows the work of all missions, which have ended.
+    pub fn at_end(ledger: &Arc<Ledger>, mission: usize, subject: &Document) -> Arc<Self> {
+        Self::new(ledger, mission, usize::MAX, subject)
+    }
+
+    fn new(ledger: &Arc<Ledger>, mission: usize, end: usize, subject: &Document) -> Arc<Self> {
         Arc::new(Self {
             ledger: ledger.clone(),
             mission,
@@ -68,10 +78,16 @@ impl View {
     fn last_edited(&self, documents: impl Iterator<Item = usize>) -> Option<Arc<StandIn>> {
         let with_editor = |document| {
             let missions = self.edits_ended_on(document)?;
-            Some((self.ledger.last_editor(missions)?, document, missions))
+            let editor = self.ledger.last_editor(missions);
+            let has_changed = editor.is_some() || self.ledger.last(document).is_some();
+            has_changed.then_some((editor, document, missions))
         };
         let (_, document, missions) = documents.filter_map(with_editor).max()?;
-        self.ledger.version(document, missions)
+        self.version(document, missions)
+    }
+
+    fn version(&self, document: usize, missions: &[usize]) -> Option<Arc<StandIn>> {
+        self.ledger.last(document).cloned().or_else(|| self.ledger.version(document, missions))
     }
 
     /// The missions that have made a document's output so far. None unless some have, and all passed.
@@ -81,16 +97,6 @@ impl View {
         (!missions.is_empty() && missions.iter().all(has_passed)).then_some(missions)
     }
 
-    /// The outputs at or below a real path.
-    fn outputs_within<'a>(
-        &'a self,
-        real: &'a Path,
-    ) -> impl Iterator<Item = (&'a PathBuf, &'a usize)> {
-        let from_here = (Bound::Included(real), Bound::Unbounded);
-        let outputs = self.ledger.outputs.range::<Path, _>(from_here);
-        outputs.take_while(move |(output, _)| output.starts_with(real))
-    }
-
     /// The document that the mission works on, or on a fork of.
     fn own_document(&self) -> usize {
         self.ledger.plan.missions[self.mission].original(&self.ledger.plan)
@@ -98,7 +104,7 @@ impl View {
 
     fn own_version(&self) -> Option<Arc<StandIn>> {
         let document = self.own_document();
-        let version = self.ledger.version(document, self.edits_ended_on(document)?)?;
+        let version = self.version(document, self.edits_ended_on(document)?)?;
         let scope = self.ledger.plan.missions[self.mission].task.scope.as_ref();
         Some(match scope.zip(self.own_body.as_ref()) {
             Some((scope, body)) => with_body(&version, scope, body),
@@ -118,10 +124,13 @@ impl Overlay for View {
         if let Some(&document) = outputs.get(&real) {
             return self.ledger.version(document, self.authors_of_output(document)?);
         }
-        // A document that is saved where its links start has to fit the files that will be there,
-        // and the edits of a copy never reach its source.
-        let sees_copies = own.home() != own.destination();
-        let is_seen = |&document: &usize| sees_copies || plan.documents[document].in_place;
+        // A document that is saved has to fit the files that will be beside it.
+        let is_seen = |&document: &usize| match (&plan.documents[document], own.destination()) {
+            (DocumentPlan { in_place: true, .. }, _) | (_, None) => true,
+            // The edits of a copy never reach its source.
+            _ if own.destination() == own.home() => false,
+            (copy, _) => copy.output.is_some() && self.authors_of_output(document).is_some(),
+        };
         self.last_edited(places.read_from(&real).iter().copied().filter(is_seen))
     }
 
@@ -137,16 +146,25 @@ impl Overlay for View {
 
     fn creates(&self, path: &Path) -> bool {
         let real = self.ledger.places.real(path);
-        self.outputs_within(&real).any(|(_, &document)| self.authors_of_output(document).is_some())
+        within(&self.ledger.outputs, &real)
+            .any(|(_, &document)| self.authors_of_output(document).is_some())
     }
 
     fn created_in(&self, folder: &Path) -> Vec<String> {
         let real = self.ledger.places.real(folder);
         let name = |(output, &document): (&PathBuf, &usize)| {
             let name = output.strip_prefix(&real).ok()?.iter().next()?.to_str()?;
-            let is_new = !real.join(name).exists() && self.authors_of_output(document).is_some();
-            is_new.then(|| name.to_owned())
+            self.authors_of_output(document).map(|_| name.to_owned())
         };
-        self.outputs_within(&real).filter_map(name).collect()
+        within(&self.ledger.new_outputs, &real).filter_map(name).collect()
     }
+}
+
+/// The outputs at or below a real path.
+fn within<'a>(
+    outputs: &'a BTreeMap<PathBuf, usize>,
+    real: &'a Path,
+) -> impl Iterator<Item = (&'a PathBuf, &'a usize)> {
+    let from_here = outputs.range::<Path, _>((Bound::Included(real), Bound::Unbounded));
+    from_here.take_while(move |(output, _)| output.starts_with(real))
 }

@@ -51,16 +51,22 @@ pub fn load_text(manifest: &Path, text: String, overrides: &Overrides) -> Result
 
 /// The reports that a run of the manifest would write, found without loading the rest of it.
 pub fn reports_of(manifest: &Path, overrides: &Overrides) -> Vec<ReportFile> {
-    let declared = || {
-        let root =
-            Syntax::Toml.parse(files::without_bom(&files::read_text(manifest).ok()?)).ok()?;
-        let folder = folder_of(manifest).ok()?;
-        let names = root.get("reports")?.items().iter().filter_map(Value::text);
-        Some(names.map(|name| files::resolve(&folder, name.as_ref())).collect::<Vec<_>>())
-    };
-    let declared = declared().filter(|_| !overrides.has_own_reports_only).unwrap_or_default();
-    let paths = declared.into_iter().chain(overrides.reports.iter().flat_map(std::path::absolute));
-    paths.flat_map(ReportFile::new).filter(|report| report.check_replaceable().is_ok()).collect()
+    let text = files::read_text(manifest).unwrap_or_default();
+    let root = Syntax::Toml.parse(files::without_bom(&text)).ok();
+    let folder = folder_of(manifest).unwrap_or_default();
+    let path_of = |value: &Value| Some(files::resolve(&folder, value.text()?.as_ref()));
+    let key = |name| root.as_ref()?.get(name);
+    let declared = key("reports").filter(|_| !overrides.has_own_reports_only).map(Value::items);
+    let declared = declared.unwrap_or_default().iter().filter_map(path_of);
+    let paths = declared.chain(overrides.reports.iter().flat_map(std::path::absolute));
+    // A golden file looks like a report, and naming it as one is a mistake.
+    let mut real = files::RealPaths::default();
+    let golden = key("golden").and_then(path_of).map(|path| real.of(&path));
+    paths
+        .filter(|path| Some(real.of(path)) != golden)
+        .flat_map(ReportFile::new)
+        .filter(|report| report.check_replaceable().is_ok())
+        .collect()
 }
 
 fn folder_of(manifest: &Path) -> std::io::Result<PathBuf> {

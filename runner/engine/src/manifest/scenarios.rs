@@ -39,6 +39,14 @@ pub struct ScenarioPlan {
     pub updates: Option<PathBuf>,
 }
 
+impl ScenarioPlan {
+    /// Whether its own brief, or that of one of its missions, does.
+    pub(super) fn reads_other_documents(&self) -> bool {
+        self.brief.as_ref().is_some_and(|brief| brief.reads_other_documents())
+            || self.missions.iter().any(|mission| mission.task.reads_other_documents())
+    }
+}
+
 pub struct Person {
     pub id: String,
     pub edits: Vec<Keystroke>,

@@ -22,6 +22,9 @@ pub struct Selection {
     pub shard: Option<super::Shard>,
     /// The needed missions that do not run again, since their edits are in place already.
     pub settled: BTreeMap<usize, Arc<Entry>>,
+    /// The selected missions whose edits are in place already, and of which only the verdict failed.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub only_verified: BTreeSet<usize>,
 }
 
 /// How each mission fared when it last ran.
@@ -41,9 +44,12 @@ impl LastResults {
         for (index, candidate) in candidates(plan).enumerate() {
             let Some(record) = records.get(candidate.id) else { continue };
             results.has_failed[index] = record.outcome != Some(Outcome::Passed);
-            if !record.is_on_a_copy() && record.undone.is_none() && !results.has_failed[index] {
-                let entry =
-                    store.entry(record.id)?.filter(|entry| entry.status == Status::Completed);
+            if !record.is_on_a_copy() && record.undone.is_none() {
+                let stands = |entry: &Arc<Entry>| {
+                    entry.status == Status::Completed
+                        && (!results.has_failed[index] || entry.is_overturned())
+                };
+                let entry = store.entry(record.id)?.filter(stands);
                 results.standing.extend(entry.map(|entry| (index, entry)));
             }
         }
@@ -116,6 +122,10 @@ impl Selection {
                 .help("leave out `--failed`; `docmuster list` shows the records")
                 .into());
         }
+        let is_overturned =
+            |(&index, entry): (&usize, &Arc<Entry>)| entry.is_overturned().then_some(index);
+        let only_verified: BTreeSet<usize> = settled.iter().filter_map(is_overturned).collect();
+        settled.retain(|index, _| !only_verified.contains(index));
         let needed = add_dependencies(plan, &mut chosen, &settled);
         settled.retain(|index, _| needed.contains(index));
         let among = |chosen: &[bool]| (0..chosen.len()).filter(|&index| chosen[index]).collect();
@@ -126,6 +136,7 @@ impl Selection {
             is_whole: false,
             shard: None,
             settled,
+            only_verified,
         })
     }
 }

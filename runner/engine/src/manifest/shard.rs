@@ -82,15 +82,22 @@ impl Selection {
                 needed.for_each(|need| groups.join(mission.document, plan.missions[need].document));
             }
         }
-        if plan.has_briefs_that_see_edits(&self.missions) {
-            // Which files a brief reads is known only once the bots have written their links.
-            let missions = self.missions.iter().map(|&index| &plan.missions[index]);
-            let mut involved = missions
-                .filter(|it| it.task.reads_other_documents() || it.changes_what_briefs_see(plan))
-                .map(|mission| mission.document);
-            let first = involved.next().unwrap_or_default();
-            for document in involved {
-                groups.join(first, document);
+        // Which files a brief reads is known only once the bots have written their links.
+        let missions = || self.missions.iter().map(|&index| &plan.missions[index]);
+        let reading_missions = missions().filter(|it| it.task.reads_other_documents());
+        let reading_scenarios =
+            self.scenarios.iter().filter(|&&it| plan.scenarios[it].reads_other_documents());
+        let readers: Vec<usize> = reading_missions
+            .map(|mission| mission.document)
+            .chain(reading_scenarios.map(|index| first_scenario + index))
+            .collect();
+        let writers: Vec<usize> = missions()
+            .filter(|it| it.changes_what_briefs_see(plan))
+            .map(|it| it.document)
+            .collect();
+        if let (Some(&first), false) = (readers.first(), writers.is_empty()) {
+            for &member in readers.iter().chain(&writers) {
+                groups.join(first, member);
             }
         }
         for (&index, scenario) in
@@ -130,7 +137,7 @@ impl Selection {
             scenarios: kept(&self.scenarios, &of_scenarios),
             is_whole: false,
             shard: Some(shard),
-            settled: self.settled,
+            ..self
         }
     }
 }

@@ -260,6 +260,11 @@ impl Entry {
         (self.started, self.elapsed) = (Some(started), started.elapsed().unwrap_or_default());
     }
 
+    /// Whether any of its edits was made, even if it was undone later.
+    pub fn has_edited(&self) -> bool {
+        self.steps.iter().any(|step| step.result == StepResult::Confirmed)
+    }
+
     /// Whether it passed its brief, which then no longer held at the end of the run.
     pub fn is_overturned(&self) -> bool {
         self.completion == Some(Completion::Verified)

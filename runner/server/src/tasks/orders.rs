@@ -35,6 +35,11 @@ fn mission_named(plan: &Plan, id: &str, bot: Option<&str>) -> Result<Arc<Task>, 
     let declared = || plan.missions.iter().map(|it| &it.task).filter(|task| task.bot.is_some());
     let has_bot = |task: &Task| bot.is_none() || task.bot.as_ref().map(|it| &*it.id) == bot;
     let found = declared().find(|task| task.id == id && has_bot(task)).cloned();
+    if found.is_none() && plan.missions.iter().any(|it| it.task.id == id && it.task.bot.is_none()) {
+        let advice =
+            format!("the mission `{id}` has no bot; call the tool `verify` with its brief");
+        return Err(CallError::BadRequest(advice));
+    }
     found.ok_or_else(|| unknown("mission", id, declared().map(|task| &*task.id)))
 }
 
