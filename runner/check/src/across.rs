@@ -14,10 +14,10 @@ use super::read::Setting;
 use super::template::{Filled, Template};
 use super::{Findings, Rule};
 
-pub struct FileName(Template);
+pub(crate) struct FileName(Template);
 
 impl FileName {
-    pub fn read(table: &mut Table<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>) -> Option<Self> {
         Template::read(table.need("template")?).map(Self)
     }
 }
@@ -72,10 +72,10 @@ impl Rule for FileName {
     }
 }
 
-pub struct Unique(String);
+pub(crate) struct Unique(String);
 
 impl Unique {
-    pub fn read(table: &mut Table<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>) -> Option<Self> {
         Some(Self(table.need("key")?.filled()?.to_owned()))
     }
 }
@@ -114,7 +114,7 @@ impl Rule for Unique {
     }
 }
 
-pub struct References {
+pub(crate) struct References {
     key: String,
     split: Option<String>,
     template: Option<Template>,
@@ -122,7 +122,7 @@ pub struct References {
 }
 
 impl References {
-    pub fn read(table: &mut Table<'_>, setting: &mut Setting<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>, setting: &mut Setting<'_>) -> Option<Self> {
         let key = table.need("key").and_then(Field::filled);
         let split = table.get("split").and_then(Field::filled).map(str::to_owned);
         let template = table.get("template").and_then(|field| match Template::read(field)? {

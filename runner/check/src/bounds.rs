@@ -2,13 +2,13 @@ use docmuster_document::input::{Field, Table};
 
 /// How many of something there may be.
 #[derive(Clone, Copy)]
-pub struct Bounds {
+pub(crate) struct Bounds {
     pub min: usize,
     pub max: usize,
 }
 
 /// A count, and the bound that it missed.
-pub struct Missed {
+pub(crate) struct Missed {
     pub count: usize,
     pub bound: usize,
     /// Such as "at least 2".
@@ -16,10 +16,10 @@ pub struct Missed {
 }
 
 impl Bounds {
-    pub const SOME: Self = Self { min: 1, max: usize::MAX };
+    pub(crate) const SOME: Self = Self { min: 1, max: usize::MAX };
 
     /// Reads `count`, or `min` and `max`. Without a default, one of them must be there.
-    pub fn read(table: &mut Table<'_>, default: Option<Self>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>, default: Option<Self>) -> Option<Self> {
         let (count, min, max) = (table.get("count"), table.get("min"), table.get("max"));
         let number = |field: Option<Field<'_>>, default| field.map_or(Some(default), Field::count);
         match (count, min.or(max)) {
@@ -45,7 +45,7 @@ impl Bounds {
         }
     }
 
-    pub fn check(self, count: usize) -> Result<(), Missed> {
+    pub(crate) fn check(self, count: usize) -> Result<(), Missed> {
         let (bound, word) = match count {
             _ if count < self.min => (self.min, "at least "),
             _ if count > self.max => (self.max, "at most "),

@@ -7,7 +7,7 @@ use super::Findings;
 use super::metadata::Metadata;
 
 #[derive(Default)]
-pub struct Conditions {
+pub(crate) struct Conditions {
     when: Vec<Test>,
     unless: Vec<Test>,
 }
@@ -19,18 +19,18 @@ struct Test {
 }
 
 impl Conditions {
-    pub fn read(table: &mut Table<'_>) -> Self {
+    pub(crate) fn read(table: &mut Table<'_>) -> Self {
         let mut tests =
             |key| table.get(key).and_then(|field| field.pairs(Test::read)).unwrap_or_default();
         Self { when: tests("when"), unless: tests("unless") }
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
         self.when.iter().chain(&self.unless).map(|test| &*test.key)
     }
 
     /// Metadata that cannot be read is a finding, and the conditions do not hold.
-    pub fn hold(&self, findings: &mut Findings<'_>) -> bool {
+    pub(crate) fn hold(&self, findings: &mut Findings<'_>) -> bool {
         let all_pass = |tests: &[Test], metadata| tests.iter().all(|test| test.passes(metadata));
         self.keys().next().is_none()
             || findings.metadata().is_some_and(|metadata| {

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::bounds::Bounds;
 use super::{Findings, Rule};
 
-pub struct NotEmpty;
+pub(crate) struct NotEmpty;
 
 impl Rule for NotEmpty {
     fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>) {
@@ -53,10 +53,10 @@ fn is_only_comments(html: &str) -> bool {
     rest.is_empty()
 }
 
-pub struct Checklist(Option<Pattern>);
+pub(crate) struct Checklist(Option<Pattern>);
 
 impl Checklist {
-    pub fn read(table: &mut Table<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>) -> Option<Self> {
         table
             .get("pattern")
             .map_or(Some(Self(None)), |field| Some(Self(Some(read_pattern(field, Pattern::new)?))))
@@ -92,7 +92,7 @@ impl Rule for Checklist {
     }
 }
 
-pub struct HasTable {
+pub(crate) struct HasTable {
     columns: Vec<HeadingMatcher>,
     min_rows: usize,
     ordered: bool,
@@ -100,7 +100,7 @@ pub struct HasTable {
 }
 
 impl HasTable {
-    pub fn read(table: &mut Table<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>) -> Option<Self> {
         let columns =
             table.get("columns").map_or(Some(Vec::new()), |field| field.some(read_heading));
         let min_rows = table.get("min_rows").and_then(Field::count).unwrap_or(0);

@@ -13,10 +13,10 @@ use docmuster_document::input::Syntax;
 use super::links::Anchors;
 use super::metadata::{Malformed, Metadata, sidecar_path};
 
-pub type SharedMetadata = Arc<Result<Metadata, Malformed>>;
+pub(crate) type SharedMetadata = Arc<Result<Metadata, Malformed>>;
 
 #[derive(Default)]
-pub struct Disk {
+pub(crate) struct Disk {
     sidecar: Option<String>,
     fence: Fence,
     exists: Cache<bool>,
@@ -54,7 +54,7 @@ impl<T: Clone> Cache<T> {
 
 impl Disk {
     /// Nothing outside `fence` is read. The `known` paths exist, and count as rightly spelt.
-    pub fn new<'a>(
+    pub(crate) fn new<'a>(
         sidecar: Option<String>,
         fence: Fence,
         known: impl Iterator<Item = &'a Path>,
@@ -63,16 +63,16 @@ impl Disk {
         Self { sidecar, fence, exists, ..Self::default() }
     }
 
-    pub fn has_sidecars(&self) -> bool {
+    pub(crate) fn has_sidecars(&self) -> bool {
         self.sidecar.is_some()
     }
 
-    pub fn sidecar_of(&self, document: &Path) -> Option<PathBuf> {
+    pub(crate) fn sidecar_of(&self, document: &Path) -> Option<PathBuf> {
         Some(files::resolve(document.parent()?, &sidecar_path(document, self.sidecar.as_ref()?)))
     }
 
     /// The case of each name counts, also on a file system that ignores it.
-    pub fn exists(&self, path: &Path) -> bool {
+    pub(crate) fn exists(&self, path: &Path) -> bool {
         self.exists.get(path, || {
             path.exists()
                 && !self.has_wrong_case(path)
@@ -96,14 +96,14 @@ impl Disk {
     }
 
     /// The names in a folder, sorted.
-    pub fn listing(&self, folder: &Path) -> Arc<[String]> {
+    pub(crate) fn listing(&self, folder: &Path) -> Arc<[String]> {
         self.listings.get(folder, || {
             if self.fence.allows(folder) { files::names_in(folder).into() } else { [].into() }
         })
     }
 
     /// Of a Markdown file. None for a folder with such a name.
-    pub fn anchors(&self, path: &Path) -> Option<Result<Arc<Anchors>, String>> {
+    pub(crate) fn anchors(&self, path: &Path) -> Option<Result<Arc<Anchors>, String>> {
         let read = || match Document::open(path, &Default::default(), &self.fence) {
             Ok(document) => Some(Ok(Arc::new(Anchors::of(document.tree())))),
             Err(_) if path.is_dir() => None,
@@ -113,7 +113,7 @@ impl Disk {
     }
 
     /// The metadata of the document at `path`.
-    pub fn metadata(&self, path: &Path) -> SharedMetadata {
+    pub(crate) fn metadata(&self, path: &Path) -> SharedMetadata {
         let unreadable = |path: &Path, error: ReadError| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             Malformed::new(format!("cannot read the metadata in `{name}`: {error}"))
@@ -135,7 +135,7 @@ impl Disk {
     }
 
     /// None unless it has been asked for before.
-    pub fn cached_metadata(&self, path: &Path) -> Option<SharedMetadata> {
+    pub(crate) fn cached_metadata(&self, path: &Path) -> Option<SharedMetadata> {
         self.metadata.peek(path)
     }
 }

@@ -12,7 +12,7 @@ use super::bounds::Missed;
 use super::metadata::{self, Malformed, Metadata};
 use crate::{Excerpt, Finding, Spot, UncheckedLinks};
 
-pub struct Subject<'a> {
+pub(crate) struct Subject<'a> {
     pub document: &'a Document,
     pub scene: Scene<'a>,
     sidecar: Option<&'a str>,
@@ -21,7 +21,7 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(document: &'a Document, scene: Scene<'a>, sidecar: Option<&'a str>) -> Self {
+    pub(crate) fn new(document: &'a Document, scene: Scene<'a>, sidecar: Option<&'a str>) -> Self {
         Self {
             document,
             scene,
@@ -31,7 +31,7 @@ impl<'a> Subject<'a> {
         }
     }
 
-    pub fn metadata(&self) -> Result<&Metadata, &Malformed> {
+    pub(crate) fn metadata(&self) -> Result<&Metadata, &Malformed> {
         let (library, front_matter) = (self.scene.library, self.document.tree().front_matter());
         let read = || match (self.sidecar, self.scene.file) {
             (Some(_), Some(file)) => library.metadata(file),
@@ -45,39 +45,39 @@ impl<'a> Subject<'a> {
 }
 
 /// Collects findings, and gives each its place in the input file.
-pub struct Findings<'a> {
+pub(crate) struct Findings<'a> {
     pub subject: &'a Subject<'a>,
     found: Vec<Finding>,
 }
 
 /// The finding that was just added.
-pub struct Added<'a>(&'a mut Finding);
+pub(crate) struct Added<'a>(&'a mut Finding);
 
 impl Added<'_> {
-    pub fn compared(self, expected: impl Into<Value>, actual: impl Into<Value>) {
+    pub(crate) fn compared(self, expected: impl Into<Value>, actual: impl Into<Value>) {
         (self.0.expected, self.0.actual) = (expected.into(), actual.into());
     }
 
     /// Ends the message with words that may change while the finding stays the same.
-    pub fn detail(self, detail: &str) -> Self {
+    pub(crate) fn detail(self, detail: &str) -> Self {
         self.0.message.push_str(detail);
         self
     }
 
     /// For a message that names a place or a number, what a baseline knows the finding by.
-    pub fn known_as(self, identity: String) -> Self {
+    pub(crate) fn known_as(self, identity: String) -> Self {
         self.0.identity = identity;
         self
     }
 
     /// How many identical findings a baseline takes it for.
-    pub fn weighing(self, weight: usize) -> Self {
+    pub(crate) fn weighing(self, weight: usize) -> Self {
         self.0.weight = weight;
         self
     }
 
     /// A baseline takes each step past the bound as one finding, so a count may only get better.
-    pub fn missed(self, what: &str, missed: &Missed) {
+    pub(crate) fn missed(self, what: &str, missed: &Missed) {
         self.0.weight = missed.count.abs_diff(missed.bound);
         self.known_as(format!(
             "too {} {what}",
@@ -88,18 +88,18 @@ impl Added<'_> {
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(subject: &'a Subject<'a>) -> Self {
+    pub(crate) fn new(subject: &'a Subject<'a>) -> Self {
         Self { subject, found: Vec::new() }
     }
 
     /// In the order of the file.
-    pub fn into_vec(mut self) -> Vec<Finding> {
+    pub(crate) fn into_vec(mut self) -> Vec<Finding> {
         self.found.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));
         self.found
     }
 
     /// The metadata, or else a finding that says why it cannot be read.
-    pub fn metadata(&mut self) -> Option<&'a Metadata> {
+    pub(crate) fn metadata(&mut self) -> Option<&'a Metadata> {
         let Malformed { message, place } = match self.subject.metadata() {
             Ok(metadata) => return Some(metadata),
             Err(malformed) => malformed,
@@ -110,7 +110,7 @@ impl<'a> Findings<'a> {
     }
 
     /// A finding at a byte of the metadata's source.
-    pub fn at_metadata(
+    pub(crate) fn at_metadata(
         &mut self,
         metadata: &Metadata,
         offset: usize,
@@ -147,7 +147,7 @@ impl<'a> Findings<'a> {
     }
 
     /// A target that was not found within a place.
-    pub fn miss(&mut self, miss: &Miss, within: &Place<'_>) {
+    pub(crate) fn miss(&mut self, miss: &Miss, within: &Place<'_>) {
         let added = match miss.culprit() {
             Some(path) => self.at_block(&path, miss.to_string()),
             None => self.at_place(within, miss.to_string()),
@@ -157,16 +157,16 @@ impl<'a> Findings<'a> {
     }
 
     /// A section's finding stands at its heading.
-    pub fn at_place(&mut self, place: &Place<'_>, message: String) -> Added<'_> {
+    pub(crate) fn at_place(&mut self, place: &Place<'_>, message: String) -> Added<'_> {
         self.at_block(place.heading.as_ref().map_or(&place.path, std::slice::from_ref), message)
     }
 
-    pub fn at_block(&mut self, path: &[usize], message: String) -> Added<'_> {
+    pub(crate) fn at_block(&mut self, path: &[usize], message: String) -> Added<'_> {
         let span = self.subject.document.tree().at(path).and_then(|node| node.span);
         self.at_byte(path, span.map(Span::start), message)
     }
 
-    pub fn at_text(
+    pub(crate) fn at_text(
         &mut self,
         path: &[usize],
         inline: &Inline,
@@ -178,7 +178,12 @@ impl<'a> Findings<'a> {
         added
     }
 
-    pub fn at_byte(&mut self, path: &[usize], offset: Option<usize>, message: String) -> Added<'_> {
+    pub(crate) fn at_byte(
+        &mut self,
+        path: &[usize],
+        offset: Option<usize>,
+        message: String,
+    ) -> Added<'_> {
         self.add(path, offset.map(|offset| (self.subject.document.source(), offset)), message)
     }
 

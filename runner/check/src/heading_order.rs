@@ -17,7 +17,7 @@ named! {
     }
 }
 
-pub struct HeadingOrder {
+pub(crate) struct HeadingOrder {
     level: Option<usize>,
     pattern: Option<HeadingMatcher>,
     by: By,
@@ -33,7 +33,7 @@ enum Key {
 }
 
 impl HeadingOrder {
-    pub fn read(table: &mut Table<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>) -> Option<Self> {
         let by = table.get("by").and_then(Field::choice).unwrap_or(By::Text);
         let descending = table.flag("descending", false);
         let strict = table.flag("strict", false);

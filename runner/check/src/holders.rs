@@ -13,7 +13,7 @@ use super::library::{Member, MemberSource};
 use super::overlay::{Overlay, StandIn};
 
 #[derive(Default)]
-pub struct Holders {
+pub(crate) struct Holders {
     /// For each key and each of its values, the sorted names of the documents that had it at the start.
     by_value: HashMap<String, HashMap<String, Vec<String>>>,
     /// For a document that shares its file or its sidecar, the first of them, which stands for all.
@@ -23,7 +23,7 @@ pub struct Holders {
 }
 
 impl Holders {
-    pub fn new<'a>(
+    pub(crate) fn new<'a>(
         keys: &[&str],
         members: &[Member<'_>],
         disk_of: impl Fn(&Path) -> &'a Disk + Sync,
@@ -64,12 +64,17 @@ impl Holders {
     }
 
     /// The name that a document has among the holders.
-    pub fn name_of<'a>(&'a self, name: &'a str, file: Option<&Path>) -> &'a str {
+    pub(crate) fn name_of<'a>(&'a self, name: &'a str, file: Option<&Path>) -> &'a str {
         file.and_then(|file| self.owners.get(file)).map_or(name, String::as_str)
     }
 
     /// The sorted names of the documents that have the value.
-    pub fn of(&self, key: &str, value: &str, overlay: Option<&dyn Overlay>) -> Cow<'_, [String]> {
+    pub(crate) fn of(
+        &self,
+        key: &str,
+        value: &str,
+        overlay: Option<&dyn Overlay>,
+    ) -> Cow<'_, [String]> {
         let at_first = self.by_value.get(key).and_then(|values| values.get(value));
         let at_first = at_first.map_or(&[][..], Vec::as_slice);
         let Some(overlay) = overlay else { return at_first.into() };

@@ -4,7 +4,7 @@ use docmuster_document::model::{Place, Violation};
 
 use super::{Findings, Rule};
 
-pub struct MeetsOwnSchema;
+pub(crate) struct MeetsOwnSchema;
 
 impl Rule for MeetsOwnSchema {
     fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>) {

@@ -5,7 +5,7 @@ use docmuster_document::model::{Node, NodeType, Place};
 use super::metadata::Metadata;
 use super::{Findings, Rule};
 
-pub struct MergedSoundly;
+pub(crate) struct MergedSoundly;
 
 impl Rule for MergedSoundly {
     fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>) {

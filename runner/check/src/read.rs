@@ -49,7 +49,7 @@ impl Kind {
 }
 
 /// What a rule is read against.
-pub struct Setting<'a> {
+pub(crate) struct Setting<'a> {
     pub schema: &'a Schema,
     /// Where the brief's paths start.
     pub folder: &'a Path,
@@ -140,7 +140,7 @@ fn read_requirement<'a>(
     })
 }
 
-pub fn read_each(table: &mut Table<'_>) -> Option<Each> {
+pub(crate) fn read_each(table: &mut Table<'_>) -> Option<Each> {
     let level = table.get("level").and_then(|field| field.number(1, 6));
     let pattern =
         table.get("pattern").and_then(|field| read_pattern(field, HeadingMatcher::pattern));

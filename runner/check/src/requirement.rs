@@ -7,7 +7,7 @@ use docmuster_document::model::{HeadingMatcher, HeadingText, Miss, Node, Place, 
 use super::{Conditions, Findings, Rule, Subject};
 use crate::{KnownFinding, Severity, Verdict, VerdictStatus};
 
-pub struct Requirement {
+pub(crate) struct Requirement {
     pub id: Arc<str>,
     pub message: Option<Arc<str>>,
     pub severity: Severity,
@@ -18,7 +18,7 @@ pub struct Requirement {
     pub check: Check,
 }
 
-pub enum Check {
+pub(crate) enum Check {
     Rule(Box<dyn Rule>),
     /// What a person should look for.
     Manual(String),
@@ -27,7 +27,7 @@ pub enum Check {
 }
 
 /// Picks headings by level and pattern.
-pub struct Each {
+pub(crate) struct Each {
     pub level: Option<usize>,
     pub pattern: Option<HeadingMatcher>,
 }
@@ -51,7 +51,7 @@ impl Each {
 }
 
 impl Requirement {
-    pub fn of_schema(rule: impl Rule + 'static, severity: Severity) -> Self {
+    pub(crate) fn of_schema(rule: impl Rule + 'static, severity: Severity) -> Self {
         Self {
             id: "document-schema".into(),
             message: None,
@@ -64,12 +64,12 @@ impl Requirement {
         }
     }
 
-    pub fn rule(&self) -> Option<&dyn Rule> {
+    pub(crate) fn rule(&self) -> Option<&dyn Rule> {
         if let Check::Rule(rule) = &self.check { Some(&**rule) } else { None }
     }
 
     /// Findings that the baseline lists are moved to `known`.
-    pub fn verify(
+    pub(crate) fn verify(
         &self,
         subject: &Subject<'_>,
         of_brief: &Conditions,

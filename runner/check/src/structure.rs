@@ -11,10 +11,10 @@ use super::bounds::Bounds;
 use super::read::Setting;
 use super::{Findings, Rule};
 
-pub struct HasType(NodeType);
+pub(crate) struct HasType(NodeType);
 
 impl HasType {
-    pub fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
         let field = table.need("type")?;
         let kind = read_block_type(field, setting.schema)?;
         let help = match &setting.aim {
@@ -40,10 +40,10 @@ impl Rule for HasType {
     }
 }
 
-pub struct ChildTypes(Vec<NodeType>);
+pub(crate) struct ChildTypes(Vec<NodeType>);
 
 impl ChildTypes {
-    pub fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
         let field = table.need("types")?;
         let kinds = field.list(|item| read_block_type(item, setting.schema))?;
         let parents = setting.aim.as_ref().map_or(&[][..], |aim| &aim.types);
@@ -92,13 +92,13 @@ impl Rule for ChildTypes {
     }
 }
 
-pub struct NodeCount {
+pub(crate) struct NodeCount {
     kind: NodeType,
     bounds: Bounds,
 }
 
 impl NodeCount {
-    pub fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
         let (field, bounds) = (table.need("type"), Bounds::read(table, None));
         let countable = || {
             setting
@@ -144,13 +144,13 @@ impl Rule for NodeCount {
     }
 }
 
-pub struct AttributeEquals {
+pub(crate) struct AttributeEquals {
     name: String,
     value: Value,
 }
 
 impl AttributeEquals {
-    pub fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
         let (attribute, value) = (table.need("attribute"), table.need("value"));
         let (attribute, name) = (attribute?, attribute?.text()?);
         let known = setting.aim.as_ref()?.attribute_names(setting.schema);

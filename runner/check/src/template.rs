@@ -5,7 +5,7 @@ use std::fmt;
 use docmuster_document::input::Field;
 use unicode_normalization::UnicodeNormalization;
 
-pub struct Template(Vec<Part>);
+pub(crate) struct Template(Vec<Part>);
 
 enum Part {
     Text(String),
@@ -15,13 +15,13 @@ enum Part {
 }
 
 /// A template with its values filled in: one [`Name`] for each step of the path.
-pub struct Filled(pub Vec<Name>);
+pub(crate) struct Filled(pub Vec<Name>);
 
 /// The texts between the wildcards of one file's or folder's name.
-pub struct Name(Vec<String>);
+pub(crate) struct Name(Vec<String>);
 
 impl Template {
-    pub fn read(field: Field<'_>) -> Option<Self> {
+    pub(crate) fn read(field: Field<'_>) -> Option<Self> {
         let (mut rest, mut parts) = (field.filled()?, Vec::new());
         let mistake = || {
             field.reject(
@@ -54,14 +54,14 @@ impl Template {
         Some(Self(parts))
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
         self.0
             .iter()
             .filter_map(|part| if let Part::Key(key, _) = part { Some(&**key) } else { None })
     }
 
     /// Fails with the first key that has no value.
-    pub fn fill(&self, value_of: impl Fn(&str) -> Option<String>) -> Result<Filled, &str> {
+    pub(crate) fn fill(&self, value_of: impl Fn(&str) -> Option<String>) -> Result<Filled, &str> {
         let (mut names, mut pieces, mut piece) = (Vec::new(), Vec::new(), String::new());
         for part in &self.0 {
             let text = match part {
@@ -88,12 +88,12 @@ impl Template {
 
 impl Name {
     /// The name itself, if it has no wildcard.
-    pub fn exact(&self) -> Option<&str> {
+    pub(crate) fn exact(&self) -> Option<&str> {
         if let [only] = &self.0[..] { Some(only) } else { None }
     }
 
     /// Those of a sorted list of names that match.
-    pub fn among<'a>(&self, sorted: &'a [String]) -> impl Iterator<Item = &'a String> {
+    pub(crate) fn among<'a>(&self, sorted: &'a [String]) -> impl Iterator<Item = &'a String> {
         let first = self.0.first().map_or("", String::as_str);
         // An accent may be stored in two ways, and may belong to the letter before it.
         let fixed =
@@ -105,7 +105,7 @@ impl Name {
     }
 
     /// File systems differ in how they store accents, so those are compared composed.
-    pub fn matches(&self, name: &str) -> bool {
+    pub(crate) fn matches(&self, name: &str) -> bool {
         if name.is_ascii() {
             return fits(&self.0, name);
         }

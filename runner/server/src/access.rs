@@ -15,7 +15,7 @@ use super::{CallError, Server, locked};
 
 const OWNER_TOKEN: &str = "owner token";
 /// For each token over HTTP, and for each socket.
-pub const MOST_PER_SECOND: u32 = 2000;
+pub(crate) const MOST_PER_SECOND: u32 = 2000;
 
 named! {
     /// What a token lets its holder do.
@@ -108,7 +108,7 @@ impl Default for Pace {
 
 impl Pace {
     /// How long one more has to wait, if at all.
-    pub fn wait(&mut self) -> Option<Duration> {
+    pub(crate) fn wait(&mut self) -> Option<Duration> {
         let left = Duration::from_secs(1).checked_sub(self.since.elapsed());
         if left.is_none() {
             *self = Self::default();

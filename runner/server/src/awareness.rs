@@ -13,7 +13,7 @@ const MOST_DEPARTED: usize = 256;
 const GONE: &str = "null";
 
 #[derive(Default)]
-pub struct Roster {
+pub(crate) struct Roster {
     /// By client, with the member that speaks for it. The server speaks for the bots.
     entries: BTreeMap<u64, (Option<u64>, Awareness)>,
     /// What the members have not heard yet.
@@ -25,7 +25,7 @@ pub struct Roster {
 impl Roster {
     /// Editors repeat what they hear of others, so only a client's own member is believed. A member
     /// that has reconnected takes over with a later clock.
-    pub fn hear(&mut self, member: Option<u64>, entry: Awareness) {
+    pub(crate) fn hear(&mut self, member: Option<u64>, entry: Awareness) {
         let is_gone = entry.state == GONE;
         let is_believed = match self.entries.get(&entry.client) {
             Some((speaker, known)) if *speaker == member => entry.clock > known.clock || is_gone,
@@ -64,17 +64,17 @@ impl Roster {
         self.departed.push_front((client, clock));
     }
 
-    pub fn leave(&mut self, member: u64) {
+    pub(crate) fn leave(&mut self, member: u64) {
         let own = self.entries.values().filter(|(speaker, _)| *speaker == Some(member));
         let own: Vec<_> = own.map(|(_, entry)| (entry.client, entry.clock)).collect();
         own.into_iter().for_each(|(client, clock)| self.remove(client, clock));
     }
 
-    pub fn all(&self) -> Vec<u8> {
+    pub(crate) fn all(&self) -> Vec<u8> {
         write_awareness(self.entries.values().map(|(_, entry)| entry))
     }
 
-    pub fn take_news(&mut self) -> Option<Vec<u8>> {
+    pub(crate) fn take_news(&mut self) -> Option<Vec<u8>> {
         (!self.news.is_empty()).then(|| write_awareness(std::mem::take(&mut self.news).values()))
     }
 }

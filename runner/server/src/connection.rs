@@ -25,7 +25,7 @@ const FULL: &[u8] =
     b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nConnection: close\r\n\r\n\
     {\"error\":\"the server has too many connections\",\"kind\":\"busy\"}";
 
-pub struct Door {
+pub(crate) struct Door {
     listener: TcpListener,
     places: Arc<Semaphore>,
     patience: Duration,
@@ -33,7 +33,7 @@ pub struct Door {
 
 /// What a connection's requests tell it.
 #[derive(Clone, Default)]
-pub struct Standing(Arc<Notes>);
+pub(crate) struct Standing(Arc<Notes>);
 
 #[derive(Default)]
 struct Notes {
@@ -41,7 +41,7 @@ struct Notes {
     requests: AtomicUsize,
 }
 
-pub struct Connection {
+pub(crate) struct Connection {
     stream: TcpStream,
     standing: Standing,
     /// The requests so far, and the bytes since the last.
@@ -52,7 +52,7 @@ pub struct Connection {
 }
 
 impl Door {
-    pub fn new(listener: TcpListener) -> Self {
+    pub(crate) fn new(listener: TcpListener) -> Self {
         Self { listener, places: Semaphore::new(MOST_CONNECTIONS).into(), patience: PATIENCE }
     }
 }
@@ -88,12 +88,12 @@ impl Listener for Door {
 }
 
 impl Standing {
-    pub fn trust(&self) {
+    pub(crate) fn trust(&self) {
         self.0.is_trusted.store(true, Relaxed);
     }
 
     /// A health check goes on for days on one connection, and never has a token.
-    pub fn note_request(&self) {
+    pub(crate) fn note_request(&self) {
         self.0.requests.fetch_add(1, Relaxed);
     }
 }

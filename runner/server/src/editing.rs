@@ -49,7 +49,10 @@ fn parse_edits(edits: &Value) -> Result<Vec<Edit>, String> {
 }
 
 impl Call<'_> {
-    pub fn receipt(&self, request: Option<&str>) -> Result<Option<(u64, String)>, CallError> {
+    pub(crate) fn receipt(
+        &self,
+        request: Option<&str>,
+    ) -> Result<Option<(u64, String)>, CallError> {
         let receipt = request.map(|request| {
             self.server.served.journal.receipt(self.room.number, &self.actor.id, request)
         });
@@ -57,7 +60,10 @@ impl Call<'_> {
     }
 
     /// Also reads one more key.
-    pub fn read_edits(&self, key: &'static str) -> Result<(Batch, Option<String>), CallError> {
+    pub(crate) fn read_edits(
+        &self,
+        key: &'static str,
+    ) -> Result<(Batch, Option<String>), CallError> {
         let (revision, request, more) = self.read(|table| {
             let (request, more) = (optional(table, "request_id"), optional(table, key));
             let (revision, _) =
@@ -67,7 +73,7 @@ impl Call<'_> {
         Ok((Batch { revision, edits: parse_edits(&self.arguments["edits"]), request }, more))
     }
 
-    pub fn edit_document(&self) -> Result<Value, CallError> {
+    pub(crate) fn edit_document(&self) -> Result<Value, CallError> {
         let (Batch { revision, edits, request }, mission) = self.read_edits("mission")?;
         let digest =
             Digest::of_bytes(json!(edits.as_ref().ok()).to_string().as_bytes()).to_string();
@@ -95,7 +101,7 @@ impl Call<'_> {
     }
 
     /// `planned_on` is as in [`LiveEdit`].
-    pub fn edit(
+    pub(crate) fn edit(
         &self,
         key: &str,
         (revision, planned_on): (u64, Option<&Document>),
@@ -123,7 +129,7 @@ impl Call<'_> {
     }
 
     /// The error is why the edits could not be read.
-    pub fn outcome(&self, outcome: Result<EditOutcome, String>) -> Result<Value, CallError> {
+    pub(crate) fn outcome(&self, outcome: Result<EditOutcome, String>) -> Result<Value, CallError> {
         let (result, message) = match outcome {
             Ok(EditOutcome::Confirmed { revision }) => {
                 return Ok(json!({ "result": StepResult::Confirmed, "revision": revision }));
@@ -146,7 +152,7 @@ impl Call<'_> {
         Ok(json!({ "result": result, "revision": now.revision, "message": message }))
     }
 
-    pub async fn undo(&self) -> Result<Value, CallError> {
+    pub(crate) async fn undo(&self) -> Result<Value, CallError> {
         let (key, is_dry) =
             self.read(|table| Some((optional(table, "mission"), table.flag("dry_run", false))))?;
         let (result, diff, message) =
@@ -168,7 +174,7 @@ impl Call<'_> {
     }
 
     /// As [`Host::undo_now`](docmuster_engine::host::Host::undo_now), for the participant's edits under a key.
-    pub async fn take_back(
+    pub(crate) async fn take_back(
         &self,
         key: Option<&str>,
         is_for_real: bool,

@@ -30,7 +30,7 @@ pub enum CallError {
 /// A [`CallError`] as clients get it.
 #[derive(serde::Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct Refusal {
+pub(crate) struct Refusal {
     error: String,
     kind: &'static str,
 }

@@ -26,9 +26,9 @@ use super::socket::Line;
 use super::tools::Saving;
 use super::{CallError, Caller, Gate, Rank, Tools, page, tasks, workspace};
 
-pub const MOST_MESSAGE: usize = 16 << 20;
+pub(crate) const MOST_MESSAGE: usize = 16 << 20;
 
-pub type Answer = Result<Json<Value>, CallError>;
+pub(crate) type Answer = Result<Json<Value>, CallError>;
 
 impl IntoResponse for CallError {
     fn into_response(self) -> Response {
@@ -173,7 +173,7 @@ async fn y_websocket(
 }
 
 /// An empty body is an empty object.
-pub fn json_of(body: &[u8]) -> Result<Value, CallError> {
+pub(crate) fn json_of(body: &[u8]) -> Result<Value, CallError> {
     serde_json::from_slice(if body.is_empty() { b"{}" } else { body })
         .map_err(|error| CallError::BadRequest(format!("the body is not JSON: {error}")))
 }

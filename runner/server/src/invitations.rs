@@ -27,7 +27,7 @@ struct Invitation {
 /// An invitation as the owner sees it.
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct Guest {
+pub(crate) struct Guest {
     pub(super) name: String,
     role: Rank,
     /// False if the server has documents that the invitation is not for.
@@ -45,7 +45,12 @@ pub(super) struct Invitations {
 
 impl Invitations {
     /// Comes before the server's run begins, which would blur what earlier servers had.
-    pub fn load(store: &Store, key: &str, plan: &Plan, offer: &Offer) -> Result<Self, StoreError> {
+    pub(crate) fn load(
+        store: &Store,
+        key: &str,
+        plan: &Plan,
+        offer: &Offer,
+    ) -> Result<Self, StoreError> {
         let mut loaded = Self {
             store: store.clone(),
             prefix: format!("invitation {key} "),
@@ -84,7 +89,7 @@ impl Invitations {
         self.store.change_settings(&changes)
     }
 
-    pub fn admit(&self, digest: &str) -> Result<Caller, Denial> {
+    pub(crate) fn admit(&self, digest: &str) -> Result<Caller, Denial> {
         match self.all.get(digest) {
             None => Err(Denial::Unknown),
             Some((invitation, _)) if invitation.is_withdrawn => Err(Denial::Withdrawn),
@@ -94,7 +99,7 @@ impl Invitations {
     }
 
     /// Those who were invited to any of this server's documents, by name.
-    pub fn guests(&self) -> Vec<Guest> {
+    pub(crate) fn guests(&self) -> Vec<Guest> {
         let mut guests = Vec::new();
         for (Invitation { guest, .. }, reach) in self.all.values() {
             if *reach != Reach::Nothing {
@@ -108,7 +113,11 @@ impl Invitations {
 
     /// Withdraws a name's invitations to any of this server's documents, and ends their connections.
     /// `new` is the digest and the rank of a token that takes their place.
-    pub fn replace(&mut self, name: &str, new: Option<(String, Rank)>) -> Result<(), StoreError> {
+    pub(crate) fn replace(
+        &mut self,
+        name: &str,
+        new: Option<(String, Rank)>,
+    ) -> Result<(), StoreError> {
         let mut changed = Vec::new();
         for (digest, (old, reach)) in &self.all {
             if old.guest.name == name && *reach != Reach::Nothing {

@@ -11,7 +11,7 @@ use super::locked;
 const MOST_WAITING: usize = 4 << 20;
 
 #[derive(Default)]
-pub struct Outbox {
+pub(crate) struct Outbox {
     waiting: Mutex<Waiting>,
     filled: Notify,
     overflowed: Notify,
@@ -26,7 +26,7 @@ struct Waiting {
 }
 
 impl Outbox {
-    pub fn send(&self, frame: impl Into<Bytes>) {
+    pub(crate) fn send(&self, frame: impl Into<Bytes>) {
         let (waiting, frame): (&mut Waiting, Bytes) = (&mut locked(&self.waiting), frame.into());
         if waiting.has_overflowed || waiting.weight - waiting.largest > MOST_WAITING {
             *waiting = Waiting { has_overflowed: true, ..Waiting::default() };
@@ -38,17 +38,17 @@ impl Outbox {
         self.filled.notify_one();
     }
 
-    pub fn take(&self) -> Vec<Bytes> {
+    pub(crate) fn take(&self) -> Vec<Bytes> {
         let mut waiting = locked(&self.waiting);
         (waiting.weight, waiting.largest) = (0, 0);
         std::mem::take(&mut waiting.frames)
     }
 
-    pub async fn filled(&self) {
+    pub(crate) async fn filled(&self) {
         self.filled.notified().await;
     }
 
-    pub async fn overflowed(&self) {
+    pub(crate) async fn overflowed(&self) {
         self.overflowed.notified().await;
     }
 }

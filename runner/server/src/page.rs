@@ -16,7 +16,7 @@ pub struct PageFile {
     pub text: &'static str,
 }
 
-pub fn routes<S: Clone + Send + Sync + 'static>(files: &[PageFile]) -> Router<S> {
+pub(crate) fn routes<S: Clone + Send + Sync + 'static>(files: &[PageFile]) -> Router<S> {
     files.iter().fold(Router::new(), |router, &PageFile { path, media_type, text }| {
         let headers = [
             (header::CONTENT_TYPE, format!("{media_type}; charset=utf-8")),

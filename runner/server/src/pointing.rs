@@ -14,7 +14,7 @@ use super::tools::Call;
 
 impl Call<'_> {
     /// Gives the revision that it is in, and the selection with its path in the whole document.
-    pub fn locate(
+    pub(crate) fn locate(
         &self,
         place: &Place,
     ) -> Result<Result<(u64, Selection, Position), String>, CallError> {
@@ -36,13 +36,13 @@ impl Call<'_> {
         }))
     }
 
-    pub fn show(&self, presence: Presence) {
+    pub(crate) fn show(&self, presence: Presence) {
         let company = &mut *self.room.company();
         company.bots.report(&self.actor, presence, &mut company.roster);
         self.server.pump.stir(&self.room);
     }
 
-    pub fn inspect(&self) -> Result<Value, CallError> {
+    pub(crate) fn inspect(&self) -> Result<Value, CallError> {
         Ok(match self.locate(&self.read(read_place)?)? {
             Ok((revision, selection, position)) => {
                 self.show(Presence::new(WorkState::Focused, None, Some(position)));
@@ -52,7 +52,7 @@ impl Call<'_> {
         })
     }
 
-    pub fn set_presence(&self) -> Result<Value, CallError> {
+    pub(crate) fn set_presence(&self) -> Result<Value, CallError> {
         let (state, activity, mode, revision, place) = self.read(|table| {
             let (state, activity) =
                 (table.need("state").and_then(Field::choice), optional(table, "activity"));

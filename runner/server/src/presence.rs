@@ -25,14 +25,14 @@ named! {
 }
 
 #[derive(Clone)]
-pub struct Presence {
+pub(crate) struct Presence {
     pub state: WorkState,
     pub activity: Option<String>,
     pub position: Option<Position>,
 }
 
 #[derive(Clone)]
-pub struct Position {
+pub(crate) struct Position {
     pub mode: Mode,
     /// Of the whole document. The position means nothing at any other.
     pub revision: u64,
@@ -42,7 +42,7 @@ pub struct Position {
 /// The `bot` of an awareness state.
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct BotPresence<'a> {
+pub(crate) struct BotPresence<'a> {
     profile: &'a Profile,
     state: WorkState,
     activity: Option<&'a str>,
@@ -53,7 +53,7 @@ pub struct BotPresence<'a> {
 /// In characters of one block's text. `end` is the active end.
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct BotPlace<'a> {
+pub(crate) struct BotPlace<'a> {
     revision: u64,
     path: &'a [usize],
     start: usize,
@@ -69,10 +69,14 @@ struct Bot {
 }
 
 #[derive(Default)]
-pub struct Bots(HashMap<String, Bot>);
+pub(crate) struct Bots(HashMap<String, Bot>);
 
 impl Presence {
-    pub fn new(state: WorkState, activity: Option<&str>, position: Option<Position>) -> Self {
+    pub(crate) fn new(
+        state: WorkState,
+        activity: Option<&str>,
+        position: Option<Position>,
+    ) -> Self {
         Self { state, activity: activity.map(|text| text.chars().take(200).collect()), position }
     }
 }
@@ -100,7 +104,7 @@ impl Bot {
 }
 
 impl Bots {
-    pub fn report(&mut self, profile: &Profile, presence: Presence, roster: &mut Roster) {
+    pub(crate) fn report(&mut self, profile: &Profile, presence: Presence, roster: &mut Roster) {
         let (client, clock) = match self.0.remove(&profile.id) {
             Some(known) => (known.client, known.clock),
             None if has_room_for(&profile.id, self.0.keys()) => (fastrand::u32(..).into(), 0),
@@ -114,11 +118,11 @@ impl Bots {
         }
     }
 
-    pub fn have_a_position(&self) -> bool {
+    pub(crate) fn have_a_position(&self) -> bool {
         self.0.values().any(|bot| bot.presence.position.is_some())
     }
 
-    pub fn drop_positions_before(&mut self, revision: u64, roster: &mut Roster) {
+    pub(crate) fn drop_positions_before(&mut self, revision: u64, roster: &mut Roster) {
         for bot in self.0.values_mut() {
             if bot.presence.position.take_if(|position| position.revision != revision).is_some() {
                 bot.announce(roster);
@@ -127,7 +131,7 @@ impl Bots {
     }
 
     /// Editors forget a state that is not said again.
-    pub fn renew(&mut self, roster: &mut Roster) {
+    pub(crate) fn renew(&mut self, roster: &mut Roster) {
         self.0.retain(|_, bot| {
             if bot.heard.elapsed() > SILENCE {
                 bot.presence.state = WorkState::Gone;

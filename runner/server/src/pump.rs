@@ -23,14 +23,14 @@ const PAUSE_PER_MEMBER: Duration = Duration::from_micros(600);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
-pub struct Pump {
+pub(crate) struct Pump {
     stirred: Mutex<Vec<Arc<Room>>>,
     wake: Notify,
 }
 
 impl Pump {
     /// There is something to tell the room's members.
-    pub fn stir(&self, room: &Arc<Room>) {
+    pub(crate) fn stir(&self, room: &Arc<Room>) {
         if !room.is_stirred.swap(true, SeqCst) {
             locked(&self.stirred).push(room.clone());
             self.wake.notify_one();

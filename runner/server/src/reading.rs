@@ -20,7 +20,7 @@ use super::tools::Call;
 
 #[derive(serde::Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct SchemaView<'a> {
+pub(crate) struct SchemaView<'a> {
     /// A ProseMirror schema spec.
     #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
     schema: &'a Value,
@@ -37,7 +37,7 @@ pub struct SchemaView<'a> {
 
 #[derive(serde::Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct Checked<'a> {
+pub(crate) struct Checked<'a> {
     result: StepResult,
     revision: u64,
     objective: Option<&'a str>,
@@ -49,7 +49,7 @@ pub struct Checked<'a> {
 #[derive(serde::Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "in", rename_all = "snake_case")]
-pub enum FindingSpot {
+pub(crate) enum FindingSpot {
     Block,
     /// From this character of the block's text.
     Text {
@@ -93,7 +93,7 @@ pub(super) fn brief_named<'a>(plan: &'a Plan, id: &str) -> Result<&'a Arc<Brief>
 }
 
 impl Call<'_> {
-    pub fn schema(&self) -> Result<Value, CallError> {
+    pub(crate) fn schema(&self) -> Result<Value, CallError> {
         let document = self.room.host.read(None)?.document;
         Ok(json!(SchemaView {
             schema: document.schema().spec(),
@@ -113,7 +113,7 @@ impl Call<'_> {
             .then(|| seen.insert(self.actor.id.clone(), markdown))?
     }
 
-    pub fn read_document(&self) -> Result<Value, CallError> {
+    pub(crate) fn read_document(&self) -> Result<Value, CallError> {
         let (wants_source, with_nodes, wanted) = self.read(|table| {
             Some((table.flag("source", false), table.flag("nodes", false), Wanted::read(table)))
         })?;
@@ -148,14 +148,14 @@ impl Call<'_> {
             .answer(&wanted)
     }
 
-    pub fn read_changes(&self) -> Result<Value, CallError> {
+    pub(crate) fn read_changes(&self) -> Result<Value, CallError> {
         let read = self.room.host.read(None)?;
         let changes =
             self.see(&read.document).map(|seen| unified_diff(&seen, &read.document.markdown()));
         Ok(json!({ "revision": read.revision, "changes": changes }))
     }
 
-    pub fn verify(&self) -> Result<Value, CallError> {
+    pub(crate) fn verify(&self) -> Result<Value, CallError> {
         let (server, named, none) =
             (self.server, self.read(|table| Some(optional(table, "brief")))?, Brief::default());
         let brief: &Brief = match (named, &server.plan.briefs[..]) {

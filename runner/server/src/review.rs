@@ -44,7 +44,7 @@ impl Call<'_> {
         self.room.path.as_ref().map(|_| &*self.room.host).ok_or_else(is_copy)
     }
 
-    pub fn comment(&self) -> Result<Value, CallError> {
+    pub(crate) fn comment(&self) -> Result<Value, CallError> {
         let (request, message, place) = self.read(|table| {
             let (request, message, place) =
                 (optional(table, "request_id"), needed(table, "message"), read_place(table));
@@ -69,35 +69,35 @@ impl Call<'_> {
         )
     }
 
-    pub fn reply(&self) -> Result<Value, CallError> {
+    pub(crate) fn reply(&self) -> Result<Value, CallError> {
         let (thread, message) =
             self.read(|table| needed(table, "thread").zip(needed(table, "message")))?;
         self.keeping_host()?.reply(&self.actor.id, self.origin, &thread, &message)?;
         Ok(json!({}))
     }
 
-    pub fn resolve(&self) -> Result<Value, CallError> {
+    pub(crate) fn resolve(&self) -> Result<Value, CallError> {
         let (thread, is_resolved) =
             self.read(|table| needed(table, "thread").zip(Some(table.flag("resolved", true))))?;
         self.keeping_host()?.resolve(&self.actor.id, self.origin, &thread, is_resolved)?;
         Ok(json!({}))
     }
 
-    pub fn retract(&self) -> Result<Value, CallError> {
+    pub(crate) fn retract(&self) -> Result<Value, CallError> {
         let (thread, message) =
             self.read(|table| needed(table, "thread").zip(needed(table, "message")))?;
         self.keeping_host()?.retract(&self.actor.id, self.origin, &thread, &message)?;
         Ok(json!({}))
     }
 
-    pub fn list_proposals(&self) -> Result<Value, CallError> {
+    pub(crate) fn list_proposals(&self) -> Result<Value, CallError> {
         Ok(match self.read(|table| Some(table.flag("nodes", false)))? {
             true => json!({ "proposals": self.room.host.shown_proposals()? }),
             false => json!({ "proposals": self.room.host.proposals()? }),
         })
     }
 
-    pub fn propose(&self) -> Result<Value, CallError> {
+    pub(crate) fn propose(&self) -> Result<Value, CallError> {
         let (Batch { revision, edits, request }, message) = self.read_edits("message")?;
         let key = request.unwrap_or_else(new_key);
         let (outcome, proposals) = match (edits, self.keeping_host()) {
@@ -126,12 +126,12 @@ impl Call<'_> {
         self.keeping_host()
     }
 
-    pub async fn reconsider(&self) -> Result<Value, CallError> {
+    pub(crate) async fn reconsider(&self) -> Result<Value, CallError> {
         let (host, id) = (self.deciding_host()?, self.read(|table| needed(table, "proposal"))?);
         Ok(json!({ "proposals": host.reconsider(&self.actor.id, &id).await? }))
     }
 
-    pub fn decide(&self) -> Result<Value, CallError> {
+    pub(crate) fn decide(&self) -> Result<Value, CallError> {
         let host = self.deciding_host()?;
         let (id, accepts) = self.read(|table| {
             needed(table, "proposal").zip(table.need("accept").and_then(Field::flag))

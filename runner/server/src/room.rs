@@ -15,7 +15,7 @@ use super::locked;
 use super::outbox::Outbox;
 use super::presence::Bots;
 
-pub struct Room {
+pub(crate) struct Room {
     pub name: String,
     pub number: usize,
     pub host: Arc<Host>,
@@ -33,7 +33,7 @@ pub struct Room {
 }
 
 #[derive(Default)]
-pub struct Company {
+pub(crate) struct Company {
     pub members: Vec<Member>,
     pub roster: Roster,
     pub bots: Bots,
@@ -44,7 +44,7 @@ pub struct Company {
 }
 
 /// One editor's session on the document.
-pub struct Member {
+pub(crate) struct Member {
     pub id: u64,
     pub outbox: Arc<Outbox>,
     /// What its frames begin with, if it speaks Hocuspocus.
@@ -59,7 +59,7 @@ pub struct Member {
 #[derive(serde::Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum News<'a> {
+pub(crate) enum News<'a> {
     /// It has begun, taken a step or ended.
     Task { id: TaskId },
     /// Why the file is behind the document, or none once it no longer is.
@@ -69,13 +69,13 @@ pub enum News<'a> {
 }
 
 impl News<'_> {
-    pub fn to_json(&self) -> String {
+    pub(crate) fn to_json(&self) -> String {
         serde_json::json!(self).to_string()
     }
 }
 
 impl Room {
-    pub fn new(
+    pub(crate) fn new(
         name: &str,
         number: usize,
         host: Host,
@@ -96,17 +96,17 @@ impl Room {
         }
     }
 
-    pub fn company(&self) -> MutexGuard<'_, Company> {
+    pub(crate) fn company(&self) -> MutexGuard<'_, Company> {
         locked(&self.company)
     }
 }
 
 impl Company {
-    pub fn member(&mut self, id: u64) -> Option<&mut Member> {
+    pub(crate) fn member(&mut self, id: u64) -> Option<&mut Member> {
         self.members.iter_mut().find(|member| member.id == id)
     }
 
-    pub fn announce(&self, news: &News<'_>) {
+    pub(crate) fn announce(&self, news: &News<'_>) {
         let news = news.to_json();
         for member in self.members.iter().filter(|it| it.is_synced && it.address.is_some()) {
             member.outbox.send(Message::Stateless(&news).frame(member.address.as_deref()));
@@ -114,7 +114,7 @@ impl Company {
     }
 
     /// Members with one address share one frame.
-    pub fn broadcast(&self, message: Message<'_>) {
+    pub(crate) fn broadcast(&self, message: Message<'_>) {
         let mut last: Option<(&Option<Arc<str>>, Bytes)> = None;
         for member in self.members.iter().filter(|member| member.is_synced) {
             last.take_if(|(address, _)| **address != member.address);

@@ -19,7 +19,7 @@ use super::{Caller, Gate};
 
 /// Editors say something at least twice as often, and hang up on a server that does not.
 const SILENCE: Duration = Duration::from_secs(60);
-pub const KEEP_ALIVE: Duration = Duration::from_secs(10);
+pub(crate) const KEEP_ALIVE: Duration = Duration::from_secs(10);
 /// For a socket to show a token, and for a last word to be sent.
 const GRACE: Duration = Duration::from_secs(10);
 /// After a code in the 4400s, y-websocket does not connect again.
@@ -28,7 +28,7 @@ const MOST_ADDRESS: usize = 4096;
 const MOST_SESSIONS: usize = 256;
 
 /// The sessions on one socket.
-pub struct Line {
+pub(crate) struct Line {
     gate: Arc<Gate>,
     standing: Standing,
     outbox: Arc<Outbox>,
@@ -38,11 +38,11 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn hocuspocus(gate: Arc<Gate>, standing: Standing) -> Self {
+    pub(crate) fn hocuspocus(gate: Arc<Gate>, standing: Standing) -> Self {
         Self { gate, standing, outbox: Arc::default(), sessions: HashMap::new(), is_shared: true }
     }
 
-    pub fn y_websocket(
+    pub(crate) fn y_websocket(
         gate: Arc<Gate>,
         standing: Standing,
         room: Arc<Room>,
@@ -54,7 +54,7 @@ impl Line {
         line
     }
 
-    pub async fn run(mut self, socket: WebSocket) {
+    pub(crate) async fn run(mut self, socket: WebSocket) {
         let ((mut sink, stream), outbox, stop) =
             (socket.split(), self.outbox.clone(), self.gate.server.stop.clone());
         let (code, reason) = tokio::select! {

@@ -16,7 +16,7 @@ use super::{Caller, Rank, Server};
 /// Most updates that may wait for those that they build on.
 const MOST_EARLY: usize = 10_000;
 
-pub struct Session {
+pub(crate) struct Session {
     server: Arc<Server>,
     room: Arc<Room>,
     pub caller: Caller,
@@ -31,7 +31,7 @@ pub struct Session {
 
 /// Why a session ends.
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub(crate) enum Fault {
     #[error(transparent)]
     Malformed(#[from] Malformed),
     #[error("the update was refused: {0}")]
@@ -45,13 +45,13 @@ impl From<HostError> for Fault {
 }
 
 impl Fault {
-    pub fn is_other_history(&self) -> bool {
+    pub(crate) fn is_other_history(&self) -> bool {
         matches!(self, Self::Refused(TakeError::Foreign(ForeignError::OtherHistory)))
     }
 }
 
 impl Session {
-    pub fn join(
+    pub(crate) fn join(
         server: &Arc<Server>,
         room: Arc<Room>,
         caller: Caller,
@@ -80,15 +80,15 @@ impl Session {
         }
     }
 
-    pub fn is_read_only(&self) -> bool {
+    pub(crate) fn is_read_only(&self) -> bool {
         self.caller.rank < Rank::Writer || self.room.path.is_none()
     }
 
-    pub fn send(&self, message: Message<'_>) {
+    pub(crate) fn send(&self, message: Message<'_>) {
         self.outbox.send(message.frame(self.address.as_deref()));
     }
 
-    pub async fn handle(&mut self, message: Message<'_>) -> Result<(), Fault> {
+    pub(crate) async fn handle(&mut self, message: Message<'_>) -> Result<(), Fault> {
         match message {
             Message::Step1(state_vector) => self.sync(state_vector).await?,
             Message::Step2(update) | Message::Update(update) if self.is_read_only() => {

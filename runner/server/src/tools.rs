@@ -148,7 +148,7 @@ impl Server {
 
 impl<'a> Call<'a> {
     /// For the server's own bots.
-    pub fn new(
+    pub(crate) fn new(
         server: &'a Server,
         room: Arc<Room>,
         caller: &'a Caller,
@@ -168,7 +168,7 @@ impl<'a> Call<'a> {
     }
 
     /// Does some work in the room's turn, unless it only reads, and waits until that is durable.
-    pub async fn finish<T>(
+    pub(crate) async fn finish<T>(
         &self,
         only_reads: bool,
         work: impl Future<Output = Result<T, CallError>>,
@@ -185,7 +185,10 @@ impl<'a> Call<'a> {
         result
     }
 
-    pub fn read<T>(&self, read: impl FnOnce(&mut Table<'_>) -> Option<T>) -> Result<T, CallError> {
+    pub(crate) fn read<T>(
+        &self,
+        read: impl FnOnce(&mut Table<'_>) -> Option<T>,
+    ) -> Result<T, CallError> {
         read_arguments(&self.arguments, |table| {
             // So that a slip is told of it.
             table.get("scope");

@@ -21,7 +21,7 @@ use super::{CallError, Caller, Gate, Rank, Server};
 #[derive(Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
-pub struct Workspace {
+pub(crate) struct Workspace {
     /// The documents that are open, in order.
     tabs: Vec<String>,
     active: Option<String>,
@@ -31,7 +31,7 @@ pub struct Workspace {
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct Overview {
+pub(crate) struct Overview {
     you: Caller,
     documents: Vec<DocumentListing>,
     briefs: Vec<String>,
@@ -44,7 +44,7 @@ pub struct Overview {
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct DocumentListing {
+pub(crate) struct DocumentListing {
     name: String,
     /// What the manifest's missions hold it to.
     briefs: Vec<String>,
@@ -53,7 +53,7 @@ pub struct DocumentListing {
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct MissionListing {
+pub(crate) struct MissionListing {
     id: String,
     bot: String,
     profile: String,
@@ -64,12 +64,12 @@ pub struct MissionListing {
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct BotListing {
+pub(crate) struct BotListing {
     id: String,
     profile: String,
 }
 
-pub fn routes() -> Router<Arc<Gate>> {
+pub(crate) fn routes() -> Router<Arc<Gate>> {
     Router::new()
         .route("/api/overview", get(overview))
         .route("/api/workspace", get(show).patch(change))

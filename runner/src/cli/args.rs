@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::examples::examples;
 
-pub const DEFAULT_MANIFEST: &str = "docmuster.toml";
+pub(super) const DEFAULT_MANIFEST: &str = "docmuster.toml";
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -27,7 +27,7 @@ Exit codes:
 /// Run bots on Markdown documents and verify their work
 #[derive(Parser)]
 #[command(name = "docmuster", version, after_help = format!("{}\n\n{EXIT_CODES}", examples!("init", "run")))]
-pub struct Cli {
+pub(super) struct Cli {
     #[command(subcommand)]
     pub command: Command,
 }
@@ -35,7 +35,7 @@ pub struct Cli {
 // Setting up the flags of every command would take a fifth of the time of a small check.
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub enum Command {
+pub(super) enum Command {
     /// Run a manifest's missions, report on them and compare with the golden file
     #[command(after_help = examples!("run", "run nightly.toml --filter 'risks*' --dry-run"))]
     Run(RunArgs),
@@ -174,7 +174,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct RunArgs {
+pub(super) struct RunArgs {
     #[arg(default_value = DEFAULT_MANIFEST)]
     pub manifest: PathBuf,
     /// Most missions in flight [default: the manifest's `jobs`, or 8]
@@ -221,7 +221,7 @@ pub struct RunArgs {
 }
 
 #[derive(Args)]
-pub struct ExploreArgs {
+pub(super) struct ExploreArgs {
     #[arg(default_value = DEFAULT_MANIFEST)]
     pub manifest: PathBuf,
     /// Explore the scenarios whose id matches. Repeatable
@@ -245,7 +245,7 @@ pub struct ExploreArgs {
 }
 
 #[derive(Args)]
-pub struct MergeArgs {
+pub(super) struct MergeArgs {
     /// The JSON report of each shard
     #[arg(required = true, value_name = "REPORT")]
     pub reports: Vec<PathBuf>,
@@ -260,14 +260,14 @@ pub struct MergeArgs {
 }
 
 #[derive(Args)]
-pub struct VarArgs {
+pub(super) struct VarArgs {
     /// A value for templates and planners, under `vars`. Repeatable
     #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
     var: Vec<(String, String)>,
 }
 
 impl VarArgs {
-    pub fn all(&self) -> BTreeMap<String, String> {
+    pub(super) fn all(&self) -> BTreeMap<String, String> {
         self.var.iter().cloned().collect()
     }
 }
@@ -278,7 +278,7 @@ fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
 }
 
 #[derive(Args)]
-pub struct TapeArgs {
+pub(super) struct TapeArgs {
     /// Write each planner's requests and answers to this file
     #[arg(long, value_name = "FILE", conflicts_with = "replay")]
     pub record: Option<PathBuf>,
@@ -288,13 +288,13 @@ pub struct TapeArgs {
 }
 
 impl TapeArgs {
-    pub fn file(&self) -> Option<TapeFile> {
+    pub(super) fn file(&self) -> Option<TapeFile> {
         self.record.clone().map(TapeFile::Record).or(self.replay.clone().map(TapeFile::Replay))
     }
 }
 
 #[derive(Args)]
-pub struct PruneArgs {
+pub(super) struct PruneArgs {
     /// Only those that ended at least this long ago, such as 30d
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     pub older_than: Option<Duration>,
@@ -309,14 +309,14 @@ pub struct PruneArgs {
 }
 
 #[derive(Args)]
-pub struct StateArgs {
+pub(super) struct StateArgs {
     /// Where the journal is kept [default: .docmuster at the top of the git work tree]
     #[arg(long, global = true, value_name = "DIR")]
     pub state_dir: Option<PathBuf>,
 }
 
 #[derive(Args)]
-pub struct AskArgs {
+pub(super) struct AskArgs {
     pub document: String,
     /// What the bot is to do
     pub objective: String,
@@ -372,7 +372,7 @@ pub struct AskArgs {
 }
 
 #[derive(Args, Serialize)]
-pub struct BotKeys {
+pub(super) struct BotKeys {
     /// The model's name at its provider
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
@@ -394,7 +394,7 @@ pub struct BotKeys {
 }
 
 #[derive(Args, Serialize)]
-pub struct MissionKeys {
+pub(super) struct MissionKeys {
     /// The heading of the only section that the bot sees and edits. Repeat it for nested ones
     #[arg(long, value_name = "HEADING")]
     scope: Vec<String>,
@@ -419,7 +419,7 @@ pub struct MissionKeys {
 }
 
 #[derive(Args, Serialize)]
-pub struct ProfileKeys {
+pub(super) struct ProfileKeys {
     /// What people see [default: the id]
     #[arg(long)]
     name: Option<String>,
@@ -436,7 +436,7 @@ pub struct ProfileKeys {
 }
 
 #[derive(Subcommand)]
-pub enum ProfileCommand {
+pub(super) enum ProfileCommand {
     /// Save a new profile. One that exists is never replaced
     #[command(after_help = examples!("profile create nuri --role reviewer --character owl"))]
     Create {
@@ -454,7 +454,7 @@ pub enum ProfileCommand {
 }
 
 #[derive(Subcommand)]
-pub enum ReviewCommand {
+pub(super) enum ReviewCommand {
     /// Show the pending proposals and the open comment threads
     #[command(after_help = examples!("review list notes.md"))]
     List {
@@ -479,14 +479,14 @@ pub enum ReviewCommand {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-pub enum ListFormat {
+pub(super) enum ListFormat {
     #[default]
     Human,
     Json,
 }
 
 #[derive(Args)]
-pub struct CheckArgs {
+pub(super) struct CheckArgs {
     /// The requirements, as JSON, TOML or YAML
     #[arg(long, value_name = "FILE")]
     pub brief: PathBuf,
@@ -512,7 +512,7 @@ pub struct CheckArgs {
 }
 
 #[derive(Args, Default)]
-pub struct ReadingArgs {
+pub(super) struct ReadingArgs {
     /// A ProseMirror schema spec, in place of the built-in one
     #[arg(long, value_name = "FILE")]
     pub schema: Option<PathBuf>,
@@ -522,7 +522,7 @@ pub struct ReadingArgs {
 }
 
 #[derive(Args)]
-pub struct Reporting {
+pub(super) struct Reporting {
     /// The format of the report on standard output
     #[arg(long, default_value = "human", value_parser = named::<ReportFormat>())]
     pub format: ReportFormat,
@@ -532,13 +532,13 @@ pub struct Reporting {
 }
 
 impl Reporting {
-    pub fn overrides(&self, update_baseline: bool) -> Overrides {
+    pub(super) fn overrides(&self, update_baseline: bool) -> Overrides {
         Overrides { reports: self.report.clone(), update_baseline, ..Overrides::default() }
     }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum ShowFormat {
+pub(super) enum ShowFormat {
     /// Each block with its path
     Outline,
     /// ProseMirror JSON

@@ -17,7 +17,7 @@ use super::{profile, run};
 /// The id of its mission and its bot, and what its records give as their manifest.
 const ASK: &str = "ask";
 
-pub fn ask(args: &AskArgs) -> Result<Exit, Failure> {
+pub(super) fn ask(args: &AskArgs) -> Result<Exit, Failure> {
     let state_dir = args.state.folder()?;
     let overrides = Overrides {
         state_dir: Some(state_dir.clone()),

@@ -9,7 +9,7 @@ use super::args::CheckArgs;
 use super::exit::{Exit, Failure};
 use super::{output, show};
 
-pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
+pub(super) fn check(args: CheckArgs) -> Result<Exit, Failure> {
     let check = Check {
         brief: args.brief,
         paths: args.paths,
@@ -34,7 +34,7 @@ pub fn check(args: CheckArgs) -> Result<Exit, Failure> {
     output::deliver(report, args.reporting.format)
 }
 
-pub fn derive(template: &Path) -> Result<Exit, Failure> {
+pub(super) fn derive(template: &Path) -> Result<Exit, Failure> {
     let brief = docmuster_check::derive(show::open(template, &Default::default())?.tree())
         .map_err(|error| {
             Problems::from(Problem::new(format!(

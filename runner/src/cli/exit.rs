@@ -12,7 +12,7 @@ use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnost
 
 /// In rising order of precedence.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Exit {
+pub(crate) enum Exit {
     Passed = 0,
     Failed = 1,
     BadInput = 2,
@@ -21,13 +21,13 @@ pub enum Exit {
 }
 
 /// What ends a command before it has a report.
-pub enum Failure {
+pub(super) enum Failure {
     BadInput(Problems),
     NotDone(Problem),
 }
 
 impl Exit {
-    pub fn of(report: &Report) -> Self {
+    pub(crate) fn of(report: &Report) -> Self {
         match report.outcome() {
             _ if report.interrupted => Self::Interrupted,
             Outcome::Passed => Self::Passed,
@@ -58,15 +58,15 @@ impl From<Problems> for Failure {
 }
 
 impl Failure {
-    pub fn bad_input(message: impl Into<String>, help: impl Into<String>) -> Self {
+    pub(super) fn bad_input(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self::BadInput(Problem::new(message).help(help).into())
     }
 
-    pub fn not_done(message: impl Into<String>) -> Self {
+    pub(super) fn not_done(message: impl Into<String>) -> Self {
         Self::NotDone(Problem::new(message))
     }
 
-    pub fn print(self) -> Exit {
+    pub(super) fn print(self) -> Exit {
         let (problems, exit) = match self {
             Self::BadInput(problems) => (problems.0, Exit::BadInput),
             Self::NotDone(problem) => (vec![problem], Exit::NotDone),

@@ -14,7 +14,7 @@ use super::{output, session};
 /// Where there is no terminal, progress is a line this often.
 const PAUSE: Duration = Duration::from_secs(5);
 
-pub fn explore(args: &ExploreArgs) -> Result<Exit, Failure> {
+pub(super) fn explore(args: &ExploreArgs) -> Result<Exit, Failure> {
     let overrides = Overrides {
         state_dir: Some(args.state.folder()?),
         has_own_reports_only: true,

@@ -7,7 +7,7 @@ use super::args::{BotKeys, ReadingArgs};
 use super::exit::Failure;
 
 /// Without the keys that were not given.
-pub fn as_table(keys: &impl serde::Serialize) -> Value {
+pub(super) fn as_table(keys: &impl serde::Serialize) -> Value {
     let mut table = json!(keys);
     if let Value::Object(fields) = &mut table {
         fields.retain(|_, value| !value.is_null() && *value != json!([]));
@@ -16,7 +16,7 @@ pub fn as_table(keys: &impl serde::Serialize) -> Value {
 }
 
 /// The user has never seen the text that the flags were turned into.
-pub fn without_places(
+pub(super) fn without_places(
     mut problems: Problems,
     is_made_up: impl Fn(&SourceFile) -> bool,
 ) -> Problems {
@@ -27,13 +27,13 @@ pub fn without_places(
 }
 
 /// One table with the keys of both.
-pub fn with(keys: Value, more: Value) -> Value {
+pub(super) fn with(keys: Value, more: Value) -> Value {
     let both = [keys, as_table(&more)].into_iter().filter_map(|it| it.as_object().cloned());
     Value::Object(both.flatten().collect())
 }
 
 /// The `[[bots]]` entry that flags stand for. It has the id of its profile.
-pub fn bot_table(
+pub(super) fn bot_table(
     id: &str,
     planner: Option<&str>,
     command: Option<&str>,
@@ -51,7 +51,7 @@ pub fn bot_table(
 
 impl ReadingArgs {
     /// A `[[documents]]` entry that does not say yet where the document is.
-    pub fn document_table(&self, id: &str) -> Value {
+    pub(super) fn document_table(&self, id: &str) -> Value {
         let schema = self.schema.as_ref().map(|path| path.to_string_lossy());
         as_table(&json!({ "id": id, "schema": schema, "fragment": self.fragment }))
     }

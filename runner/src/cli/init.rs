@@ -17,7 +17,7 @@ const STARTER: [(&str, &str); 3] = [
 /// What running the starter writes, which must not replace a file of the user's either.
 const WRITTEN_BY_RUN: [&str; 2] = ["out/plan.md", "out/report.json"];
 
-pub fn init(folder: &Path) -> Result<Exit, Failure> {
+pub(super) fn init(folder: &Path) -> Result<Exit, Failure> {
     let path_of =
         |name: &str| if folder == Path::new(".") { name.into() } else { folder.join(name) };
     let names = STARTER.iter().map(|&(name, _)| name).chain(WRITTEN_BY_RUN);

@@ -9,7 +9,7 @@ use super::args::MergeArgs;
 use super::exit::{Exit, Failure};
 use super::output;
 
-pub fn merge(args: &MergeArgs) -> Result<Exit, Failure> {
+pub(super) fn merge(args: &MergeArgs) -> Result<Exit, Failure> {
     let here = std::env::current_dir().unwrap_or_default();
     let reports =
         args.reporting.report.iter().map(|path| ReportFile::new(files::resolve(&here, path)));

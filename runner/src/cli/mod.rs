@@ -27,7 +27,7 @@ use std::io::Write;
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 
-pub fn main() -> exit::Exit {
+pub(crate) fn main() -> exit::Exit {
     let result = match Cli::parse().command {
         Command::Run(args) => run::run(&args),
         Command::Check(args) => check::check(args),

@@ -12,7 +12,9 @@ use unicode_width::UnicodeWidthStr;
 use super::exit::{Exit, Failure};
 
 /// Writes data, which is passed on byte for byte.
-pub fn print(write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<(), Failure> {
+pub(super) fn print(
+    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> Result<(), Failure> {
     // Past the standard library's own buffer, which writes line by line.
     let written = io::stdout().as_fd().try_clone_to_owned().and_then(|stdout| {
         let mut out = BufWriter::with_capacity(64 << 10, File::from(stdout));
@@ -28,7 +30,9 @@ pub fn print(write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Resu
 }
 
 /// Writes text for a person, whose colours are dropped where they are not wanted.
-pub fn print_styled(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<(), Failure> {
+pub(super) fn print_styled(
+    write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
+) -> Result<(), Failure> {
     let colored = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
     print(|out| {
         let mut text = Vec::new();
@@ -41,7 +45,7 @@ pub fn print_styled(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Resul
     })
 }
 
-pub fn print_json(value: &impl serde::Serialize) -> Result<Exit, Failure> {
+pub(super) fn print_json(value: &impl serde::Serialize) -> Result<Exit, Failure> {
     print(|out| {
         serde_json::to_writer_pretty(&mut *out, value)?;
         writeln!(out)
@@ -50,7 +54,7 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<Exit, Failure> {
 }
 
 /// Item by item, so that a long list is never in memory as JSON.
-pub fn print_json_list(
+pub(super) fn print_json_list(
     items: impl Iterator<Item = impl serde::Serialize>,
 ) -> Result<Exit, Failure> {
     print(|out| {
@@ -60,11 +64,14 @@ pub fn print_json_list(
     Ok(Exit::Passed)
 }
 
-pub fn say(text: &str) -> Result<Exit, Failure> {
+pub(super) fn say(text: &str) -> Result<Exit, Failure> {
     print(|out| writeln!(out, "{}", Inert(text))).map(|()| Exit::Passed)
 }
 
-pub fn print_table<const N: usize>(head: [&str; N], rows: Vec<[String; N]>) -> Result<(), Failure> {
+pub(super) fn print_table<const N: usize>(
+    head: [&str; N],
+    rows: Vec<[String; N]>,
+) -> Result<(), Failure> {
     let inert = |row: [String; N]| row.map(|cell| Inert(&cell).to_string());
     let rows: Vec<[String; N]> =
         [head.map(String::from)].into_iter().chain(rows).map(inert).collect();
@@ -80,7 +87,7 @@ pub fn print_table<const N: usize>(head: [&str; N], rows: Vec<[String; N]>) -> R
     })
 }
 
-pub fn deliver(report: Report, format: ReportFormat) -> Result<Exit, Failure> {
+pub(super) fn deliver(report: Report, format: ReportFormat) -> Result<Exit, Failure> {
     if format == ReportFormat::Human {
         print_styled(|out| report.write(format, out))?;
     } else {

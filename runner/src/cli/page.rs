@@ -22,5 +22,5 @@ pub const FILES: &[PageFile] = &[
 ];
 
 #[cfg(not(feature = "editor"))]
-pub const FILES: &[PageFile] =
+pub(super) const FILES: &[PageFile] =
     &[PageFile { path: "/", media_type: "text/html", text: include_str!("no-editor.html") }];

@@ -10,7 +10,7 @@ use super::exit::{Exit, Failure};
 use super::output::{self, say};
 use super::session::note;
 
-pub fn profile(
+pub(super) fn profile(
     command: &ProfileCommand,
     format: ListFormat,
     state: &StateArgs,
@@ -30,7 +30,7 @@ fn saved(state: &StateArgs) -> Result<Vec<Profile>, Failure> {
     Ok(state.store()?.map(|store| store.profiles()).transpose()?.unwrap_or_default())
 }
 
-pub fn find(id: &str, state: &StateArgs) -> Result<Profile, Failure> {
+pub(super) fn find(id: &str, state: &StateArgs) -> Result<Profile, Failure> {
     let saved = saved(state)?;
     saved.iter().find(|profile| profile.id == id).cloned().ok_or_else(|| {
         let help = match saved.is_empty() {
@@ -73,7 +73,7 @@ fn table(profiles: &[Profile]) -> Result<Exit, Failure> {
 
 impl ProfileKeys {
     /// A profile with the keys that were given, read as a manifest's are.
-    pub fn on(&self, mut profile: Profile) -> Result<Profile, Problems> {
+    pub(super) fn on(&self, mut profile: Profile) -> Result<Profile, Problems> {
         let keys = super::flags::as_table(self).to_string();
         let reader = docmuster_document::input::Reader::new(
             "",

@@ -8,7 +8,7 @@ use docmuster_engine::protocol::Outcome;
 use docmuster_engine::report::Inert;
 use indicatif::{ProgressBar, ProgressStyle};
 
-pub struct Progress {
+pub(super) struct Progress {
     bar: ProgressBar,
     total: usize,
     ended: usize,
@@ -17,7 +17,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(total: usize) -> Self {
+    pub(super) fn new(total: usize) -> Self {
         let bar = ProgressBar::new(total as u64);
         if !bar.is_hidden() {
             let style = ProgressStyle::with_template(
@@ -31,7 +31,7 @@ impl Progress {
         Self { bar, total, ended: 0, not_passed: 0, running: Vec::new() }
     }
 
-    pub fn observe(&mut self, event: Event<'_>) {
+    pub(super) fn observe(&mut self, event: Event<'_>) {
         match event {
             Event::Started(_) if self.bar.is_hidden() => return,
             Event::Started(id) => self.running.push(id.to_owned()),

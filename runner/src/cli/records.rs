@@ -16,7 +16,7 @@ use super::output::{self, say};
 use super::session::note;
 
 /// The same, or all the files of a mission on a glob, whichever ran last.
-pub fn find_all(state: &StateArgs, id: &str) -> Result<(Store, Vec<Record>), Failure> {
+pub(super) fn find_all(state: &StateArgs, id: &str) -> Result<(Store, Vec<Record>), Failure> {
     let one = find(state, id).map(|(store, record)| (store, vec![record]));
     let Some(store) = state.store()? else { return one };
     let on_glob = store.records_on_glob(id)?;
@@ -28,7 +28,7 @@ pub fn find_all(state: &StateArgs, id: &str) -> Result<(Store, Vec<Record>), Fai
     }
 }
 
-pub fn find(state: &StateArgs, id: &str) -> Result<(Store, Record), Failure> {
+pub(super) fn find(state: &StateArgs, id: &str) -> Result<(Store, Record), Failure> {
     const MOST_COMPARED: usize = 10_000;
     let (store, mut recent) = (state.store()?, Vec::new());
     if let Some(store) = store {
@@ -80,7 +80,11 @@ fn status(record: &Record) -> String {
     }
 }
 
-pub fn list(last: Option<usize>, format: ListFormat, state: &StateArgs) -> Result<Exit, Failure> {
+pub(super) fn list(
+    last: Option<usize>,
+    format: ListFormat,
+    state: &StateArgs,
+) -> Result<Exit, Failure> {
     let records = state.store()?.map(|store| store.records(last.unwrap_or(usize::MAX)));
     let records = records.transpose()?.unwrap_or_default();
     match format {
@@ -105,7 +109,7 @@ pub fn list(last: Option<usize>, format: ListFormat, state: &StateArgs) -> Resul
     Ok(Exit::Passed)
 }
 
-pub fn inspect(id: &str, format: ListFormat, state: &StateArgs) -> Result<Exit, Failure> {
+pub(super) fn inspect(id: &str, format: ListFormat, state: &StateArgs) -> Result<Exit, Failure> {
     let (store, record) = find(state, id)?;
     let entry = store.entry(record.id)?;
     if let ListFormat::Json = format {
@@ -163,7 +167,7 @@ pub fn inspect(id: &str, format: ListFormat, state: &StateArgs) -> Result<Exit, 
     Ok(Exit::Passed)
 }
 
-pub fn prune(args: &PruneArgs) -> Result<Exit, Failure> {
+pub(super) fn prune(args: &PruneArgs) -> Result<Exit, Failure> {
     if !args.all && args.keep.is_none() && args.older_than.is_none() {
         return Err(Failure::bad_input(
             "`prune` has to be told what to remove, since a pruned mission cannot be undone",

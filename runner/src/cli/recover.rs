@@ -113,7 +113,11 @@ fn after_server(problems: &[String]) -> Exit {
     Exit::Passed
 }
 
-pub fn resume(id: Option<&str>, format: ReportFormat, state: &StateArgs) -> Result<Exit, Failure> {
+pub(super) fn resume(
+    id: Option<&str>,
+    format: ReportFormat,
+    state: &StateArgs,
+) -> Result<Exit, Failure> {
     each_interrupted(state, id, Verb::Resume, async |mut run, cancel| {
         run.limit_jobs(system::most_jobs());
         let mut progress = Progress::new(run.missions());
@@ -135,7 +139,7 @@ pub fn resume(id: Option<&str>, format: ReportFormat, state: &StateArgs) -> Resu
     })
 }
 
-pub fn cancel(id: Option<&str>, state: &StateArgs) -> Result<Exit, Failure> {
+pub(super) fn cancel(id: Option<&str>, state: &StateArgs) -> Result<Exit, Failure> {
     each_interrupted(state, id, Verb::Cancel, async |run, _| {
         let manifest = shown(run.manifest());
         let report = match run.cancel().await? {
@@ -161,7 +165,7 @@ pub fn cancel(id: Option<&str>, state: &StateArgs) -> Result<Exit, Failure> {
     })
 }
 
-pub fn undo(ids: &[String], state: &StateArgs) -> Result<Exit, Failure> {
+pub(super) fn undo(ids: &[String], state: &StateArgs) -> Result<Exit, Failure> {
     let mut found = Vec::new();
     for id in ids {
         let (store, records) = records::find_all(state, id)?;

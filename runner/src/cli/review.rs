@@ -16,7 +16,7 @@ use super::exit::{Exit, Failure};
 use super::output::{self, say};
 use super::session::{block_on, note};
 
-pub fn review(
+pub(super) fn review(
     command: &ReviewCommand,
     format: ListFormat,
     state: &StateArgs,

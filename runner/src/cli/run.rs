@@ -14,7 +14,7 @@ use super::exit::{Exit, Failure};
 use super::progress::Progress;
 use super::{output, session, system};
 
-pub fn validate(path: &Path, state: &StateArgs) -> Result<Exit, Failure> {
+pub(super) fn validate(path: &Path, state: &StateArgs) -> Result<Exit, Failure> {
     let overrides = Overrides {
         state_dir: Some(state.folder()?),
         asks_no_planner: true,
@@ -32,7 +32,7 @@ pub fn validate(path: &Path, state: &StateArgs) -> Result<Exit, Failure> {
     Ok(Exit::Passed)
 }
 
-pub fn run(args: &RunArgs) -> Result<Exit, Failure> {
+pub(super) fn run(args: &RunArgs) -> Result<Exit, Failure> {
     let state_dir = args.state.folder()?;
     let overrides = Overrides {
         state_dir: Some(state_dir.clone()),
@@ -87,7 +87,7 @@ fn settings_for(plan: &Plan, args: &RunArgs) -> Result<Settings, Failure> {
     })
 }
 
-pub fn carry_out(
+pub(super) fn carry_out(
     plan: Plan,
     settings: Settings,
     keeping: Keeping,

@@ -27,7 +27,7 @@ const TOKEN: &str = "DOCMUSTER_TOKEN";
 const SERVE: &str = "serve";
 
 #[derive(Args)]
-pub struct ServeArgs {
+pub(super) struct ServeArgs {
     /// A manifest, or files and folders to edit in place
     #[arg(default_value = DEFAULT_MANIFEST, value_name = "MANIFEST or PATH")]
     paths: Vec<PathBuf>,
@@ -56,7 +56,7 @@ pub struct ServeArgs {
 }
 
 #[derive(Args)]
-pub struct McpArgs {
+pub(super) struct McpArgs {
     /// A file to edit in place, or with --url the name of a served document
     document: PathBuf,
     /// A docmuster server that has the document
@@ -183,7 +183,7 @@ impl FileArgs {
     }
 }
 
-pub fn serve(args: &ServeArgs) -> Result<Exit, Failure> {
+pub(super) fn serve(args: &ServeArgs) -> Result<Exit, Failure> {
     let has_bot =
         args.planner.is_some() || args.command.is_some() || as_table(&args.bot_keys) != json!({});
     let [Profile { id, .. }, ..] = Profile::built_in();
@@ -238,7 +238,7 @@ pub fn serve(args: &ServeArgs) -> Result<Exit, Failure> {
 
 // For the same reason as `session::block_on`.
 #[inline(never)]
-pub fn mcp(args: &McpArgs) -> Result<Exit, Failure> {
+pub(super) fn mcp(args: &McpArgs) -> Result<Exit, Failure> {
     let saved = args.profile.as_ref().map(|id| profile::find(id, &args.files.state)).transpose()?;
     let profile = args.profile_keys.on(saved.unwrap_or_else(|| Profile::new("agent")))?;
     let (runtime, stop) = session::start()?;

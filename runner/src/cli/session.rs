@@ -20,7 +20,7 @@ fn cannot_start(error: io::Error) -> Failure {
 }
 
 /// A runtime, and a switch that Ctrl-C and SIGTERM turn.
-pub fn start() -> Result<(Runtime, Cancel), Failure> {
+pub(super) fn start() -> Result<(Runtime, Cancel), Failure> {
     let (runtime, cancel) = (Runtime::new().map_err(cannot_start)?, Cancel::default());
     system::cancel_on_signals(cancel.clone()).map_err(cannot_start)?;
     Ok((runtime, cancel))
@@ -28,11 +28,11 @@ pub fn start() -> Result<(Runtime, Cancel), Failure> {
 
 // Inlined, the futures would make every command touch tens of kB of stack.
 #[inline(never)]
-pub fn block_on<T>(work: impl AsyncFnOnce(Cancel) -> T) -> Result<T, Failure> {
+pub(super) fn block_on<T>(work: impl AsyncFnOnce(Cancel) -> T) -> Result<T, Failure> {
     start().map(|(runtime, cancel)| runtime.block_on(work(cancel)))
 }
 
-pub fn note(text: &str) {
+pub(super) fn note(text: &str) {
     // With standard error closed there is nobody left to tell.
     let _ = writeln!(io::stderr(), "{}", Inert(text));
 }
@@ -52,7 +52,7 @@ impl From<StoreError> for Failure {
 }
 
 impl StateArgs {
-    pub fn folder(&self) -> Result<PathBuf, Failure> {
+    pub(super) fn folder(&self) -> Result<PathBuf, Failure> {
         match &self.state_dir {
             Some(folder) => std::path::absolute(folder),
             None => std::env::current_dir().map(|here| default_state_dir(&here)),
@@ -60,12 +60,12 @@ impl StateArgs {
         .map_err(cannot_start)
     }
 
-    pub fn store(&self) -> Result<Option<Store>, Failure> {
+    pub(super) fn store(&self) -> Result<Option<Store>, Failure> {
         Ok(Store::open_if_there(&self.folder()?)?)
     }
 
     /// A command on the same state directory, ready to paste.
-    pub fn command(&self, name: &str) -> String {
+    pub(super) fn command(&self, name: &str) -> String {
         let folder = self.state_dir.as_ref().map(|folder| folder.to_string_lossy());
         let flag = folder.iter().flat_map(|folder| ["--state-dir", folder]);
         shlex::try_join(["docmuster", name].into_iter().chain(flag)).unwrap_or_default()
@@ -79,7 +79,7 @@ impl StateArgs {
         )
     }
 
-    pub fn failure(&self, error: RunError) -> Failure {
+    pub(super) fn failure(&self, error: RunError) -> Failure {
         use docmuster_document::files::LockError;
         let problem = Problem::new(error.to_string());
         Failure::NotDone(match error {
@@ -113,7 +113,7 @@ RunError::Refused(Refused::Running(_) | Refused::RunningRemotely { .. })
         })
     }
 
-    pub fn deliver(&self, report: Report, format: ReportFormat) -> Result<Exit, Failure> {
+    pub(super) fn deliver(&self, report: Report, format: ReportFormat) -> Result<Exit, Failure> {
         let is_resumable = report.is_resumable;
         let exit = output::deliver(report, format);
         if is_resumable {

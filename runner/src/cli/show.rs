@@ -12,7 +12,7 @@ use super::args::{ReadingArgs, ShowFormat};
 use super::exit::{Exit, Failure};
 use super::output;
 
-pub fn open(path: &Path, args: &ReadingArgs) -> Result<Document, Failure> {
+pub(super) fn open(path: &Path, args: &ReadingArgs) -> Result<Document, Failure> {
     let reading = Reading {
         schema: args
             .schema
@@ -28,7 +28,11 @@ pub fn open(path: &Path, args: &ReadingArgs) -> Result<Document, Failure> {
     })
 }
 
-pub fn show(path: &Path, format: ShowFormat, reading: &ReadingArgs) -> Result<Exit, Failure> {
+pub(super) fn show(
+    path: &Path,
+    format: ShowFormat,
+    reading: &ReadingArgs,
+) -> Result<Exit, Failure> {
     let document = open(path, reading)?;
     output::print(|out| match format {
         ShowFormat::Outline => outline(&document, out),

@@ -11,7 +11,7 @@ use super::exit::Exit;
 
 /// Planners have process groups of their own, so the terminal's signals do not reach them. The
 /// first signal cancels the run, and a second ends the process as soon as the planners are gone.
-pub fn cancel_on_signals(cancel: Cancel) -> io::Result<()> {
+pub(super) fn cancel_on_signals(cancel: Cancel) -> io::Result<()> {
     // On a thread of its own, so that busy missions cannot keep a signal waiting.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let (sender, mut received) = tokio::sync::mpsc::unbounded_channel();
@@ -35,7 +35,7 @@ pub fn cancel_on_signals(cancel: Cancel) -> io::Result<()> {
 }
 
 /// As many missions as there are file descriptors for, once the limit on those has been raised.
-pub fn most_jobs() -> usize {
+pub(super) fn most_jobs() -> usize {
     const WANTED: u64 = 10_240;
     const PER_JOB: u64 = 5;
     const RESERVED: u64 = 48;

@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 
 use crate::support::project::{Project, assert_says};
 
-pub fn repository() -> &'static Path {
+pub(crate) fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+pub(crate) fn files_in(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     entries.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
 /// A copy of the examples, with each file's text passed through `respell`.
-pub fn copy(respell: impl Fn(&Path, String) -> String) -> (Project, Vec<String>) {
+pub(crate) fn copy(respell: impl Fn(&Path, String) -> String) -> (Project, Vec<String>) {
     let (project, mut manifests) = (Project::new(), Vec::new());
     for file in ["manifests", "briefs", "profiles", "golden"]
         .iter()

@@ -52,7 +52,7 @@ fn busy_project(notes: usize) -> Project {
 }
 
 /// Tells whether the command was killed at the fail point.
-pub fn run_to(project: &Project, arguments: &str, point: FailPoint, count: usize) -> bool {
+pub(crate) fn run_to(project: &Project, arguments: &str, point: FailPoint, count: usize) -> bool {
     let output = project
         .command(arguments)
         .env("DOCMUSTER_FAIL_POINT", format!("{point}:{count}"))
@@ -74,7 +74,7 @@ fn undisturbed(notes: usize) -> Files {
 }
 
 /// Calls `case` for each time that each fail point is passed, until it says that there are no more.
-pub fn at_every_fail_point(case: impl Fn(FailPoint, usize) -> bool + Sync) {
+pub(crate) fn at_every_fail_point(case: impl Fn(FailPoint, usize) -> bool + Sync) {
     // These take a server, and are in `remote` and `tasks`.
     use FailPoint::{Answered, Sending, TaskEdited, TaskPlanned, TaskSettled};
     let is_local = |point: &&FailPoint| {

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::support::live::{Live, document};
 use crate::support::random;
 
-pub fn seeds() -> impl Iterator<Item = Rng> {
+pub(crate) fn seeds() -> impl Iterator<Item = Rng> {
     let count = std::env::var("DOCMUSTER_SEEDS").map_or(300, |count| count.parse().unwrap());
     (0..count).map(Rng::with_seed)
 }

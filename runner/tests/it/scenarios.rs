@@ -6,13 +6,13 @@ use crate::support::project::{
     Project, append, assert_says, each, in_place, pausing_bot, shell_bot, swap,
 };
 
-pub fn person(id: &str, steps: &[Value]) -> Value {
+pub(crate) fn person(id: &str, steps: &[Value]) -> Value {
     let edit = |step: &Value| step.get("edits").map_or(step.clone(), |edits| edits[0].clone());
     json!({ "id": id, "edits": steps.iter().map(edit).collect::<Vec<_>>() })
 }
 
 /// The scenario `s` has the missions, which default to the script bots `writer` and then `other`.
-pub fn racing(text: &str, mut missions: Value, mut scenario: Value) -> Project {
+pub(crate) fn racing(text: &str, mut missions: Value, mut scenario: Value) -> Project {
     if let Some(second) = missions.get_mut(1).filter(|second| second.get("bot").is_none()) {
         second["bot"] = "other".into();
     }

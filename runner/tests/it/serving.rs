@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::project::{Project, append, assert_says, each, in_place, pausing_bot, swap};
 use crate::support::served::Served;
 
-pub fn project() -> Project {
+pub(crate) fn project() -> Project {
     let project = Project::new();
     let mut steps = [append("Wrong."), append("Done.")];
     steps[0]["message"] = "Starting.".into();

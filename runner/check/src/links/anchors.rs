@@ -10,17 +10,17 @@ use unicode_normalization::UnicodeNormalization;
 use super::NEIGHBOURS;
 
 /// What may follow the `#` of a link to one document, as GitHub renders it.
-pub struct Anchors(BTreeSet<String>);
+pub(crate) struct Anchors(BTreeSet<String>);
 
 impl Anchors {
-    pub fn of(root: &Node) -> Self {
+    pub(crate) fn of(root: &Node) -> Self {
         let mut collector = Collector::default();
         root.walk(&mut Vec::new(), &mut |_, block| collector.add_block(block));
         let all = collector.slugs.into_keys().chain(collector.ids);
         Self(all.map(|anchor| if anchor.is_ascii() { anchor } else { composed(&anchor) }).collect())
     }
 
-    pub fn has(&self, anchor: &str) -> bool {
+    pub(crate) fn has(&self, anchor: &str) -> bool {
         let anchor = composed(anchor.strip_prefix("user-content-").unwrap_or(anchor));
         let is_line =
             |text: &str| text.strip_prefix('L').is_some_and(|rest| rest.parse::<u32>().is_ok());
@@ -30,7 +30,7 @@ impl Anchors {
             || anchor.split('-').all(is_line)
     }
 
-    pub fn nearest(&self, anchor: &str) -> Option<&str> {
+    pub(crate) fn nearest(&self, anchor: &str) -> Option<&str> {
         let slug = composed(&slug(anchor));
         let first =
             self.0.range::<String, _>(..&slug).rev().take(NEIGHBOURS).last().unwrap_or(&slug);

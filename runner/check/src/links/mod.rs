@@ -8,7 +8,7 @@ use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-pub use anchors::Anchors;
+pub(crate) use anchors::Anchors;
 use docmuster_document::format::Document;
 use docmuster_document::input::Table;
 use docmuster_document::model::html::Placement;
@@ -23,7 +23,7 @@ use undefined::UndefinedFinder;
 use super::read::Setting;
 use super::{Findings, Rule, Scene};
 
-pub struct Links {
+pub(crate) struct Links {
     allow: Option<Vec<Regex>>,
     deny: Vec<Regex>,
     /// Links that are not checked at all.
@@ -48,7 +48,7 @@ enum LinkStatus {
 const NEIGHBOURS: usize = 200;
 
 impl Links {
-    pub fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
         let mut patterns = |key| {
             table.get(key).and_then(|field| field.list(|item| read_pattern(item, Regex::new)))
         };

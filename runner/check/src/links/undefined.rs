@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use docmuster_document::format::{Document, FileType};
 use docmuster_document::model::{Inline, MarkType, Node, NodeType, OBJECT, Passage, is_unspaced};
 
-pub struct Undefined {
+pub(super) struct Undefined {
     /// Of its first bracket, in the block's text.
     pub offset: usize,
     /// A footnote's starts with `^`.
@@ -14,25 +14,25 @@ pub struct Undefined {
 }
 
 impl Undefined {
-    pub fn message(&self) -> String {
+    pub(super) fn message(&self) -> String {
         let what = if self.label.starts_with('^') { "footnote" } else { "link label" };
         format!("the {what} `[{}]` is not defined", self.label)
     }
 }
 
 /// Finds them in the blocks of one document.
-pub struct UndefinedFinder<'a> {
+pub(super) struct UndefinedFinder<'a> {
     document: &'a Document,
     /// The labels of all that looks like a reference in the file as it is now.
     spelt_labels: OnceCell<HashSet<String>>,
 }
 
 impl<'a> UndefinedFinder<'a> {
-    pub fn new(document: &'a Document) -> Self {
+    pub(super) fn new(document: &'a Document) -> Self {
         Self { document, spelt_labels: OnceCell::new() }
     }
 
-    pub fn find_in(&self, block: &Node) -> Vec<Undefined> {
+    pub(super) fn find_in(&self, block: &Node) -> Vec<Undefined> {
         let may_hold_one = |inline: &&Inline| {
             memchr::memchr(b'[', inline.text().as_bytes()).is_some()
                 && block.kind != NodeType::CodeBlock

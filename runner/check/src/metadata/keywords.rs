@@ -69,7 +69,7 @@ const ANNOTATIONS: &[&str] = &[
 ];
 
 /// Reports each keyword without effect, in the schema and in all that it holds or refers to.
-pub fn check_keywords(root: Field<'_>) {
+pub(super) fn check_keywords(root: Field<'_>) {
     let root_draft = draft_of(root.value(), Draft::default());
     let mut seen = HashSet::new();
     let mut pending = vec![(root.value(), root_draft)];

@@ -10,10 +10,10 @@ use std::path::{Path, PathBuf};
 use docmuster_document::format::unfenced;
 use docmuster_document::input::{Data, Entry, Syntax, Value};
 use docmuster_document::model::{Source, folded};
-pub use rule::MeetsSchema;
-pub use schema::MetadataSchema;
+pub(crate) use rule::MeetsSchema;
+pub(crate) use schema::MetadataSchema;
 
-pub struct Metadata {
+pub(crate) struct Metadata {
     /// The values' spans point into it. For front matter, it has the file's first lines.
     pub source: Source,
     /// A table.
@@ -21,19 +21,19 @@ pub struct Metadata {
 }
 
 /// Metadata that cannot be read.
-pub struct Malformed {
+pub(crate) struct Malformed {
     pub message: String,
     pub place: Option<(Source, usize)>,
 }
 
 impl Malformed {
-    pub fn new(message: String) -> Self {
+    pub(crate) fn new(message: String) -> Self {
         Self { message, place: None }
     }
 }
 
 /// `{stem}` in a sidecar's name is the document's name without its extension.
-pub fn sidecar_path(document: &Path, sidecar: &str) -> PathBuf {
+pub(crate) fn sidecar_path(document: &Path, sidecar: &str) -> PathBuf {
     document.with_file_name(
         sidecar.replace("{stem}", &document.file_stem().unwrap_or_default().to_string_lossy()),
     )
@@ -41,13 +41,13 @@ pub fn sidecar_path(document: &Path, sidecar: &str) -> PathBuf {
 
 impl Metadata {
     /// Without front matter there are no keys.
-    pub fn of_front_matter(front_matter: Option<&str>) -> Result<Self, Malformed> {
+    pub(crate) fn of_front_matter(front_matter: Option<&str>) -> Result<Self, Malformed> {
         let text = front_matter.unwrap_or_default();
         let (inner, syntax) = unfenced(text);
         Self::parse(text, &inner, syntax, "the front matter")
     }
 
-    pub fn of_sidecar(text: &str, syntax: Syntax) -> Result<Self, Malformed> {
+    pub(crate) fn of_sidecar(text: &str, syntax: Syntax) -> Result<Self, Malformed> {
         let text = docmuster_document::files::without_bom(text);
         Self::parse(text, text, syntax, "the sidecar")
     }
@@ -73,41 +73,41 @@ impl Metadata {
         Err(Malformed { message, place: Some((source, offset)) })
     }
 
-    pub fn entries(&self) -> &[Entry] {
+    pub(crate) fn entries(&self) -> &[Entry] {
         self.root.entries()
     }
 
     /// A key, or a path of keys with dots between them.
-    pub fn get(&self, key: &str) -> Option<&Value> {
+    pub(crate) fn get(&self, key: &str) -> Option<&Value> {
         self.root.get(key).or_else(|| key.split('.').try_fold(&self.root, Value::get))
     }
 
     /// The items of a list, or else the one value, or none.
-    pub fn items(&self, key: &str) -> &[Value] {
+    pub(crate) fn items(&self, key: &str) -> &[Value] {
         match self.get(key) {
             Some(Value { data: Data::List(items), .. }) => items,
             value => value.map(std::slice::from_ref).unwrap_or_default(),
         }
     }
 
-    pub fn scalar(&self, value: &Value) -> Option<String> {
+    pub(crate) fn scalar(&self, value: &Value) -> Option<String> {
         value.scalar(self.source.text())
     }
 
     /// A value as it goes into a file's name, where 0012 keeps its zeros.
-    pub fn spelling(&self, value: &Value) -> Option<String> {
+    pub(crate) fn spelling(&self, value: &Value) -> Option<String> {
         let digits =
             self.source.text().get(value.span.clone()).filter(|text| text.parse::<u64>().is_ok());
         digits.map(str::to_owned).or_else(|| self.scalar(value))
     }
 
     /// The scalars that a key has: one, or the items of a list.
-    pub fn scalars(&self, key: &str) -> impl Iterator<Item = String> {
+    pub(crate) fn scalars(&self, key: &str) -> impl Iterator<Item = String> {
         self.items(key).iter().filter_map(|item| self.scalar(item))
     }
 
     /// The same, folded so that values which read the same are equal.
-    pub fn folded_scalars(&self, key: &str) -> impl Iterator<Item = String> {
+    pub(crate) fn folded_scalars(&self, key: &str) -> impl Iterator<Item = String> {
         self.scalars(key).map(|value| folded(&value).into_owned())
     }
 }

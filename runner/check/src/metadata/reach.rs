@@ -8,11 +8,11 @@ use std::collections::HashMap;
 use jsonschema::{Draft, Registry};
 use serde_json::Value as Json;
 
-pub const MOST_STEPS: usize = 200_000;
-pub const MOST_DEPTH: usize = 500;
+pub(super) const MOST_STEPS: usize = 200_000;
+pub(super) const MOST_DEPTH: usize = 500;
 
 /// For each part of a schema, the parts that it applies. The first is the root.
-pub struct Reach(Vec<Vec<(Onto, usize)>>);
+pub(super) struct Reach(Vec<Vec<(Onto, usize)>>);
 
 enum Onto {
     Same,
@@ -21,7 +21,7 @@ enum Onto {
     Items,
 }
 
-pub fn has_references(schema: &Json) -> bool {
+pub(super) fn has_references(schema: &Json) -> bool {
     match schema {
         Json::Object(keywords) => {
             keywords.iter().any(|(key, inner)| is_reference(key) || has_references(inner))
@@ -62,7 +62,7 @@ fn applied<'a>(schema: &'a Json, keyword: &str, value: &'a Json) -> Vec<(Onto, &
 
 impl Reach {
     /// None if the references cannot be followed, which the validator explains.
-    pub fn of(root: &Json) -> Option<Self> {
+    pub(super) fn of(root: &Json) -> Option<Self> {
         const BASE: &str = "json-schema:///";
         let draft = Draft::default().detect(root);
         let registry = Registry::new().draft(draft).add(BASE, root).ok()?.prepare().ok()?;
@@ -94,7 +94,7 @@ impl Reach {
         Some(Self(parts))
     }
 
-    pub fn is_bounded_on(&self, value: &Json, steps: usize) -> bool {
+    pub(super) fn is_bounded_on(&self, value: &Json, steps: usize) -> bool {
         self.steps(0, value, 0, steps).is_some()
     }
 

@@ -7,13 +7,13 @@ use super::super::read::Setting;
 use super::super::{Findings, Rule};
 use super::{Metadata, MetadataSchema};
 
-pub struct MeetsSchema {
+pub(crate) struct MeetsSchema {
     schema: Option<MetadataSchema>,
     key_order: Vec<String>,
 }
 
 impl MeetsSchema {
-    pub fn read(table: &mut Table<'_>, setting: &mut Setting<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>, setting: &mut Setting<'_>) -> Option<Self> {
         let (schema, order) = (table.get("schema"), table.get("key_order"));
         let schema =
             schema.map_or(Some(None), |field| MetadataSchema::read(field, setting).map(Some))?;

@@ -29,13 +29,13 @@ const LATER_FORMATS: [&str; 8] = [
     "uuid",
 ];
 
-pub struct MetadataSchema {
+pub(crate) struct MetadataSchema {
     validator: Validator,
     reach: Option<Reach>,
     pub json: Json,
 }
 
-pub struct Fault {
+pub(crate) struct Fault {
     /// In the metadata's source.
     pub offset: usize,
     pub message: String,
@@ -47,7 +47,7 @@ pub struct Fault {
 
 impl MetadataSchema {
     /// A table, or the path of a file that holds one.
-    pub fn read(field: Field<'_>, setting: &mut Setting<'_>) -> Option<Self> {
+    pub(crate) fn read(field: Field<'_>, setting: &mut Setting<'_>) -> Option<Self> {
         if field.is_table() {
             return Self::compile(field);
         }
@@ -91,7 +91,7 @@ impl MetadataSchema {
     }
 
     /// Whether a schema in it has this key among its `properties` or `required`.
-    pub fn names(&self, key: &str) -> bool {
+    pub(crate) fn names(&self, key: &str) -> bool {
         fn names(schema: &Json, key: &str) -> bool {
             let own = || {
                 schema["properties"].get(key).is_some()
@@ -106,7 +106,7 @@ impl MetadataSchema {
         names(&self.json, key) || key.split('.').all(|part| names(&self.json, part))
     }
 
-    pub fn faults(&self, metadata: &Metadata) -> Vec<Fault> {
+    pub(crate) fn faults(&self, metadata: &Metadata) -> Vec<Fault> {
         let instance = metadata.root.to_json();
         let is_within =
             |steps| self.reach.as_ref().is_none_or(|it| it.is_bounded_on(&instance, steps));

@@ -4,7 +4,7 @@
 use super::{Entry, Heading};
 
 /// The best assignment in which entries and headings are in the same order.
-pub fn in_order(entries: &[Entry], headings: &[Heading]) -> Vec<Option<usize>> {
+pub(super) fn in_order(entries: &[Entry], headings: &[Heading]) -> Vec<Option<usize>> {
     // A state is an entry, and whether a heading has been given to it: `2 * entry + filled`.
     let states = 2 * entries.len() + 1;
     let take = |heading: usize, state: usize| {
@@ -47,7 +47,7 @@ pub fn in_order(entries: &[Entry], headings: &[Heading]) -> Vec<Option<usize>> {
 }
 
 /// A largest matching, which serves the required entries first.
-pub fn in_any_order(entries: &[Entry], headings: &[Heading]) -> Vec<Option<usize>> {
+pub(super) fn in_any_order(entries: &[Entry], headings: &[Heading]) -> Vec<Option<usize>> {
     let mut assigned = vec![None; headings.len()];
     let mut order: Vec<usize> = (0..entries.len()).collect();
     order.sort_by_key(|&entry| (entries[entry].optional, entries[entry].repeat));

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::{Findings, Rule};
 
-pub struct Sections {
+pub(crate) struct Sections {
     entries: Vec<Entry>,
     level: Option<usize>,
     ordered: bool,
@@ -37,7 +37,7 @@ struct Heading {
 }
 
 impl Sections {
-    pub fn read(table: &mut Table<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>) -> Option<Self> {
         let entries = table.need("headings").and_then(|field| field.some(Entry::read));
         let level = table.get("level").and_then(|field| field.number(1, 6));
         let (ordered, extra) = (table.flag("ordered", true), table.flag("extra", true));

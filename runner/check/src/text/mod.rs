@@ -14,10 +14,10 @@ use super::bounds::Bounds;
 use super::read::Setting;
 use super::{Findings, Rule};
 
-pub struct ExactText(String);
+pub(crate) struct ExactText(String);
 
 impl ExactText {
-    pub fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
         let text = table.need("text")?.string()?;
         match &setting.aim {
             Some(aim) if !aim.is_section && aim.types == [setting.schema.top()] => {
@@ -52,14 +52,14 @@ impl Rule for ExactText {
     }
 }
 
-pub struct Occurrences {
+pub(crate) struct Occurrences {
     text: String,
     finder: Finder<'static>,
     bounds: Bounds,
 }
 
 impl Occurrences {
-    pub fn read(table: &mut Table<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>) -> Option<Self> {
         let (text, bounds) =
             (table.need("text").and_then(Field::filled), Bounds::read(table, None));
         Some(Self {
@@ -107,14 +107,14 @@ impl Rule for Occurrences {
     }
 }
 
-pub struct Matches {
+pub(crate) struct Matches {
     pattern: Pattern,
     bounds: Bounds,
     code: bool,
 }
 
 impl Matches {
-    pub fn read(table: &mut Table<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>) -> Option<Self> {
         let pattern = table.need("pattern").and_then(|field| read_pattern(field, Pattern::by_line));
         let (code, bounds) = (table.flag("code", false), Bounds::read(table, Some(Bounds::SOME)));
         Some(Self { pattern: pattern?, bounds: bounds?, code })
@@ -162,13 +162,13 @@ impl Rule for Matches {
     }
 }
 
-pub struct WordCount {
+pub(crate) struct WordCount {
     bounds: Bounds,
     code: bool,
 }
 
 impl WordCount {
-    pub fn read(table: &mut Table<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>) -> Option<Self> {
         Some(Self { code: table.flag("code", true), bounds: Bounds::read(table, None)? })
     }
 }
@@ -191,14 +191,14 @@ impl Rule for WordCount {
     }
 }
 
-pub struct Marked {
+pub(crate) struct Marked {
     text: String,
     phrase: Phrase,
     mark: MarkType,
 }
 
 impl Marked {
-    pub fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
+    pub(crate) fn read(table: &mut Table<'_>, setting: &Setting<'_>) -> Option<Self> {
         let (text, mark) = (table.need("text").and_then(Field::filled), table.need("mark"));
         let (name, known) = (mark?.text()?, setting.schema.mark_types());
         let mark = known

@@ -13,10 +13,10 @@ use super::super::Findings;
 use super::super::findings::Added;
 
 /// Takes the place of each byte that is not searched, so that offsets and `^` and `$` still hold.
-pub const MASK: char = '\0';
+pub(super) const MASK: char = '\0';
 
 /// One passage of a block in the tree `'t`.
-pub struct Text<'a, 't> {
+pub(super) struct Text<'a, 't> {
     /// The passage's text with its objects masked, and its code too unless that is wanted.
     pub searchable: Cow<'a, str>,
     passage: &'a Passage<'t>,
@@ -35,13 +35,17 @@ struct BlockCache<'t> {
 }
 
 /// Where a finding stands.
-pub enum Position<'t> {
+pub(super) enum Position<'t> {
     InText { path: Path, inline: &'t Inline, offset: usize },
     InFile { path: Path, byte: Option<usize> },
 }
 
 /// Visits all that a reader sees in a place, in order.
-pub fn each_text<'t>(place: &Place<'t>, with_code: bool, mut visit: impl FnMut(&Text<'_, 't>)) {
+pub(super) fn each_text<'t>(
+    place: &Place<'t>,
+    with_code: bool,
+    mut visit: impl FnMut(&Text<'_, 't>),
+) {
     place.walk(|path, block| {
         let of_block = &BlockCache::default();
         for passage in Passage::all_of(block).iter().filter(|it| with_code || !it.is_code) {
@@ -74,28 +78,28 @@ fn words_in(inline: &Inline, range: Range<usize>) -> String {
 }
 
 impl<'t> Text<'_, 't> {
-    pub fn inline(&self) -> &Inline {
+    pub(super) fn inline(&self) -> &Inline {
         self.passage.inline()
     }
 
-    pub fn is_code(&self) -> bool {
+    pub(super) fn is_code(&self) -> bool {
         self.passage.is_code
     }
 
     /// The words in a range of the passage.
-    pub fn words(&self, range: Range<usize>) -> String {
+    pub(super) fn words(&self, range: Range<usize>) -> String {
         words_in(self.inline(), range)
     }
 
     /// What a baseline knows a match by: the words that the pattern takes from the same place with
     /// the block's tags still in it. A wildcard reaches further or less far once they are rendered.
-    pub fn words_with_tags(&self, pattern: &Pattern, start: usize) -> Option<String> {
+    pub(super) fn words_with_tags(&self, pattern: &Pattern, start: usize) -> Option<String> {
         let own = self.block.inline().filter(|own| !std::ptr::eq(*own, self.inline()))?;
         let text = self.of_block.searchable.get_or_init(|| searchable(own, self.with_code));
         Some(words_in(own, pattern.written_match_at(text, self.passage.origin(start))?))
     }
 
-    pub fn position(&self, offset: usize, findings: &Findings<'_>) -> Position<'t> {
+    pub(super) fn position(&self, offset: usize, findings: &Findings<'_>) -> Position<'t> {
         let path = self.path.to_vec();
         let offset = self.passage.origin(offset);
         if let Some(inline) = self.block.inline() {
@@ -110,7 +114,7 @@ impl<'t> Text<'_, 't> {
 }
 
 impl Position<'_> {
-    pub fn report<'f>(self, findings: &'f mut Findings<'_>, message: String) -> Added<'f> {
+    pub(super) fn report<'f>(self, findings: &'f mut Findings<'_>, message: String) -> Added<'f> {
         match self {
             Self::InText { path, inline, offset } => {
                 findings.at_text(&path, inline, offset, message)

@@ -11,9 +11,9 @@ use crate::model::{Node, NodeType, Path, Place, Target, TextMatch};
 use crate::names;
 
 /// A range of the children of the block at a path.
-pub type Children = (Path, Range<usize>);
+pub(super) type Children = (Path, Range<usize>);
 
-pub fn place<'a>(document: &'a Document, target: &Target) -> Result<Place<'a>, Cause> {
+pub(super) fn place<'a>(document: &'a Document, target: &Target) -> Result<Place<'a>, Cause> {
     let names = || document.schema().block_types().map(NodeType::name);
     match (target.resolve(document.tree()), &target.node) {
         (Err(_), Some(query)) if names().all(|name| name != query.kind) => {
@@ -26,7 +26,7 @@ pub fn place<'a>(document: &'a Document, target: &Target) -> Result<Place<'a>, C
     }
 }
 
-pub fn end_of(place: Place<'_>) -> Result<Children, Cause> {
+pub(super) fn end_of(place: Place<'_>) -> Result<Children, Cause> {
     if !place.node.is_container() {
         return Err(Cause::NotAContainer(place.describe()));
     }
@@ -34,7 +34,7 @@ pub fn end_of(place: Place<'_>) -> Result<Children, Cause> {
 }
 
 /// The block itself, or a section with its heading.
-pub fn around(mut place: Place<'_>) -> Children {
+pub(super) fn around(mut place: Place<'_>) -> Children {
     match place.path.pop() {
         Some(index) => (place.path, index..index + 1),
         None => (place.path, place.heading.unwrap_or(0)..place.range.end),
@@ -42,7 +42,7 @@ pub fn around(mut place: Place<'_>) -> Children {
 }
 
 /// The gap before the target. A path one past the last child means the end.
-pub fn before(document: &Document, target: &Target) -> Result<Children, Cause> {
+pub(super) fn before(document: &Document, target: &Target) -> Result<Children, Cause> {
     let cause = match place(document, target).map(around) {
         Ok((parent, range)) => return Ok((parent, range.start..range.start)),
         Err(cause) => cause,
@@ -55,7 +55,7 @@ pub fn before(document: &Document, target: &Target) -> Result<Children, Cause> {
     }
 }
 
-pub fn text<'a>(
+pub(super) fn text<'a>(
     place: &Place<'a>,
     Find { find, occurrence }: &Find,
 ) -> Result<TextMatch<'a>, Cause> {
@@ -107,7 +107,7 @@ pub fn select_for_comment(
 }
 
 /// The table that a target is, or else the only one in it.
-pub fn table<'a>(place: &Place<'a>) -> Result<(Path, &'a Node), Cause> {
+pub(super) fn table<'a>(place: &Place<'a>) -> Result<(Path, &'a Node), Cause> {
     let mut tables = Vec::new();
     place.walk(|path, node| {
         tables.extend((node.kind == NodeType::Table).then(|| (path.to_vec(), node)))

@@ -14,7 +14,7 @@ use crate::model::{
     Target,
 };
 
-pub struct Batch<'a> {
+pub(super) struct Batch<'a> {
     pub document: &'a Document,
     pub additions: Additions<'a>,
     /// The number of the edit that is being resolved, from 1.
@@ -27,12 +27,12 @@ pub struct Batch<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Axis {
+pub(super) enum Axis {
     Rows,
     Columns,
 }
 
-pub fn change_for(document: &Document, edits: &[Edit]) -> Result<Change, Refusal> {
+pub(super) fn change_for(document: &Document, edits: &[Edit]) -> Result<Change, Refusal> {
     let (mut additions, mut defines_links) = (document.additions(), Vec::new());
     for (number, edit) in (1..).zip(edits) {
         let declared = if let Some(Addition::Markdown(text)) = edit.op.addition() {
@@ -72,12 +72,16 @@ impl Batch<'_> {
         self.operations.push_mut(Operation { edit: self.edit, path, action, section_level: 0 })
     }
 
-    pub fn splice(&mut self, (parent, range): Children, blocks: Vec<Block>) -> &mut Operation {
+    pub(super) fn splice(
+        &mut self,
+        (parent, range): Children,
+        blocks: Vec<Block>,
+    ) -> &mut Operation {
         self.push(parent, Action::Splice { range, blocks })
     }
 
     /// A new row is cut to the columns as they were read, so one batch cannot change both.
-    pub fn reshape(&mut self, table: &Path, axis: Axis) -> Result<(), Cause> {
+    pub(super) fn reshape(&mut self, table: &Path, axis: Axis) -> Result<(), Cause> {
         if let Some((.., edit)) =
             self.reshaped.iter().find(|(path, other, _)| path == table && *other != axis)
         {
@@ -153,7 +157,7 @@ impl Batch<'_> {
     }
 
     /// The blocks of an addition, each held against the schema.
-    pub fn blocks(&self, addition: &Addition) -> Result<Vec<Block>, Cause> {
+    pub(super) fn blocks(&self, addition: &Addition) -> Result<Vec<Block>, Cause> {
         let (document, schema) = (self.document, self.document.schema());
         let blocks = match addition {
             Addition::Markdown(text) if !document.may_break_its_schema() => {
@@ -175,7 +179,7 @@ impl Batch<'_> {
     }
 
     /// A block from Markdown with the schema's defaults, as a format that stores them will read it back.
-    pub fn completed(&self, block: &Block) -> Block {
+    pub(super) fn completed(&self, block: &Block) -> Block {
         match self.document.file_type() {
             FileType::Markdown | FileType::Text => block.clone(),
             FileType::Json | FileType::Yjs => Arc::new(self.document.schema().complete(block)),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Cause, Refusal};
 use crate::model::{Block, Node, NodeType, Place, Splice, footnote_labels};
 
-pub fn check(root: &Node, splices: &[Splice]) -> Result<(), Refusal> {
+pub(super) fn check(root: &Node, splices: &[Splice]) -> Result<(), Refusal> {
     let is_definition = |node: &Node| node.kind == NodeType::FootnoteDefinition;
     if !splices
         .iter()
@@ -37,7 +37,7 @@ pub fn check(root: &Node, splices: &[Splice]) -> Result<(), Refusal> {
 
 /// A section without the definitions at its end, if other sections refer to them. They stand there
 /// only because the file ends there.
-pub fn without_borrowed(mut place: Place<'_>) -> Place<'_> {
+pub(super) fn without_borrowed(mut place: Place<'_>) -> Place<'_> {
     let Some(heading) = place.heading.filter(|_| place.path.is_empty()) else { return place };
     let blocks = place.node.children();
     let is_definition = |block: &&Block| block.kind == NodeType::FootnoteDefinition;

@@ -12,7 +12,7 @@ use crate::model::{
     AttrSpec, Attrs, Block, Content, Inline, Mark, Node, NodeType, Path, Schema, Splice, Violation,
 };
 
-pub struct Operation {
+pub(super) struct Operation {
     /// The number of its edit in the batch, from 1.
     pub edit: usize,
     pub path: Path,
@@ -22,7 +22,7 @@ pub struct Operation {
 }
 
 /// What happens to the block at an operation's path.
-pub enum Action {
+pub(super) enum Action {
     Splice {
         range: Range<usize>,
         blocks: Vec<Block>,
@@ -67,7 +67,7 @@ struct Rebuilder<'a> {
     file_type: FileType,
 }
 
-pub fn splices(
+pub(super) fn splices(
     document: &Document,
     mut operations: Vec<Operation>,
 ) -> Result<Vec<Splice>, Refusal> {
@@ -95,7 +95,11 @@ fn ordered(operations: &mut [Operation], depth: usize) -> Result<usize, Refusal>
 
 /// Holds a parent's children against the schema, once `splices` are made. A parent that broke the
 /// schema before can still be edited.
-pub fn check_children(schema: &Schema, parent: &Node, splices: &[Splice]) -> Result<(), Violation> {
+pub(super) fn check_children(
+    schema: &Schema,
+    parent: &Node,
+    splices: &[Splice],
+) -> Result<(), Violation> {
     fn kinds(blocks: &[Block]) -> impl Iterator<Item = NodeType> + Clone {
         blocks.iter().map(|block| block.kind)
     }

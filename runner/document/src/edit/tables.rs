@@ -60,7 +60,7 @@ impl Batch<'_> {
         ))))
     }
 
-    pub fn set_cell(
+    pub(super) fn set_cell(
         &mut self,
         place: &Place<'_>,
         row: Option<usize>,
@@ -82,7 +82,7 @@ impl Batch<'_> {
         Ok(())
     }
 
-    pub fn insert_row(
+    pub(super) fn insert_row(
         &mut self,
         place: &Place<'_>,
         row: Option<usize>,
@@ -106,7 +106,7 @@ impl Batch<'_> {
         Ok(())
     }
 
-    pub fn insert_column(
+    pub(super) fn insert_column(
         &mut self,
         place: &Place<'_>,
         column: Option<usize>,
@@ -125,7 +125,11 @@ impl Batch<'_> {
         Ok(())
     }
 
-    pub fn delete_column(&mut self, place: &Place<'_>, column: Option<usize>) -> Result<(), Cause> {
+    pub(super) fn delete_column(
+        &mut self,
+        place: &Place<'_>,
+        column: Option<usize>,
+    ) -> Result<(), Cause> {
         let (path, table) = aim::table(place)?;
         let column = index("column", column, columns(table)?, false)?;
         self.reshape(&path, Axis::Columns)?;

@@ -10,7 +10,7 @@ use crate::model::{
 };
 
 /// A new mark takes the place of those that it excludes.
-pub fn formatted(
+pub(super) fn formatted(
     old: &Inline,
     range: Range<usize>,
     mark: &Mark,
@@ -36,7 +36,7 @@ pub fn formatted(
 
 /// What a range becomes, if `with` repeats words that would lose a link or another mark by taking
 /// those of the first character. A bot quotes such words only to find its place, so they stay.
-pub fn with_quoted_marks(old: &Inline, range: Range<usize>, with: &str) -> Option<Inline> {
+pub(super) fn with_quoted_marks(old: &Inline, range: Range<usize>, with: &str) -> Option<Inline> {
     let words = |text| split_words(text, char::is_alphanumeric).collect::<Vec<_>>();
     let first = old.run_at(range.start).filter(|run| run.range().end < range.end)?.marks;
     let (from, to) = (words(&old.text()[range.clone()]), words(with));
@@ -63,7 +63,7 @@ pub fn with_quoted_marks(old: &Inline, range: Range<usize>, with: &str) -> Optio
 }
 
 /// Two texts as one, with a space between them unless they have one, or in code a line end.
-pub fn joined(first: &Inline, second: &Inline, holder: NodeType) -> Inline {
+pub(super) fn joined(first: &Inline, second: &Inline, holder: NodeType) -> Inline {
     let mut new = Inline::with_capacity(first.len() + second.len() + 1);
     new.push_part(first, 0..first.len());
     let touch = first.text().ends_with(|c: char| !c.is_whitespace())
@@ -83,7 +83,7 @@ pub fn joined(first: &Inline, second: &Inline, holder: NodeType) -> Inline {
 }
 
 /// Without the white space that the file could not keep.
-pub fn tidied(inline: Inline, holder: NodeType, file_type: FileType) -> Inline {
+pub(super) fn tidied(inline: Inline, holder: NodeType, file_type: FileType) -> Inline {
     if file_type == FileType::Markdown && holder != NodeType::CodeBlock {
         with_tight_emphasis(trimmed(inline))
     } else {
@@ -91,7 +91,7 @@ pub fn tidied(inline: Inline, holder: NodeType, file_type: FileType) -> Inline {
     }
 }
 
-pub fn tidied_tree(node: &Node, file_type: FileType) -> Block {
+pub(super) fn tidied_tree(node: &Node, file_type: FileType) -> Block {
     Arc::new(node.with_content(match &node.content {
         Content::Blocks(blocks) => {
             Content::Blocks(blocks.iter().map(|block| tidied_tree(block, file_type)).collect())
@@ -103,7 +103,7 @@ pub fn tidied_tree(node: &Node, file_type: FileType) -> Block {
 
 /// A link that showed its own address goes on doing so, if its text was replaced in one of the
 /// `edited` ranges and is still an address.
-pub fn with_true_addresses(old: &Inline, edited: &[Range<usize>], new: Inline) -> Inline {
+pub(super) fn with_true_addresses(old: &Inline, edited: &[Range<usize>], new: Inline) -> Inline {
     fn href<'a>(piece: &Piece<'a>) -> Option<&'a str> {
         piece.marks.get(MarkType::Link)?.attrs.text("href")
     }

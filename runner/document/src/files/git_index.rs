@@ -25,7 +25,7 @@ pub enum IndexError {
 
 /// Paths from the top of a work tree.
 #[derive(Default)]
-pub struct Tracked {
+pub(super) struct Tracked {
     bytes: Vec<u8>,
     /// Ranges of `bytes`, sorted by their content.
     paths: Vec<Range<usize>>,
@@ -33,7 +33,7 @@ pub struct Tracked {
 
 impl Tracked {
     /// A repository that has no index yet tracks nothing.
-    pub fn read(top: &Path) -> Result<Self, IndexError> {
+    pub(super) fn read(top: &Path) -> Result<Self, IndexError> {
         let folder = git_folder(top);
         let index = match Index::read(&folder.join("index")) {
             Err(IndexError::Unreadable { cause: FileError::Io(error), .. })
@@ -57,7 +57,7 @@ impl Tracked {
     }
 
     /// Whether this file or submodule is tracked, or for a folder anything in it.
-    pub fn has(&self, path: &Path, is_folder: bool) -> bool {
+    pub(super) fn has(&self, path: &Path, is_folder: bool) -> bool {
         let path = path.as_os_str().as_bytes();
         let has_below = || {
             let prefix = [path, b"/"].concat();

@@ -15,7 +15,7 @@ use super::{read_bytes, without_bom, work_tree};
 
 /// The rules that hold in one folder. The default ignores nothing.
 #[derive(Clone, Default)]
-pub struct IgnoreRules {
+pub(super) struct IgnoreRules {
     /// The outermost first.
     lists: Vec<Rc<Gitignore>>,
     /// The folder is listed itself, and is searched only for what is tracked.
@@ -48,7 +48,7 @@ impl WorkTree {
 
 impl IgnoreRules {
     /// Those of the folders above this one, up to the top of its work tree.
-    pub fn above(folder: &Path) -> Self {
+    pub(super) fn above(folder: &Path) -> Self {
         let top = work_tree(folder);
         let is_inside = |above: &&Path| top.is_none_or(|top| above.starts_with(top));
         let folders: Vec<&Path> = folder.ancestors().skip(1).take_while(is_inside).collect();
@@ -57,7 +57,7 @@ impl IgnoreRules {
     }
 
     /// Goes on in a folder that has a `.git`. A submodule has only its own rules.
-    pub fn enter_work_tree(&mut self, top: &Path) {
+    pub(super) fn enter_work_tree(&mut self, top: &Path) {
         if self.work_tree.is_some() {
             *self = Self::default();
         }
@@ -65,18 +65,18 @@ impl IgnoreRules {
     }
 
     /// Adds a folder's own `.gitignore`.
-    pub fn add_list_of(&mut self, folder: &Path) {
+    pub(super) fn add_list_of(&mut self, folder: &Path) {
         self.lists.extend(read(folder).map(Rc::new));
     }
 
     /// The rules that reach into a subfolder, or none if all of it is ignored.
-    pub fn within(&self, folder: &Path) -> Result<Option<Self>, IndexError> {
+    pub(super) fn within(&self, folder: &Path) -> Result<Option<Self>, IndexError> {
         let is_all_listed = self.lists(folder, true);
         let is_ignored = is_all_listed && !self.tracks(folder, true)?;
         Ok((!is_ignored).then(|| Self { is_all_listed, ..self.clone() }))
     }
 
-    pub fn ignores(&self, file: &Path) -> Result<bool, IndexError> {
+    pub(super) fn ignores(&self, file: &Path) -> Result<bool, IndexError> {
         Ok(self.lists(file, false) && !self.tracks(file, false)?)
     }
 

@@ -9,7 +9,7 @@ use crate::model::{Clash, MarkType, Node, Overlap, Sides};
 
 /// The three trees as they read with the definitions of the result, if those differ from any
 /// side's. A new address is then no change to the paragraphs that use it.
-pub fn relinked(
+pub(super) fn relinked(
     documents: Sides<&Document>,
     overlap: Overlap,
 ) -> Result<Option<Sides<Node>>, Clash> {
@@ -38,7 +38,7 @@ pub fn relinked(
 }
 
 /// Puts back each definition that we removed and that the merged tree still needs.
-pub fn with_those_in_use(
+pub(super) fn with_those_in_use(
     mut text: String,
     theirs: &Document,
     ours: &Document,
@@ -73,7 +73,7 @@ pub fn with_those_in_use(
 }
 
 /// The label and Markdown of each definition of theirs that `merged` should have and lacks.
-pub fn lost(documents: Sides<&Document>, merged: &Document) -> Vec<(String, String)> {
+pub(super) fn lost(documents: Sides<&Document>, merged: &Document) -> Vec<(String, String)> {
     let files = documents.try_map(|it| it.markdown_file().filter(|_| !it.is_part()));
     let Some((files, merged)) = files.zip(merged.markdown_file()) else { return Vec::new() };
     let known = files.map(|file| &file.context().definitions);
@@ -107,7 +107,7 @@ pub fn lost(documents: Sides<&Document>, merged: &Document) -> Vec<(String, Stri
 }
 
 /// `merged`, with the definitions that it has lost at its end.
-pub fn with_lost(documents: Sides<&Document>, merged: Document) -> Result<Document, Clash> {
+pub(super) fn with_lost(documents: Sides<&Document>, merged: Document) -> Result<Document, Clash> {
     let missing = lost(documents, &merged);
     let Some((label, _)) = missing.first() else { return Ok(merged) };
     let mut text = merged.text().into_owned();

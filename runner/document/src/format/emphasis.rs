@@ -13,18 +13,18 @@ struct Stretch {
     marks: Marks,
 }
 
-pub fn is_emphasis(mark: &Mark) -> bool {
+pub(super) fn is_emphasis(mark: &Mark) -> bool {
     matches!(mark.kind, MarkType::Bold | MarkType::Italic | MarkType::Strike)
 }
 
 /// Whether emphasis opens or closes on white space anywhere in a block.
-pub fn is_loose(block: &Node) -> bool {
+pub(super) fn is_loose(block: &Node) -> bool {
     let is_marked = |text: &&Inline| text.pieces().any(|piece| !piece.marks.is_empty());
     block.any(&|node| node.inline().filter(is_marked).is_some_and(|it| tighten(&mut stretches(it))))
 }
 
 /// The same text, with no emphasis on the white space and breaks at which it would open or close.
-pub fn tightened(text: &Inline) -> Inline {
+pub(super) fn tightened(text: &Inline) -> Inline {
     let mut stretches = stretches(text);
     // Shortening one mark may change how the others nest.
     while tighten(&mut stretches) {}

@@ -11,7 +11,7 @@ use crate::input::{Syntax, Value};
 use crate::model::{Attrs, Clash, Node, Overlap, Sides, merge_spelling};
 
 /// What gives a key of `table` a value, or removes it if that is null.
-pub fn change(text: &str, table: &Value, key: &str, value: &Json) -> (Range<usize>, String) {
+pub(super) fn change(text: &str, table: &Value, key: &str, value: &Json) -> (Range<usize>, String) {
     let entries = table.entries();
     let inside = table.span.start + 1;
     let Some(index) = entries.iter().position(|entry| entry.key == key) else {
@@ -91,7 +91,10 @@ fn on_lines(value: &Json, indent: &str, step: &str) -> String {
 
 /// The three trees, each with the merged front matter. None unless both sides have changed that,
 /// and one has it as JSON.
-pub fn merged_into(trees: Sides<&Node>, overlap: Overlap) -> Result<Option<Sides<Node>>, Clash> {
+pub(super) fn merged_into(
+    trees: Sides<&Node>,
+    overlap: Overlap,
+) -> Result<Option<Sides<Node>>, Clash> {
     let texts = trees.map(Node::front_matter);
     let mut all = [texts.base, texts.ours, texts.theirs].into_iter().flatten();
     if texts.agreed().is_some() || !all.any(|text| opening(text).1 == Syntax::Json) {

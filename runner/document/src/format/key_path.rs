@@ -7,7 +7,7 @@ use super::yaml;
 use crate::input::{Data, Syntax, Value};
 use crate::model::MOST_DEPTH;
 
-pub struct KeyPath<'a> {
+pub(super) struct KeyPath<'a> {
     /// The innermost table on the way that exists.
     pub table: &'a Value,
     /// The keys that lead to it.
@@ -19,7 +19,7 @@ pub struct KeyPath<'a> {
 
 impl<'a> KeyPath<'a> {
     /// A key that has the dots in its own name comes first.
-    pub fn find(root: &'a Value, name: &'a str) -> Result<Self, FrontMatterError> {
+    pub(super) fn find(root: &'a Value, name: &'a str) -> Result<Self, FrontMatterError> {
         if name.split('.').count() > MOST_DEPTH {
             return Err(FrontMatterError::Entangled(name.to_owned()));
         }
@@ -40,18 +40,18 @@ impl<'a> KeyPath<'a> {
     }
 
     /// Whether `key` has a value that a new table would overwrite.
-    pub fn is_blocked(&self) -> bool {
+    pub(super) fn is_blocked(&self) -> bool {
         !self.below.is_empty()
             && self.table.get(self.key).is_some_and(|value| !matches!(value.data, Data::Null))
     }
 
     /// What `key` holds once the innermost key has `value`.
-    pub fn nested(&self, value: &Json) -> Json {
+    pub(super) fn nested(&self, value: &Json) -> Json {
         self.below.iter().rev().fold(value.clone(), |inner, &key| json!({ key: inner }))
     }
 }
 
-pub fn spelt_key(key: &str, syntax: Syntax) -> String {
+pub(super) fn spelt_key(key: &str, syntax: Syntax) -> String {
     let is_bare =
         !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
     let is_misread = syntax == Syntax::Yaml && yaml::is_another_type(key);

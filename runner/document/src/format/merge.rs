@@ -81,7 +81,7 @@ impl Document {
 }
 
 /// `new`, with the spans of `old`.
-pub fn revised(old: &Node, new: &Node) -> Node {
+pub(super) fn revised(old: &Node, new: &Node) -> Node {
     let mut tree = old.clone();
     Change::toward(old, new).apply(&mut tree);
     if tree.content == new.content {

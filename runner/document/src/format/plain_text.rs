@@ -12,7 +12,7 @@ use crate::model::{
 
 /// What a text file has besides its paragraphs.
 #[derive(Clone)]
-pub struct Lines {
+pub(super) struct Lines {
     bom: bool,
     usual_end: &'static str,
     /// Each line's own, since a file may mix them.
@@ -20,7 +20,7 @@ pub struct Lines {
     has_final_end: bool,
 }
 
-pub fn paragraph(line: &str, at: Option<usize>) -> Block {
+pub(super) fn paragraph(line: &str, at: Option<usize>) -> Block {
     let mut inline = Inline::default();
     inline.push_text(line, &Marks::default());
     let span = at.map(|at| (at..at + line.len()).into());
@@ -42,7 +42,7 @@ impl Default for Lines {
 }
 
 impl Lines {
-    pub fn read(text: &str) -> Result<(Node, Self), ParseError> {
+    pub(super) fn read(text: &str) -> Result<(Node, Self), ParseError> {
         if text.contains('\0') {
             return Err(ParseError::NotText);
         }
@@ -58,7 +58,7 @@ impl Lines {
         Ok((Node::new(NodeType::Doc, Attrs::default(), Content::Blocks(blocks)), lines))
     }
 
-    pub fn text(&self, tree: &Node) -> String {
+    pub(super) fn text(&self, tree: &Node) -> String {
         let mut text = String::from(if self.bom { "\u{feff}" } else { "" });
         for (index, block) in tree.children().iter().enumerate() {
             let line = block.inline().map_or("", Inline::text);
@@ -74,15 +74,15 @@ impl Lines {
         text
     }
 
-    pub fn part(&self, range: Range<usize>) -> Self {
+    pub(super) fn part(&self, range: Range<usize>) -> Self {
         Self { ends: self.ends[range].to_vec(), ..*self }
     }
 
-    pub fn restore(&mut self, now: Range<usize>, earlier: &Self, then: Range<usize>) {
+    pub(super) fn restore(&mut self, now: Range<usize>, earlier: &Self, then: Range<usize>) {
         self.ends.splice(now, earlier.ends[then].iter().copied());
     }
 
-    pub fn apply(&mut self, change: &Change) -> Result<(), Unwritable> {
+    pub(super) fn apply(&mut self, change: &Change) -> Result<(), Unwritable> {
         let is_line = |block: &Block| {
             let plain = block
                 .inline()

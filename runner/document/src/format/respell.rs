@@ -11,7 +11,7 @@ use crate::files::without_bom;
 use crate::model::{Block, Change, Node, Overlap, Sides, differences, matches, merge_spelling};
 
 /// The three texts merged by lines and words, which may or may not spell the merged tree.
-pub fn guess(texts: Sides<&str>, overlap: Overlap) -> Option<String> {
+pub(super) fn guess(texts: Sides<&str>, overlap: Overlap) -> Option<String> {
     if let Some(agreed) = texts.agreed() {
         return Some(agreed.to_owned());
     }
@@ -58,13 +58,13 @@ fn indented_lists(document: &Document) -> usize {
 }
 
 /// Whether writing `tree` would put white space into the file that a side has left out of its own.
-pub fn would_spell_typing(start: &Document, tree: &Node, sides: Sides<&Document>) -> bool {
+pub(super) fn would_spell_typing(start: &Document, tree: &Node, sides: Sides<&Document>) -> bool {
     (sides.ours.exact.is_some() || sides.theirs.exact.is_some()) && start.is_loosened_by(tree)
 }
 
 /// A document that holds `tree`: the guess if it is right, or else what the writer makes of the
 /// guess or of theirs, whichever is nearer.
-pub fn spell(
+pub(super) fn spell(
     tree: &Node,
     guess: Option<Document>,
     sides: Sides<&Document>,

@@ -8,7 +8,7 @@ use crate::files::without_bom;
 use crate::input::Syntax;
 use crate::model::{Change, JsonReader, MOST_DEPTH, Node, Source};
 
-pub struct Structured {
+pub(super) struct Structured {
     /// As it was read. While the tree equals it, the file keeps its bytes.
     pub original: Node,
     /// For a Yjs file, its bytes.
@@ -18,7 +18,7 @@ pub struct Structured {
 }
 
 impl Structured {
-    pub fn read_json(source: &Source, reading: &Reading) -> Result<(Node, Self), ReadError> {
+    pub(super) fn read_json(source: &Source, reading: &Reading) -> Result<(Node, Self), ReadError> {
         let (text, schema) = (source.text(), reading.schema_for(FileType::Json));
         let mistake =
             |offset, message| ReadError::Json { line: source.locate(offset).0.line, message };
@@ -41,13 +41,13 @@ impl Structured {
     }
 
     /// The same JSON file, for a document that has another source than this one.
-    pub fn spelt(&self, source: &Source) -> Self {
+    pub(super) fn spelt(&self, source: &Source) -> Self {
         let merged_text = Some(source.text().to_owned());
         Self { original: self.original.clone(), update: None, merged_text }
     }
 
     /// Whether the result of a change could be read again.
-    pub fn admits(&self, change: &Change) -> Result<(), Unwritable> {
+    pub(super) fn admits(&self, change: &Change) -> Result<(), Unwritable> {
         fn depth(node: &Node) -> usize {
             1 + node.children().iter().map(|child| depth(child)).max().unwrap_or(0)
         }
@@ -60,7 +60,7 @@ impl Structured {
 }
 
 /// A tree as JSON, indented as `model` is.
-pub fn json_like(tree: &Node, model: Option<&str>) -> Vec<u8> {
+pub(super) fn json_like(tree: &Node, model: Option<&str>) -> Vec<u8> {
     let model = model.unwrap_or("{\n  }\n");
     let second_line = markdown::lines(model).nth(1);
     let mut bytes = Vec::new();

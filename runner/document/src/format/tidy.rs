@@ -13,7 +13,7 @@ use crate::model::{
 };
 
 /// Tidies the blocks that a splice brings, but nothing in them that the file says already.
-pub fn splice(splice: &mut Splice, file_type: FileType) {
+pub(super) fn splice(splice: &mut Splice, file_type: FileType) {
     let mut said = HashSet::new();
     for block in &splice.old {
         block.walk(&mut Vec::new(), &mut |_, node| _ = said.insert(std::ptr::from_ref(node)));
@@ -27,12 +27,12 @@ pub fn splice(splice: &mut Splice, file_type: FileType) {
     splice.new = splice.new.iter().filter_map(tidy).collect();
 }
 
-pub fn for_markdown(block: &Block) -> Option<Block> {
+pub(super) fn for_markdown(block: &Block) -> Option<Block> {
     Tidier { said: &HashSet::new() }.block(block, 0)
 }
 
 /// A root, with any text that stands outside all blocks as a paragraph.
-pub fn with_blocks(root: &Node) -> Cow<'_, Node> {
+pub(super) fn with_blocks(root: &Node) -> Cow<'_, Node> {
     match root.inline() {
         Some(text) => Cow::Owned(root.with_content(Content::Blocks(vec![paragraph(text.clone())]))),
         None => Cow::Borrowed(root),
@@ -40,7 +40,7 @@ pub fn with_blocks(root: &Node) -> Cow<'_, Node> {
 }
 
 /// Front matter with both its fences, and nothing after them.
-pub fn front_matter(text: &str) -> String {
+pub(super) fn front_matter(text: &str) -> String {
     if let (Some(found), end) = split_front_matter(text)
         && text[end..].trim().is_empty()
         && !text.contains('\0')
@@ -56,7 +56,7 @@ pub fn front_matter(text: &str) -> String {
 }
 
 /// Markdown that any text can be put in.
-pub fn as_code(block: &Node) -> String {
+pub(super) fn as_code(block: &Node) -> String {
     format!("    {}", block.plain_text().replace('\0', " ").replace(['\n', '\r'], "\n    "))
 }
 

@@ -25,27 +25,27 @@ static STARTS_WITH_DATE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(&format!("^{DATE}")).expect("the pattern is valid"));
 
 /// Whether a text without quotes would be a number, a date, a boolean, null or a Ruby symbol.
-pub fn is_another_type(text: &str) -> bool {
+pub(super) fn is_another_type(text: &str) -> bool {
     text.starts_with(':') || OTHER_TYPES.is_match(text)
 }
 
 /// Whether a date takes the place of one that has no quotes, and so stays a date to its readers.
-pub fn is_date_for_date(text: &str, old: &str) -> bool {
+pub(super) fn is_date_for_date(text: &str, old: &str) -> bool {
     STARTS_WITH_DATE.is_match(text) && STARTS_WITH_DATE.is_match(old)
 }
 
 /// Whether a text needs quotes between brackets or braces.
-pub fn ends_early_in_flow(text: &str) -> bool {
+pub(super) fn ends_early_in_flow(text: &str) -> bool {
     text.contains([',', '[', ']', '{', '}', '?', ':'])
 }
 
 /// Characters that those readers refuse, or take for a line end.
-pub fn needs_escape(c: char) -> bool {
+pub(super) fn needs_escape(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// A text in double quotes, which TOML reads too.
-pub fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len() + 2);
     for c in serde_json::json!(text).to_string().chars() {
         if needs_escape(c) {

@@ -88,9 +88,9 @@ fn is_styled_letter(c: char) -> bool {
 }
 
 impl Folding {
-    pub const ALL: Self = Self { quotes: true, spaces: Spaces::Runs };
+    pub(super) const ALL: Self = Self { quotes: true, spaces: Spaces::Runs };
 
-    pub fn apply(self, text: &str) -> Folded {
+    pub(super) fn apply(self, text: &str) -> Folded {
         let mut folded = Folded::default();
         let mut buffer = String::new();
         let mut visible = text.char_indices().filter(|&(_, c)| !is_invisible(c)).peekable();
@@ -146,7 +146,7 @@ impl Folded {
     }
 
     /// The part of the original that a part of the folded text stands for.
-    pub fn origin(&self, range: Range<usize>) -> Range<usize> {
+    pub(super) fn origin(&self, range: Range<usize>) -> Range<usize> {
         let start = self.origin_of_byte(range.start).start;
         if range.is_empty() { start..start } else { start..self.origin_of_byte(range.end - 1).end }
     }

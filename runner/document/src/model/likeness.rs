@@ -19,20 +19,20 @@ pub struct Match {
 }
 
 /// The scripts from U+2E80 up put no spaces between words.
-pub fn in_word(c: char) -> bool {
+pub(super) fn in_word(c: char) -> bool {
     c < '\u{2e80}' && c.is_alphanumeric()
 }
 
 /// How much it says that two texts share this token. Short words are often shared by chance.
-pub fn weight(token: &str) -> usize {
+pub(super) fn weight(token: &str) -> usize {
     if token.starts_with(char::is_alphanumeric) { token.len().min(4) } else { 0 }
 }
 
 /// The words of a block, sorted.
-pub struct Words<'a>(Vec<&'a str>);
+pub(super) struct Words<'a>(Vec<&'a str>);
 
 impl<'a> Words<'a> {
-    pub fn of(block: &'a Node) -> Self {
+    pub(super) fn of(block: &'a Node) -> Self {
         fn gather<'a>(node: &'a Node, texts: &mut Vec<&'a str>) {
             if let Some(inline) = node.inline() {
                 texts.push(inline.text());
@@ -51,7 +51,7 @@ impl<'a> Words<'a> {
         Self(words)
     }
 
-    pub fn weight(&self) -> usize {
+    pub(super) fn weight(&self) -> usize {
         self.0.iter().map(|word| weight(word)).sum()
     }
 
@@ -64,18 +64,18 @@ impl<'a> Words<'a> {
     }
 
     #[must_use]
-    pub fn without(&self, other: &Self) -> Self {
+    pub(super) fn without(&self, other: &Self) -> Self {
         Self(self.missing_from(other).collect())
     }
 
     /// The weight of the words that both have.
-    pub fn shared(&self, other: &Self) -> usize {
+    pub(super) fn shared(&self, other: &Self) -> usize {
         self.weight() - self.missing_from(other).map(weight).sum::<usize>()
     }
 }
 
 /// The text block that is all that a block holds, or the block itself if it is one.
-pub fn only_text(block: &Block) -> Option<&Block> {
+pub(super) fn only_text(block: &Block) -> Option<&Block> {
     match block.children() {
         [only] => only_text(only),
         _ => block.inline().map(|_| block),
@@ -218,7 +218,7 @@ impl Matcher<'_> {
 }
 
 /// For each of `count` old items, its new index, unless a hunk holds it.
-pub fn counterparts(hunks: &[Hunk], count: usize) -> Vec<Option<usize>> {
+pub(crate) fn counterparts(hunks: &[Hunk], count: usize) -> Vec<Option<usize>> {
     let (mut indexes, mut next) = (Vec::with_capacity(count), 0);
     for hunk in hunks {
         indexes.extend((next..).take(hunk.old.start - indexes.len()).map(Some));

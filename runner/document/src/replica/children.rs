@@ -21,7 +21,7 @@ type Addition<'a> = (usize, &'a Node);
 
 impl Writer<'_, '_> {
     /// Makes the splices among a parent's children, whose ids are in `index`, and keeps that true.
-    pub fn children(
+    pub(super) fn children(
         &mut self,
         parent: &impl XmlFragment,
         index: &mut Vec<BranchID>,
@@ -60,7 +60,7 @@ impl Writer<'_, '_> {
 
     /// The ids of a parent's children. An empty text among them is deleted: it reads as nothing, so
     /// it would put their positions out.
-    pub fn index(&mut self, parent: &impl XmlFragment) -> Option<Vec<BranchID>> {
+    pub(super) fn index(&mut self, parent: &impl XmlFragment) -> Option<Vec<BranchID>> {
         let (mut kept, mut empty) = (Vec::new(), Vec::new());
         for child in parent.children(self.txn) {
             match &child {

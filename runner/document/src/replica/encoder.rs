@@ -12,7 +12,7 @@ use super::values::from_any;
 const ARRAY: u8 = 117;
 const MAP: u8 = 118;
 
-pub struct SortingEncoder(pub EncoderV1);
+pub(super) struct SortingEncoder(pub EncoderV1);
 
 macro_rules! forward {
     ($($name:ident($($argument:ident: $type:ty)?);)*) => {

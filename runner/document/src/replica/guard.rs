@@ -23,7 +23,7 @@ struct Item {
 
 /// What an update holds of one client's clock, and what it needs of it.
 #[derive(Default)]
-pub struct Reach {
+pub(super) struct Reach {
     pub first: Option<u32>,
     /// After its last item.
     pub end: u32,
@@ -34,7 +34,7 @@ pub struct Reach {
 }
 
 #[derive(Default)]
-pub struct Survey {
+pub(super) struct Survey {
     pub reaches: BTreeMap<u64, Reach>,
     /// None is empty.
     pub deletions: Vec<(u64, Range<u32>)>,
@@ -63,7 +63,7 @@ impl Survey {
 }
 
 /// Gives the clients that have written to the document, or what is wrong with the update.
-pub fn inspect(update: &[u8]) -> Result<BTreeSet<u64>, String> {
+pub(super) fn inspect(update: &[u8]) -> Result<BTreeSet<u64>, String> {
     Ok(survey(update)?
         .reaches
         .into_iter()
@@ -72,7 +72,7 @@ pub fn inspect(update: &[u8]) -> Result<BTreeSet<u64>, String> {
         .collect())
 }
 
-pub fn survey(update: &[u8]) -> Result<Survey, String> {
+pub(super) fn survey(update: &[u8]) -> Result<Survey, String> {
     whole(update, |input| {
         let mut survey = Survey { is_typing: true, ..Survey::default() };
         let mut items = read_items(input, &mut survey)?;
@@ -95,7 +95,7 @@ pub fn survey(update: &[u8]) -> Result<Survey, String> {
     })
 }
 
-pub fn read_state_vector(bytes: &[u8]) -> Result<Vec<Id>, String> {
+pub(super) fn read_state_vector(bytes: &[u8]) -> Result<Vec<Id>, String> {
     whole(bytes, |input| (0..input.read_var::<u32>()?).map(|_| read_id(input)).collect())
 }
 

@@ -11,16 +11,16 @@ use super::{OBJECT_MARKS, ReplicaError};
 use crate::model::{AttrSpec, Attrs, Block, Child, Marks, Node, NodeType, Schema};
 
 /// Children of the root that need no reading, since they are known to be these blocks.
-pub type Remembered = foldhash::HashMap<BranchID, Block>;
+pub(super) type Remembered = foldhash::HashMap<BranchID, Block>;
 
-pub struct Reader<'a> {
+pub(super) struct Reader<'a> {
     pub remembered: &'a Remembered,
     pub txn: &'a Transaction<'a>,
     pub schema: &'a Schema,
 }
 
 impl Reader<'_> {
-    pub fn root(
+    pub(super) fn root(
         &self,
         root: &XmlFragmentRef,
         front_matter: &TextRef,

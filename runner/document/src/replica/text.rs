@@ -15,7 +15,7 @@ use super::values::{overlaps, to_format};
 use super::write::Writer;
 use crate::model::{Hunk, Inline, Piece, text_hunks};
 
-pub fn units(text: &str) -> u32 {
+pub(super) fn units(text: &str) -> u32 {
     (if text.is_ascii() { text.len() } else { text.encode_utf16().count() }) as u32
 }
 
@@ -26,7 +26,7 @@ struct Part {
 }
 
 impl Writer<'_, '_> {
-    pub fn insert_inline(
+    pub(super) fn insert_inline(
         &mut self,
         element: &XmlElementRef,
         position: u32,
@@ -101,7 +101,7 @@ impl Writer<'_, '_> {
         element.children(self.txn).map(part).collect()
     }
 
-    pub fn update_inline(
+    pub(super) fn update_inline(
         &mut self,
         element: &XmlElementRef,
         old: &Inline,

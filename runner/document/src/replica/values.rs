@@ -8,7 +8,7 @@ use yrs::types::Attrs as Format;
 
 use crate::model::{AttrSpec, Digest, Mark, MarkType, Marks, Schema};
 
-pub fn to_any(value: &Value) -> Any {
+pub(super) fn to_any(value: &Value) -> Any {
     match value {
         Value::Null => Any::Null,
         Value::Bool(flag) => (*flag).into(),
@@ -25,7 +25,7 @@ pub fn to_any(value: &Value) -> Any {
     }
 }
 
-pub fn from_any(value: &Any) -> Value {
+pub(super) fn from_any(value: &Any) -> Value {
     match value {
         Any::Array(items) => items.iter().map(from_any).collect(),
         Any::Map(fields) => {
@@ -37,11 +37,11 @@ pub fn from_any(value: &Any) -> Value {
 }
 
 /// Whether text can have several marks of this type, which then need keys of their own.
-pub fn overlaps(mark: &Mark, schema: &Schema) -> bool {
+pub(super) fn overlaps(mark: &Mark, schema: &Schema) -> bool {
     !schema.excludes(mark.kind, mark.kind)
 }
 
-pub fn to_format(marks: &Marks, schema: &Schema) -> Format {
+pub(super) fn to_format(marks: &Marks, schema: &Schema) -> Format {
     let entry = |mark: &Mark| {
         let key = match overlaps(mark, schema) {
             true => {
@@ -62,7 +62,10 @@ pub fn to_format(marks: &Marks, schema: &Schema) -> Format {
     marks.as_slice().iter().map(entry).collect()
 }
 
-pub fn from_format<'a>(format: impl Iterator<Item = (&'a str, &'a Any)>, schema: &Schema) -> Marks {
+pub(super) fn from_format<'a>(
+    format: impl Iterator<Item = (&'a str, &'a Any)>,
+    schema: &Schema,
+) -> Marks {
     let mark = |(key, attrs): (&str, &Any)| {
         let kind = MarkType::named(without_hash(key));
         let attrs = from_any(attrs);

@@ -10,13 +10,13 @@ use super::text::units;
 use super::values::to_any;
 use crate::model::{Content, Node, Schema, Splice, differences};
 
-pub struct Writer<'a, 'doc> {
+pub(super) struct Writer<'a, 'doc> {
     pub txn: &'a mut TransactionMut<'doc>,
     pub schema: &'a Schema,
 }
 
 impl Writer<'_, '_> {
-    pub fn insert(
+    pub(super) fn insert(
         &mut self,
         parent: &impl XmlFragment,
         position: u32,
@@ -27,7 +27,7 @@ impl Writer<'_, '_> {
         element
     }
 
-    pub fn fill(&mut self, element: &XmlElementRef, node: &Node) {
+    pub(super) fn fill(&mut self, element: &XmlElementRef, node: &Node) {
         for (name, value) in node.attrs.iter() {
             element.insert_attribute(self.txn, name, to_any(value));
         }
@@ -43,7 +43,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    pub fn update(&mut self, element: &XmlElementRef, old: &Node, new: &Node) -> Option<()> {
+    pub(super) fn update(&mut self, element: &XmlElementRef, old: &Node, new: &Node) -> Option<()> {
         for (name, _) in old.attrs.iter().filter(|(name, _)| new.attrs.get(name).is_none()) {
             element.remove_attribute(self.txn, &name);
         }
@@ -70,7 +70,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    pub fn front_matter(&mut self, new: &str) {
+    pub(super) fn front_matter(&mut self, new: &str) {
         let text = self.txn.get_or_insert_text(FRONT_MATTER);
         let old = text.get_string(self.txn);
         let (old, new): (Vec<&str>, Vec<&str>) =

@@ -18,13 +18,13 @@ fn reading_of(file: &InPlace) -> Result<Reading, OpenError> {
     })
 }
 
-pub fn read_file(file: &InPlace) -> Result<Document, OpenError> {
+pub(super) fn read_file(file: &InPlace) -> Result<Document, OpenError> {
     let bytes = files::read_bytes(&file.path).map_err(ReadError::from)?;
     Ok(Document::from_bytes(bytes, file.file_type, &reading_of(file)?)?)
 }
 
 /// Opens a document as the journal knows it.
-pub fn open_in_place(
+pub(super) fn open_in_place(
     journal: &Arc<Journal>,
     number: usize,
     file: &InPlace,

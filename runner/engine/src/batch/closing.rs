@@ -12,7 +12,7 @@ use crate::host::{Host, HostError, OpenError};
 use crate::manifest::DocumentPlan;
 use crate::store::{Event, Write};
 
-pub enum Closing {
+pub(super) enum Closing {
     /// Nothing is left to do for the document, as the journal now says.
     Done { is_written: bool, problem: Option<String> },
     /// Resuming the run tries again.
@@ -34,7 +34,7 @@ enum OutputError {
 }
 
 /// With `is_suspended`, some of its missions are yet to be resumed.
-pub async fn close(run: Arc<Run>, number: usize, is_suspended: bool) -> Closing {
+pub(super) async fn close(run: Arc<Run>, number: usize, is_suspended: bool) -> Closing {
     let name = run.plan.documents[number]
         .destination()
         .map(|path| run.plan.name_of(path))
@@ -88,7 +88,7 @@ pub async fn close(run: Arc<Run>, number: usize, is_suspended: bool) -> Closing 
 
 /// For a document that is not written, but was edited after its last verdict. `is_due` says that only
 /// a dry run keeps it from being written.
-pub async fn close_unwritten(run: Arc<Run>, number: usize, is_due: bool) -> Closing {
+pub(super) async fn close_unwritten(run: Arc<Run>, number: usize, is_due: bool) -> Closing {
     let is_overturned = run.open(number).await.is_ok_and(|it| run.recheck_changes(number, &it));
     Closing::Done { is_written: is_due && !is_overturned, problem: None }
 }

@@ -18,7 +18,7 @@ impl Run {
         serde_json::json!([profile, document.name, fork, view.id, view.section]).to_string()
     }
 
-    pub async fn context(&self, mission: &MissionPlan) -> Result<Vec<ContextView>, Abort> {
+    pub(super) async fn context(&self, mission: &MissionPlan) -> Result<Vec<ContextView>, Abort> {
         let mut views = Vec::new();
         for (number, source) in mission.context(&self.plan) {
             let read = self.open(number).await.map_err(|error| error.to_string());
@@ -38,7 +38,7 @@ impl Run {
     }
 
     /// Only for a mission that completes, so that a bad night's changes are shown again.
-    pub fn note_seen(&self, mission: &MissionPlan, views: &[ContextView]) {
+    pub(super) fn note_seen(&self, mission: &MissionPlan, views: &[ContextView]) {
         // No planner has seen anything in a replay.
         if let Some(Tape::Replay(_)) = self.plan.tape {
             return;

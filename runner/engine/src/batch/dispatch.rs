@@ -32,7 +32,7 @@ pub enum Event<'a> {
 
 /// How far a run had got when it was interrupted.
 #[derive(Default)]
-pub struct Milestones {
+pub(super) struct Milestones {
     begun: HashSet<usize>,
     /// The documents that something has happened to.
     touched: HashSet<usize>,
@@ -99,7 +99,7 @@ struct Dispatcher<'a, F> {
     observe: F,
 }
 
-pub async fn dispatch(
+pub(super) async fn dispatch(
     run: &Arc<Run>,
     mut past: Milestones,
     mut observe: impl FnMut(Event<'_>),

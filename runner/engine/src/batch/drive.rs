@@ -22,14 +22,14 @@ use crate::protocol::{
 use crate::remote::Work;
 use crate::store::Event;
 
-pub enum Driven {
+pub(super) enum Driven {
     /// The journal has the entry, together with the mission's end.
     Journalled(Arc<Entry>),
     Entry(Box<Entry>),
 }
 
 impl Driven {
-    pub fn entry(&self) -> &Entry {
+    pub(super) fn entry(&self) -> &Entry {
         match self {
             Self::Journalled(entry) => entry,
             Self::Entry(entry) => entry,
@@ -37,7 +37,7 @@ impl Driven {
     }
 }
 
-pub async fn drive(run: &Run, index: usize, began: SystemTime) -> Driven {
+pub(super) async fn drive(run: &Run, index: usize, began: SystemTime) -> Driven {
     let (plan, mission) = (&run.plan, &run.plan.missions[index]);
     let among = |scope: &Scope| scope.among(run.beside[index].get().cloned().unwrap_or_default());
     let (scope, number) = (mission.task.scope.as_ref().map(among), mission.document);

@@ -16,7 +16,7 @@ use tokio::sync::watch;
 use crate::briefing::{Abort, Places};
 use crate::manifest::{Plan, Selection};
 
-pub struct Ledger {
+pub(super) struct Ledger {
     pub plan: Arc<Plan>,
     pub places: Places,
     /// The documents whose output the run may write, by the real path of that.
@@ -39,7 +39,7 @@ pub struct Ledger {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Standing {
+pub(super) enum Standing {
     NotEnded,
     /// It was cut short, and waits for the run to be resumed.
     Suspended,
@@ -66,14 +66,14 @@ struct Progress {
 }
 
 impl Standing {
-    pub fn is_final(self) -> bool {
+    pub(super) fn is_final(self) -> bool {
         matches!(self, Self::Passed | Self::NotPassed)
     }
 }
 
 impl Ledger {
     /// None if no selected brief can see another mission's work.
-    pub fn new(plan: &Arc<Plan>, selection: &Selection) -> Option<Self> {
+    pub(super) fn new(plan: &Arc<Plan>, selection: &Selection) -> Option<Self> {
         if !plan.has_briefs_that_see_edits(&selection.missions) {
             return None;
         }
@@ -113,14 +113,14 @@ impl Ledger {
     }
 
     /// Notes a document's tree as the run found it.
-    pub fn note_first(&self, document: usize, tree: &Node) {
+    pub(super) fn note_first(&self, document: usize, tree: &Node) {
         if self.plan.documents[document].is_seen_by_others() {
             self.first[document].get_or_init(|| StandIn::new(tree.clone()));
         }
     }
 
     /// Notes a document's whole tree at the end of a mission that edited it.
-    pub fn note_left(&self, mission: usize, tree: &Node) {
+    pub(super) fn note_left(&self, mission: usize, tree: &Node) {
         let planned = &self.plan.missions[mission];
         if !self.plan.documents[planned.document].is_seen_by_others() {
             return;
@@ -141,11 +141,11 @@ impl Ledger {
     }
 
     /// Notes the tree that a document in place is about to be saved with.
-    pub fn note_last(&self, document: usize, tree: &Node) {
+    pub(super) fn note_last(&self, document: usize, tree: &Node) {
         self.note_values(document, self.last[document].get_or_init(|| StandIn::new(tree.clone())));
     }
 
-    pub fn last(&self, document: usize) -> Option<&Arc<StandIn>> {
+    pub(super) fn last(&self, document: usize) -> Option<&Arc<StandIn>> {
         self.last[document].get()
     }
 
@@ -159,7 +159,7 @@ impl Ledger {
     }
 
     /// Called after [`Self::note_left`].
-    pub fn note_standing(&self, mission: usize, standing: Standing) {
+    pub(super) fn note_standing(&self, mission: usize, standing: Standing) {
         let mut progress = locked(&self.progress);
         progress.standings[mission] = standing;
         if standing.is_final() {
@@ -169,12 +169,12 @@ impl Ledger {
         self.news.send_replace(());
     }
 
-    pub fn standing(&self, mission: usize) -> Standing {
+    pub(super) fn standing(&self, mission: usize) -> Standing {
         locked(&self.progress).standings[mission]
     }
 
     /// Waits until these missions have ended. If one waits to be resumed, so must the caller.
-    pub async fn wait_for(&self, missions: &BTreeSet<usize>) -> Result<(), Abort> {
+    pub(super) async fn wait_for(&self, missions: &BTreeSet<usize>) -> Result<(), Abort> {
         let mut news = self.news.subscribe();
         for &mission in missions {
             while self.standing(mission) == Standing::NotEnded && news.changed().await.is_ok() {}
@@ -186,27 +186,27 @@ impl Ledger {
     }
 
     /// The selected missions on a document that come before the mission `end`.
-    pub fn missions_before(&self, document: usize, end: usize) -> &[usize] {
+    pub(super) fn missions_before(&self, document: usize, end: usize) -> &[usize] {
         let all = &self.missions_on[document];
         &all[..all.partition_point(|&mission| mission < end)]
     }
 
-    pub fn metadata_editors_before(&self, end: usize) -> Vec<usize> {
+    pub(super) fn metadata_editors_before(&self, end: usize) -> Vec<usize> {
         locked(&self.progress).metadata_editors.range(..end).copied().collect()
     }
 
-    pub fn holders(&self, key: &str, value: &str) -> BTreeSet<usize> {
+    pub(super) fn holders(&self, key: &str, value: &str) -> BTreeSet<usize> {
         let holders = &locked(&self.progress).holders;
         holders.get(&(key.to_owned(), value.to_owned())).cloned().unwrap_or_default()
     }
 
     /// The last of these missions that edited.
-    pub fn last_editor(&self, missions: &[usize]) -> Option<usize> {
+    pub(super) fn last_editor(&self, missions: &[usize]) -> Option<usize> {
         missions.iter().copied().rfind(|&mission| self.left[mission].get().is_some())
     }
 
     /// A document as its first `missions`, which have all ended, left it. None if it was not read.
-    pub fn version(&self, document: usize, missions: &[usize]) -> Option<Arc<StandIn>> {
+    pub(super) fn version(&self, document: usize, missions: &[usize]) -> Option<Arc<StandIn>> {
         let mut version = self.first[document].get();
         let mut scoped = Vec::new();
         for &mission in missions.iter().rev() {
@@ -235,7 +235,7 @@ impl Ledger {
 }
 
 /// A version with another body in one of its scopes.
-pub fn with_body(version: &Arc<StandIn>, scope: &Scope, body: &[Block]) -> Arc<StandIn> {
+pub(super) fn with_body(version: &Arc<StandIn>, scope: &Scope, body: &[Block]) -> Arc<StandIn> {
     let tree = version.tree();
     let Ok(range) = scope.locate(tree) else { return version.clone() };
     let mut children = tree.children().to_vec();

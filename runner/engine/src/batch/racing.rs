@@ -18,7 +18,7 @@ use crate::scenario::Stage;
 use crate::store::{self, Write};
 
 /// Plays the selected scenarios that have not been played, before any mission can change a file.
-pub async fn play_all(
+pub(super) async fn play_all(
     run: &Arc<Run>,
     mut played: HashMap<usize, ScenarioEntry>,
     report: &mut Report,

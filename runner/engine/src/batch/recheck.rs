@@ -41,8 +41,8 @@ impl Run {
             if entry.completion != Some(Completion::Verified) {
                 continue;
             }
-            let scope = self.plan.missions[mission].task.scope.as_ref().map(Scope::headings);
-            let is_last = scope.map_or(scopes.is_empty(), |scope| scopes.insert(scope));
+            let scope = self.plan.missions[mission].task.scope.as_ref();
+            let is_last = scope.map_or(scopes.is_empty(), |scope| scopes.insert(name_of(scope)));
             if is_last && entry.outcome == Outcome::Passed {
                 missions.push(mission);
             }
@@ -63,14 +63,14 @@ impl Run {
             .map(|(index, _)| index)
     }
 
-    pub fn is_edited_since_a_verdict(&self, document: usize) -> bool {
+    pub(super) fn is_edited_since_a_verdict(&self, document: usize) -> bool {
         let earliest = self.last_verdicts(document).pop();
         earliest.is_some_and(|mission| self.later_editors(document, mission).next().is_some())
     }
 
     /// Verifies a document's last briefs again where its text has changed since, and tells whether
     /// that overturned a verdict. All missions on it have ended.
-    pub fn recheck_changes(&self, document: usize, host: &Host) -> bool {
+    pub(super) fn recheck_changes(&self, document: usize, host: &Host) -> bool {
         let mut is_overturned = false;
         for mission in self.last_verdicts(document) {
             let read = host.read(self.plan.missions[mission].task.scope.as_ref());
@@ -85,7 +85,7 @@ impl Run {
 
     /// Verifies the last briefs of these documents again, with the other files as they will be left.
     /// All missions of the run have ended.
-    pub async fn recheck_all(&self, documents: &[usize]) {
+    pub(super) async fn recheck_all(&self, documents: &[usize]) {
         let Some(ledger) = &self.ledger else { return };
         for &document in documents.iter().filter(|it| self.in_place.contains_key(it)) {
             // Its save would take in what other programs have done to the file.
@@ -188,4 +188,8 @@ impl Run {
             ledger.note_standing(mission, Standing::NotPassed);
         }
     }
+}
+
+fn name_of(scope: &Scope) -> Vec<String> {
+    scope.headings().iter().map(ToString::to_string).collect()
 }

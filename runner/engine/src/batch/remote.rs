@@ -12,7 +12,7 @@ use crate::protocol::Profile;
 use crate::remote::{Address, Link, RemoteDocument, RemoteError, Served, Work};
 use crate::store::{Record, Refused, Store};
 
-pub fn new_run_key() -> String {
+pub(super) fn new_run_key() -> String {
     let mut bytes = [0; 16];
     if getrandom::fill(&mut bytes).is_err() {
         fastrand::fill(&mut bytes);
@@ -21,13 +21,13 @@ pub fn new_run_key() -> String {
 }
 
 /// By number, since a mission's id may be of any length.
-pub fn mission_key(run_key: &str, mission: usize) -> String {
+pub(super) fn mission_key(run_key: &str, mission: usize) -> String {
     format!("{run_key}/{mission}")
 }
 
 /// What a record keeps of a mission on a server.
 #[derive(Serialize, Deserialize)]
-pub struct RemoteMission {
+pub(super) struct RemoteMission {
     address: Address,
     served: Served,
     profile: Option<Arc<Profile>>,
@@ -35,7 +35,7 @@ pub struct RemoteMission {
 }
 
 impl RemoteMission {
-    pub fn of(plan: &Plan, index: usize, run_key: &str) -> Option<Self> {
+    pub(super) fn of(plan: &Plan, index: usize, run_key: &str) -> Option<Self> {
         let mission = &plan.missions[index];
         let remote = plan.documents[mission.document].remote();
         let remote = remote.filter(|_| !plan.is_updating_baseline())?;
@@ -48,12 +48,12 @@ impl RemoteMission {
         })
     }
 
-    pub fn into_record(self) -> (String, serde_json::Value) {
+    pub(super) fn into_record(self) -> (String, serde_json::Value) {
         (self.address.key(), serde_json::json!(self))
     }
 
     /// It needs no run of its own, since the server makes it safe to repeat.
-    pub async fn undo(self, store: &Store, record: &Record) -> Result<TakenBack, RunError> {
+    pub(super) async fn undo(self, store: &Store, record: &Record) -> Result<TakenBack, RunError> {
         let (Self { address, served, profile, key }, name) = (self, record.document.clone());
         match record.ended {
             None if record.is_interrupted => return Err(Refused::InterruptedRemotely(name).into()),

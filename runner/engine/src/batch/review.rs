@@ -44,7 +44,7 @@ pub fn comment_place(
 
 /// The document as if read from its file now. A fork starts from that, so that the journal has its
 /// first content whatever becomes of the file.
-pub fn as_if_read(document: &Document) -> Result<Document, OpenError> {
+pub(super) fn as_if_read(document: &Document) -> Result<Document, OpenError> {
     let bytes = document.to_bytes(document.file_type()).map_err(|_| HostError::Broken)?;
     Ok(Document::from_bytes(bytes.into_owned(), document.file_type(), document.reading())?)
 }
@@ -64,7 +64,11 @@ impl Run {
 
     /// Makes a thread of the last turn, if that is a comment on a document in place. It comes before
     /// the step is journalled, so a kill cannot lose it.
-    pub async fn post_comment(&self, mission: usize, history: &[Turn]) -> Result<(), HostError> {
+    pub(super) async fn post_comment(
+        &self,
+        mission: usize,
+        history: &[Turn],
+    ) -> Result<(), HostError> {
         match self.host_in_place(self.plan.missions[mission].document).await? {
             Some(host) => self.post(&host, mission, history, false),
             None => Ok(()),
@@ -95,7 +99,7 @@ impl Run {
 
     /// Turns what a mission under review did to its fork into proposals and threads, and lists the
     /// proposals in its entry, which is journalled together with them.
-    pub async fn hand_in(
+    pub(super) async fn hand_in(
         &self,
         mission: usize,
         history: &[Turn],

@@ -20,7 +20,7 @@ use crate::protocol::{Decision, Ending, Entry, Usage};
 use crate::remote::RemoteDocument;
 use crate::store::{Event, InPlace, Journal};
 
-pub struct Run {
+pub(super) struct Run {
     /// Whether any mission has a `context`.
     pub has_context: bool,
     pub plan: Arc<Plan>,
@@ -55,10 +55,10 @@ pub struct Run {
     missions_on: Vec<Vec<usize>>,
 }
 
-pub type Opened = Result<Arc<Host>, Arc<OpenError>>;
+pub(super) type Opened = Result<Arc<Host>, Arc<OpenError>>;
 
 impl Run {
-    pub fn new(
+    pub(super) fn new(
         plan: Arc<Plan>,
         settings: Settings,
         journal: Journal,
@@ -99,12 +99,12 @@ impl Run {
     }
 
     /// None until the mission has ended.
-    pub fn entry(&self, mission: usize) -> Option<&Arc<Entry>> {
+    pub(super) fn entry(&self, mission: usize) -> Option<&Arc<Entry>> {
         self.overturned[mission].get().or(self.entries[mission].get())
     }
 
     /// The selected missions on a document that have ended, in order.
-    pub fn ended_on(
+    pub(super) fn ended_on(
         &self,
         document: usize,
     ) -> impl DoubleEndedIterator<Item = (usize, &Arc<Entry>)> {
@@ -112,7 +112,7 @@ impl Run {
     }
 
     /// For a document that is worked on at its server, each call gives a new copy.
-    pub async fn open(&self, number: usize) -> Opened {
+    pub(super) async fn open(&self, number: usize) -> Opened {
         let base = match self.plan.documents[number].fork_of {
             Some(base) => Some(self.open_from(base, None).await?),
             None => None,
@@ -121,23 +121,23 @@ impl Run {
     }
 
     /// None also for a remote document of which this run edits only a copy.
-    pub fn remote(&self, number: usize) -> Option<&Arc<RemoteDocument>> {
+    pub(super) fn remote(&self, number: usize) -> Option<&Arc<RemoteDocument>> {
         let has_only_copies = self.is_dry || self.plan.is_updating_baseline();
         self.plan.documents[number].remote().filter(|_| !has_only_copies)
     }
 
     /// None while it is not open.
-    pub fn opened(&self, number: usize) -> Option<Opened> {
+    pub(super) fn opened(&self, number: usize) -> Option<Opened> {
         self.hosts[number].try_lock().ok()?.clone()
     }
 
     /// For a document that nothing is using any more.
-    pub fn release(&self, number: usize) {
+    pub(super) fn release(&self, number: usize) {
         drop(self.hosts[number].try_lock().map(|mut host| host.take()));
     }
 
     /// Journals a planner's call, and gives its answer.
-    pub fn settle(
+    pub(super) fn settle(
         &self,
         document: usize,
         mission: Option<usize>,
@@ -193,7 +193,7 @@ impl Run {
     }
 
     /// Why no more work is to be started. `failed` is the first that did not pass.
-    pub async fn obstacle(&self, failed: Option<&str>) -> Option<Conclusion> {
+    pub(super) async fn obstacle(&self, failed: Option<&str>) -> Option<Conclusion> {
         if self.cancel.is_cancelled() {
             return Some(Abort::Cancelled.conclusion());
         }
@@ -212,7 +212,7 @@ impl Run {
     }
 
     /// A Yjs file gains one change a run, since two that both began from it would not merge.
-    pub fn may_save_early(&self, number: usize) -> bool {
+    pub(super) fn may_save_early(&self, number: usize) -> bool {
         self.ledger.is_none() && self.file_type(number) != FileType::Yjs
     }
 }

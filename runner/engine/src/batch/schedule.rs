@@ -9,7 +9,7 @@ use crate::manifest::{Plan, Selection};
 
 /// A graph whose nodes are the plan's missions, followed by gates. A gate stands for many missions,
 /// so that two globs do not make an edge for every pair of files.
-pub struct Schedule {
+pub(super) struct Schedule {
     nodes: Vec<Node>,
     missions: usize,
     ready: BinaryHeap<Reverse<(usize, usize)>>,
@@ -33,7 +33,7 @@ struct Follower {
     needs_completion: bool,
 }
 
-pub enum Ready {
+pub(super) enum Ready {
     /// `unmet` is the mission that it needs and that did not complete, if there is one.
     Mission { index: usize, unmet: Option<usize> },
     /// These missions' scopes can now be found. They wait for [`Schedule::shared`].
@@ -41,7 +41,7 @@ pub enum Ready {
 }
 
 impl Schedule {
-    pub fn new(plan: &Plan, selection: &Selection) -> Self {
+    pub(super) fn new(plan: &Plan, selection: &Selection) -> Self {
         let missions = plan.missions.len();
         let mut schedule =
             Self { nodes: vec![Node::default(); missions], missions, ready: BinaryHeap::new() };
@@ -148,7 +148,7 @@ impl Schedule {
         gate
     }
 
-    pub fn next(&mut self) -> Option<Ready> {
+    pub(super) fn next(&mut self) -> Option<Ready> {
         let Reverse((_, index)) = self.ready.pop()?;
         Some(match std::mem::take(&mut self.nodes[index].scoped) {
             missions if missions.is_empty() => {
@@ -159,12 +159,12 @@ impl Schedule {
     }
 
     /// Lets a run of scoped missions start, each once those that it `waits` for have ended.
-    pub fn shared(&mut self, gate: usize, waits: impl Iterator<Item = (usize, usize)>) {
+    pub(super) fn shared(&mut self, gate: usize, waits: impl Iterator<Item = (usize, usize)>) {
         waits.for_each(|(earlier, later)| self.link(earlier, later, false));
         self.release(gate, None);
     }
 
-    pub fn ended(&mut self, mission: usize, completed: bool) {
+    pub(super) fn ended(&mut self, mission: usize, completed: bool) {
         self.release(mission, (!completed).then_some(mission));
     }
 

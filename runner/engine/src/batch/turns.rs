@@ -11,7 +11,7 @@ use crate::manifest::{MissionPlan, Plan};
 
 /// The missions that have come so far on a document, or on one section of it.
 #[derive(Clone, Default)]
-pub struct Turns {
+pub(super) struct Turns {
     writer: Option<usize>,
     /// Since that writer.
     readers: Vec<usize>,
@@ -24,7 +24,7 @@ impl Turns {
     }
 
     /// Adds a mission, and gives those that it has to wait for.
-    pub fn take(&mut self, mission: usize, writes: bool) -> Vec<usize> {
+    pub(super) fn take(&mut self, mission: usize, writes: bool) -> Vec<usize> {
         let earlier = self.blocking(writes).collect();
         match writes {
             true => *self = Self { writer: Some(mission), readers: Vec::new() },
@@ -35,7 +35,7 @@ impl Turns {
 }
 
 /// Whether a mission can share its document with others that keep to their own scopes.
-pub fn is_confined(plan: &Plan, mission: &MissionPlan) -> bool {
+pub(super) fn is_confined(plan: &Plan, mission: &MissionPlan) -> bool {
     let schema = plan.documents[mission.document].reading.schema.as_ref();
     mission.task.scope.is_some()
         // A server would not keep one mission from blurring another's scope.
@@ -46,7 +46,7 @@ pub fn is_confined(plan: &Plan, mission: &MissionPlan) -> bool {
 
 /// How a run of scoped missions can share their document, as it is when they are about to start.
 #[derive(Clone, Default)]
-pub struct Sharing {
+pub(super) struct Sharing {
     /// Each is an earlier mission and a later one that waits for it.
     pub waits: Vec<(usize, usize)>,
     /// A mission for each scope that was found.
@@ -54,7 +54,7 @@ pub struct Sharing {
 }
 
 impl Sharing {
-    pub fn one_by_one(missions: &[usize]) -> Self {
+    pub(super) fn one_by_one(missions: &[usize]) -> Self {
         Self {
             waits: missions.windows(2).map(|pair| (pair[0], pair[1])).collect(),
             found: Vec::new(),
@@ -62,7 +62,7 @@ impl Sharing {
     }
 
     /// Those that no edit may blur.
-    pub fn scopes(&self, plan: &Plan) -> Arc<[Scope]> {
+    pub(super) fn scopes(&self, plan: &Plan) -> Arc<[Scope]> {
         self.found
             .iter()
             .filter_map(|&index| plan.missions.get(index)?.task.scope.clone())
@@ -71,7 +71,7 @@ impl Sharing {
 
     /// A scope that is not there yet may turn up anywhere, and one within another may be removed and
     /// then do so. These, and the scopes that hold them, take a turn on the whole.
-    pub fn of(
+    pub(super) fn of(
         plan: &Plan,
         missions: &[usize],
         is_selected: impl Fn(usize) -> bool,

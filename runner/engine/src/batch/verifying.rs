@@ -10,7 +10,7 @@ use crate::protocol::Entry;
 
 /// How much of a verification has to be right.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Needed {
+pub(super) enum Needed {
     /// All of its findings, which a planner or a report is given.
     Findings,
     /// Only whether it passes.
@@ -20,7 +20,7 @@ pub enum Needed {
 impl Run {
     /// Verifies with the other files as the earlier missions left them. It waits for those missions
     /// alone whose files the brief turns out to read.
-    pub async fn verify(
+    pub(super) async fn verify(
         &self,
         mission: usize,
         brief: &Brief,
@@ -46,7 +46,7 @@ impl Run {
     }
 
     /// Tells the ledger what a mission that has just ended left in its document.
-    pub async fn note_left(&self, mission: usize, entry: &Entry) {
+    pub(super) async fn note_left(&self, mission: usize, entry: &Entry) {
         let Some(ledger) = &self.ledger else { return };
         let document = self.plan.missions[mission].document;
         // A server's document has no first version to fall back on.

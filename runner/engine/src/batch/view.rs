@@ -15,7 +15,7 @@ use crate::manifest::DocumentPlan;
 
 /// It never waits. Where an answer rests on a mission that has not ended, it notes that mission, and
 /// the verification has to be made again afterwards.
-pub struct View {
+pub(super) struct View {
     ledger: Arc<Ledger>,
     /// The mission whose brief is verified.
     mission: usize,
@@ -30,12 +30,12 @@ pub struct View {
 
 impl View {
     /// Shows the work of the earlier missions. `subject` is the mission's document or scope.
-    pub fn during(ledger: &Arc<Ledger>, mission: usize, subject: &Document) -> Arc<Self> {
+    pub(super) fn during(ledger: &Arc<Ledger>, mission: usize, subject: &Document) -> Arc<Self> {
         Self::new(ledger, mission, mission, subject)
     }
 
     /// Shows the work of all missions, which have ended.
-    pub fn at_end(ledger: &Arc<Ledger>, mission: usize, subject: &Document) -> Arc<Self> {
+    pub(super) fn at_end(ledger: &Arc<Ledger>, mission: usize, subject: &Document) -> Arc<Self> {
         Self::new(ledger, mission, usize::MAX, subject)
     }
 
@@ -51,11 +51,11 @@ impl View {
     }
 
     /// The missions that have to end before its answers hold.
-    pub fn awaited(&self) -> BTreeSet<usize> {
+    pub(super) fn awaited(&self) -> BTreeSet<usize> {
         locked(&self.awaited).clone()
     }
 
-    pub fn consulted(&self) -> BTreeSet<usize> {
+    pub(super) fn consulted(&self) -> BTreeSet<usize> {
         locked(&self.consulted).clone()
     }
 

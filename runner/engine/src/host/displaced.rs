@@ -19,7 +19,7 @@ const WATCH: Duration = Duration::from_secs(600);
 /// Each takes a file descriptor, which connections need too.
 static WATCHES: Semaphore = Semaphore::const_new(128);
 
-pub struct Displaced {
+pub(super) struct Displaced {
     file: fs::File,
     /// The document has all of this in it.
     content: Vec<u8>,
@@ -29,7 +29,7 @@ pub struct Displaced {
 
 impl Displaced {
     /// For a file with this content, which is about to be replaced.
-    pub fn open(path: &Path, content: &[u8]) -> Option<Self> {
+    pub(super) fn open(path: &Path, content: &[u8]) -> Option<Self> {
         let _watch = WATCHES.try_acquire().ok()?;
         let file = fs::File::open(path).ok()?;
         Some(Self { file, content: content.to_vec(), until: Instant::now() + WATCH, _watch })

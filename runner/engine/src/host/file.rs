@@ -25,7 +25,7 @@ const ATTEMPTS: usize = 20;
 /// How long the last save waits for a program that has the file open for writing.
 const PATIENCE_WITH_A_WRITER: Duration = Duration::from_secs(20);
 
-pub struct File {
+pub(super) struct File {
     pub path: PathBuf,
     /// What it held when it was last read or written. The document has all of this in it.
     pub on_disk: Vec<u8>,
@@ -96,7 +96,7 @@ impl SaveFailure {
 }
 
 impl File {
-    pub fn new(
+    pub(super) fn new(
         path: &Path,
         on_disk: &[u8],
         versions: Versions,
@@ -119,7 +119,7 @@ impl File {
     }
 
     /// The content has the first `missions` of those that were unsaved.
-    pub fn saved(&mut self, content: Vec<u8>, missions: usize) {
+    pub(super) fn saved(&mut self, content: Vec<u8>, missions: usize) {
         (self.on_disk, self.is_written) = (content, true);
         self.unsaved.drain(..missions.min(self.unsaved.len()));
     }
@@ -127,7 +127,12 @@ impl File {
     /// Finds out whether a save that a kill cut short took place. If the file has changed since, a
     /// draft that is still there says no. One that is gone may also have been cleared away, so then
     /// the file has to look more like the draft than like what it was.
-    pub fn settle(&mut self, draft: &str, intended: Vec<u8>, missions: usize) -> Option<Event> {
+    pub(super) fn settle(
+        &mut self,
+        draft: &str,
+        intended: Vec<u8>,
+        missions: usize,
+    ) -> Option<Event> {
         let now = files::read_bytes(&self.path).unwrap_or_default();
         let is_done = now == intended;
         if !is_done && (now == self.on_disk || self.path.with_file_name(draft).exists()) {
@@ -144,7 +149,7 @@ impl File {
     }
 
     /// For a run that is resumed from a copy of its state, which may have gone on in the original.
-    pub fn doubt_any_change(&mut self) {
+    pub(super) fn doubt_any_change(&mut self) {
         if !files::read_bytes(&self.path).is_ok_and(|now| now == self.on_disk) {
             self.doubt = Some(Doubt::Restored);
         }

@@ -31,13 +31,13 @@ pub enum ReviewError {
 }
 
 /// The same for a request that is made again.
-pub fn id_of(prefix: char, actor: &str, key: &str, number: usize) -> String {
+pub(super) fn id_of(prefix: char, actor: &str, key: &str, number: usize) -> String {
     let digest = Digest::of_bytes(serde_json::json!([actor, key, number]).to_string().as_bytes());
     format!("{prefix}-{:010x}", digest.half() >> 88)
 }
 
 /// A place in a list after all of these.
-pub fn next_order(orders: impl Iterator<Item = u32>) -> u32 {
+pub(super) fn next_order(orders: impl Iterator<Item = u32>) -> u32 {
     orders.max().map_or(0, |last| last.saturating_add(1))
 }
 

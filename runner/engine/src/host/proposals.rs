@@ -48,7 +48,7 @@ pub struct BlockChange {
 }
 
 impl Stored {
-    pub fn ranges(&self, places: &Places<'_>) -> Option<Vec<Range<usize>>> {
+    pub(super) fn ranges(&self, places: &Places<'_>) -> Option<Vec<Range<usize>>> {
         let find = |(place, swap): (_, &Swap<Vec<String>>)| {
             places.find(place, swap.after.first().is_some_and(|text| text.starts_with('#')))
         };

@@ -20,7 +20,7 @@ pub struct Snapshot {
 }
 
 #[derive(Clone)]
-pub struct Revisions {
+pub(super) struct Revisions {
     pub current: Snapshot,
     /// Those who have edited and not ended, in the order in which they began.
     open: Vec<Author>,
@@ -48,22 +48,22 @@ struct Author {
 }
 
 impl Revisions {
-    pub fn new(document: Arc<Document>, revision: u64) -> Self {
+    pub(super) fn new(document: Arc<Document>, revision: u64) -> Self {
         let current = Snapshot { revision, document };
         Self { current, open: Vec::new(), timeline: Timeline::default(), scopes: Arc::default() }
     }
 
-    pub fn document(&self) -> &Arc<Document> {
+    pub(super) fn document(&self) -> &Arc<Document> {
         &self.current.document
     }
 
     /// A scope's revision moves only when its own blocks change.
-    pub fn revision(&mut self, scope: Option<&Scope>) -> Result<u64, Miss> {
+    pub(super) fn revision(&mut self, scope: Option<&Scope>) -> Result<u64, Miss> {
         scope.map_or(Ok(self.current.revision), |scope| Ok(self.see(scope)?.1))
     }
 
     /// For replaying a journal, whose word on the revision and the content counts.
-    pub fn correct(&mut self, revision: u64, document: Option<Arc<Document>>) {
+    pub(super) fn correct(&mut self, revision: u64, document: Option<Arc<Document>>) {
         if revision != self.current.revision || document.is_some() {
             Arc::make_mut(&mut self.scopes).values_mut().for_each(|seen| seen.at = None);
         }
@@ -86,14 +86,14 @@ impl Revisions {
         Ok((range, since))
     }
 
-    pub fn read(&mut self, scope: Option<&Scope>) -> Result<Snapshot, Miss> {
+    pub(super) fn read(&mut self, scope: Option<&Scope>) -> Result<Snapshot, Miss> {
         let Some(scope) = scope else { return Ok(self.current.clone()) };
         let (range, revision) = self.see(scope)?;
         Ok(Snapshot { revision, document: self.document().part(range).into() })
     }
 
     /// Makes all of the edits or none, as the next revision.
-    pub fn edit(
+    pub(super) fn edit(
         &mut self,
         author: usize,
         scope: Option<&Scope>,
@@ -117,7 +117,7 @@ impl Revisions {
     }
 
     /// Takes a whole document as the next revision. Without an author, it cannot be undone here.
-    pub fn replace(&mut self, author: Option<usize>, document: Arc<Document>) {
+    pub(super) fn replace(&mut self, author: Option<usize>, document: Arc<Document>) {
         let before = std::mem::replace(&mut self.current.document, document);
         if self.timeline.needs_turn(author) {
             self.timeline.add_turn(author, false, before);
@@ -127,7 +127,7 @@ impl Revisions {
     }
 
     /// Takes in the change from `base` to `theirs`, which another program made to the file.
-    pub fn merge(&mut self, base: Document, theirs: Document) -> Result<(), Conflict> {
+    pub(super) fn merge(&mut self, base: Document, theirs: Document) -> Result<(), Conflict> {
         let merged = match self.document().merged(&base, &theirs, Overlap::Refuse) {
             // All that clashes is what no file could say, such as a space after the last word.
             Err(_) if self.document().text() == base.text() => theirs.clone(),
@@ -143,11 +143,11 @@ impl Revisions {
         latest.is_some() && latest == self.revision(scope.as_ref()).ok()
     }
 
-    pub fn is_open(&self, author: usize) -> bool {
+    pub(super) fn is_open(&self, author: usize) -> bool {
         self.open.iter().any(|open| open.number == author)
     }
 
-    pub fn last_open(&self) -> Option<usize> {
+    pub(super) fn last_open(&self) -> Option<usize> {
         self.open.last().map(|open| open.number)
     }
 
@@ -177,7 +177,7 @@ impl Revisions {
     }
 
     /// What an author has changed, within its scope.
-    pub fn diff(&mut self, author: usize, scope: Option<&Scope>) -> String {
+    pub(super) fn diff(&mut self, author: usize, scope: Option<&Scope>) -> String {
         let before = match self.undisturbed(author) {
             Some((before, _)) => Some(before),
             None => self.without(author).ok().or_else(|| self.timeline.before(author).cloned()),
@@ -190,13 +190,13 @@ impl Revisions {
     }
 
     /// Lets an author's edits stand.
-    pub fn keep(&mut self, author: usize) {
+    pub(super) fn keep(&mut self, author: usize) {
         self.open.retain(|open| open.number != author);
         self.timeline.keep(author);
     }
 
     /// Takes an author's edits back as the next revision, and gives the document as it was.
-    pub fn undo(&mut self, author: usize) -> Result<Arc<Document>, Conflict> {
+    pub(super) fn undo(&mut self, author: usize) -> Result<Arc<Document>, Conflict> {
         let (is_undisturbed, without) = (self.undisturbed(author).is_some(), self.without(author)?);
         let before = std::mem::replace(&mut self.current.document, without);
         let scope =
@@ -216,7 +216,7 @@ impl Revisions {
     }
 
     /// The document with only the work that stands.
-    pub fn settled(&self) -> Result<Arc<Document>, Conflict> {
+    pub(super) fn settled(&self) -> Result<Arc<Document>, Conflict> {
         if self.open.is_empty() {
             return Ok(self.document().clone());
         }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Stretch {
+pub(super) enum Stretch {
     Blocks(Vec<BlockId>),
     /// Between two neighbours. None is the document's start or end.
     Gap {
@@ -20,10 +20,10 @@ pub enum Stretch {
 }
 
 /// The ids that the children of an older root have now, if they are still there.
-pub struct Heirs(Vec<Option<BlockId>>);
+pub(super) struct Heirs(Vec<Option<BlockId>>);
 
 impl Heirs {
-    pub fn of(base: &Document, current: &Document, replica: &Replica) -> Self {
+    pub(super) fn of(base: &Document, current: &Document, replica: &Replica) -> Self {
         let ids: HashMap<usize, BlockId> =
             replica.block_ids(1).into_iter().map(|(path, id)| (path[0], id)).collect();
         let (old, new) = (base.tree().children(), current.tree().children());
@@ -34,7 +34,7 @@ impl Heirs {
         Self(heirs)
     }
 
-    pub fn stretch(&self, range: Range<usize>) -> Stretch {
+    pub(super) fn stretch(&self, range: Range<usize>) -> Stretch {
         if !range.is_empty() {
             return Stretch::Blocks(self.0[range].iter().flatten().copied().collect());
         }
@@ -47,23 +47,23 @@ impl Heirs {
 }
 
 /// Where the children of the root are now.
-pub struct Places<'a> {
+pub(super) struct Places<'a> {
     indexes: HashMap<BlockId, usize>,
     blocks: &'a [Block],
 }
 
 impl<'a> Places<'a> {
-    pub fn of(document: &'a Document, replica: &Replica) -> Self {
+    pub(super) fn of(document: &'a Document, replica: &Replica) -> Self {
         let indexes = replica.block_ids(1).into_iter().map(|(path, id)| (id, path[0])).collect();
         Self { indexes, blocks: document.tree().children() }
     }
 
-    pub fn id_at(&self, index: usize) -> Option<BlockId> {
+    pub(super) fn id_at(&self, index: usize) -> Option<BlockId> {
         self.indexes.iter().find_map(|(id, at)| (*at == index).then_some(*id))
     }
 
     /// None once all that held it is gone. What `opens_a_section` may pass other new sections.
-    pub fn find(&self, stretch: &Stretch, opens_a_section: bool) -> Option<Range<usize>> {
+    pub(super) fn find(&self, stretch: &Stretch, opens_a_section: bool) -> Option<Range<usize>> {
         let index = |id: &BlockId| self.indexes.get(id).copied();
         let (previous, next) = match stretch {
             Stretch::Blocks(ids) => {

@@ -6,7 +6,7 @@ use docmuster_document::format::{Conflict, Document, Overlap};
 
 /// What a change is to the author whose work is left out.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Part {
+pub(super) enum Part {
     Own,
     Other,
     /// Work that was undone later, or its undoing. The two cancel, as if neither had happened.
@@ -14,7 +14,7 @@ pub enum Part {
 }
 
 /// Goes through a document's versions, and carries along what it would be without some of them.
-pub struct Rebase {
+pub(super) struct Rebase {
     actual: Arc<Document>,
     /// Without the void changes.
     effective: Arc<Document>,
@@ -36,11 +36,11 @@ fn carried(
 }
 
 impl Rebase {
-    pub fn new(first: Arc<Document>) -> Self {
+    pub(super) fn new(first: Arc<Document>) -> Self {
         Self { actual: first.clone(), effective: first.clone(), without: first }
     }
 
-    pub fn step(&mut self, part: Part, next: Arc<Document>) -> Result<(), Conflict> {
+    pub(super) fn step(&mut self, part: Part, next: Arc<Document>) -> Result<(), Conflict> {
         if part != Part::Void {
             let effective = carried(&self.effective, &self.actual, &next)?;
             if part == Part::Other {
@@ -66,14 +66,14 @@ impl Rebase {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<Arc<Document>, Conflict> {
+    pub(super) fn finish(self) -> Result<Arc<Document>, Conflict> {
         carried(&self.without, &self.effective, &self.actual)
     }
 }
 
 /// The changes since the first one that can still be undone.
 #[derive(Clone, Default)]
-pub struct Timeline(Vec<Turn>);
+pub(super) struct Timeline(Vec<Turn>);
 
 /// Changes in a row by one author.
 #[derive(Clone)]
@@ -96,37 +96,41 @@ impl Timeline {
     }
 
     /// Whether the document has to be kept as it is before a change by this author.
-    pub fn needs_turn(&self, by: Option<usize>) -> bool {
+    pub(super) fn needs_turn(&self, by: Option<usize>) -> bool {
         self.0.last().map_or(by.is_some(), |last| by.is_none() || last.by != by || last.is_undone)
     }
 
-    pub fn add_turn(&mut self, by: Option<usize>, is_scoped: bool, before: Arc<Document>) {
+    pub(super) fn add_turn(&mut self, by: Option<usize>, is_scoped: bool, before: Arc<Document>) {
         self.0.push(Turn { by, before, is_undone: false, is_scoped, in_file: None });
     }
 
     /// Tells more of the latest turn.
-    pub fn was_in_file(&mut self, before: Document, after: Document) {
+    pub(super) fn was_in_file(&mut self, before: Document, after: Document) {
         if let Some(turn) = self.0.last_mut() {
             turn.in_file = Some((before, after).into());
         }
     }
 
     /// The document before an author's first change.
-    pub fn before(&self, author: usize) -> Option<&Arc<Document>> {
+    pub(super) fn before(&self, author: usize) -> Option<&Arc<Document>> {
         Some(&self.0[self.first(author)?].before)
     }
 
     /// Whether nobody else has made a change since this author began.
-    pub fn is_alone(&self, author: usize) -> bool {
+    pub(super) fn is_alone(&self, author: usize) -> bool {
         self.first(author).is_some_and(|first| first + 1 == self.0.len())
     }
 
     /// Whether every change since this author began kept to a scope.
-    pub fn is_among_scopes(&self, author: usize) -> bool {
+    pub(super) fn is_among_scopes(&self, author: usize) -> bool {
         self.first(author).is_some_and(|first| self.0[first..].iter().all(|turn| turn.is_scoped))
     }
 
-    pub fn without(&self, author: usize, now: &Arc<Document>) -> Result<Arc<Document>, Conflict> {
+    pub(super) fn without(
+        &self,
+        author: usize,
+        now: &Arc<Document>,
+    ) -> Result<Arc<Document>, Conflict> {
         let (turns, Some(first)) = (&self.0, self.0.first()) else { return Ok(now.clone()) };
         let mut rebase = Rebase::new(first.before.clone());
         for (turn, after) in
@@ -145,7 +149,7 @@ impl Timeline {
         rebase.finish()
     }
 
-    pub fn keep(&mut self, author: usize) {
+    pub(super) fn keep(&mut self, author: usize) {
         self.0.iter_mut().filter(|turn| turn.by == Some(author)).for_each(|turn| turn.by = None);
         // Many short missions beside a long one would otherwise each leave a copy of the document.
         let is_aside = |turn: &Turn| turn.by.is_none() && turn.is_scoped;
@@ -154,7 +158,7 @@ impl Timeline {
     }
 
     /// `before` is the document with the author's work still in it.
-    pub fn undone(&mut self, author: usize, is_scoped: bool, before: Arc<Document>) {
+    pub(super) fn undone(&mut self, author: usize, is_scoped: bool, before: Arc<Document>) {
         if self.is_alone(author) {
             self.0.pop();
         } else {

@@ -15,9 +15,9 @@ use crate::store::{RecordId, Version, Write};
 type Patch = Vec<(usize, String, String)>;
 
 /// The text of the latest version.
-pub struct Versions(String);
+pub(super) struct Versions(String);
 
-pub enum Without {
+pub(super) enum Without {
     Document(Box<Document>),
     AlreadyUndone,
 }
@@ -63,11 +63,11 @@ fn patched(text: &str, patch: &Patch, backwards: bool) -> Result<String, HostErr
 }
 
 impl Versions {
-    pub fn first(document: &Document) -> Self {
+    pub(super) fn first(document: &Document) -> Self {
         Self(text_of(document))
     }
 
-    pub fn stored(text: String, patches: &[String]) -> Result<Self, HostError> {
+    pub(super) fn stored(text: String, patches: &[String]) -> Result<Self, HostError> {
         patches
             .iter()
             .try_fold(text, |text, patch| patched(&text, &read_patch(patch)?, false))
@@ -75,12 +75,12 @@ impl Versions {
     }
 
     /// Storing this spares the next run the patches so far.
-    pub fn whole(&self) -> Write {
+    pub(super) fn whole(&self) -> Write {
         Write::Text(self.0.clone())
     }
 
     /// The next version. Without a mission that made it or that it undoes, it has to differ.
-    pub fn add(
+    pub(super) fn add(
         &mut self,
         document: &Document,
         mission: Option<usize>,
@@ -94,7 +94,7 @@ impl Versions {
     }
 
     /// `document`, which is the latest of the `versions`, without the mission of a record.
-    pub fn without(
+    pub(super) fn without(
         &self,
         record: RecordId,
         versions: &[Version],

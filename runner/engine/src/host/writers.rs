@@ -35,7 +35,7 @@ struct Descriptor {
 
 /// The id of a process that has the file at a real path open for writing. With `is_own`, the last
 /// change to the file is known to be one of ours.
-pub fn writer_of(path: &Path, is_own: bool) -> Option<u32> {
+pub(super) fn writer_of(path: &Path, is_own: bool) -> Option<u32> {
     let changed = changed_at(path)?;
     let mut latest = locked(&LATEST);
     if let Some(survey) = &*latest {

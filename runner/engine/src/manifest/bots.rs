@@ -46,9 +46,9 @@ const OWN_KEYS: [(&str, &[PlannerName]); 6] = {
     ]
 };
 
-pub type Profiles = Catalog<Arc<Profile>>;
+pub(super) type Profiles = Catalog<Arc<Profile>>;
 
-pub fn read_profiles(list: Option<Field<'_>>, loading: &mut Loading<'_>) -> Profiles {
+pub(super) fn read_profiles(list: Option<Field<'_>>, loading: &mut Loading<'_>) -> Profiles {
     let mut profiles = Catalog::new("profile");
     for_each_table(list, |table| {
         let file = table.get("file");
@@ -93,7 +93,7 @@ fn read_profile_file(
     field.adopt(read())
 }
 
-pub fn read_bots(
+pub(super) fn read_bots(
     secrets: Secrets,
     list: Option<Field<'_>>,
     profiles: &Profiles,

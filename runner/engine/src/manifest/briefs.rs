@@ -11,7 +11,7 @@ use super::documents::Matches;
 use super::load::Loading;
 
 /// Each brief is held against the schema of every document that a mission uses it on.
-pub fn read(
+pub(super) fn read(
     list: Option<Field<'_>>,
     missions: Option<Field<'_>>,
     scenarios: Option<Field<'_>>,

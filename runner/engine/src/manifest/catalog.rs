@@ -5,7 +5,7 @@ use docmuster_document::input::{Field, Table};
 /// The entries of one of a manifest's lists, by id.
 ///
 /// An entry with a mistake in it is still known, so that naming it is not a second mistake.
-pub struct Catalog<T> {
+pub(super) struct Catalog<T> {
     what: &'static str,
     ids: Vec<String>,
     entries: HashMap<String, Option<T>>,
@@ -15,12 +15,12 @@ pub struct Catalog<T> {
 
 impl<T> Catalog<T> {
     /// `what` is the name for one entry, such as "bot".
-    pub fn new(what: &'static str) -> Self {
+    pub(super) fn new(what: &'static str) -> Self {
         Self { what, ids: Vec::new(), entries: HashMap::new(), has_unnamed: false }
     }
 
     /// Reads a list whose entries each have an `id`.
-    pub fn read<'a>(
+    pub(super) fn read<'a>(
         what: &'static str,
         list: Option<Field<'a>>,
         mut read: impl FnMut(&'a str, &mut Table<'a>) -> Option<T>,
@@ -37,7 +37,7 @@ impl<T> Catalog<T> {
         catalog
     }
 
-    pub fn insert(&mut self, id: &str, field: Field<'_>, entry: Option<T>) {
+    pub(super) fn insert(&mut self, id: &str, field: Field<'_>, entry: Option<T>) {
         if self.entries.contains_key(id) {
             field.reject::<()>(
                 format!("two {}s have the id `{id}`", self.what),
@@ -49,20 +49,20 @@ impl<T> Catalog<T> {
         }
     }
 
-    pub fn has(&self, id: &str) -> bool {
+    pub(super) fn has(&self, id: &str) -> bool {
         self.entries.contains_key(id)
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn ids(&self) -> impl Iterator<Item = &str> {
         self.ids.iter().map(String::as_str)
     }
 
-    pub fn note_unnamed(&mut self) {
+    pub(super) fn note_unnamed(&mut self) {
         self.has_unnamed = true;
     }
 
     /// The entry that a field names.
-    pub fn named(&self, field: Field<'_>) -> Option<&T> {
+    pub(super) fn named(&self, field: Field<'_>) -> Option<&T> {
         match self.entries.get(field.text()?) {
             Some(entry) => entry.as_ref(),
             None if self.has_unnamed => None,
@@ -75,18 +75,18 @@ impl<T> Catalog<T> {
     }
 
     /// In the manifest's order.
-    pub fn into_entries(mut self) -> impl Iterator<Item = (String, T)> {
+    pub(super) fn into_entries(mut self) -> impl Iterator<Item = (String, T)> {
         self.ids
             .into_iter()
             .filter_map(move |id| self.entries.remove(&id)?.map(|entry| (id, entry)))
     }
 
-    pub fn get(&self, id: &str) -> Option<&T> {
+    pub(super) fn get(&self, id: &str) -> Option<&T> {
         self.entries.get(id)?.as_ref()
     }
 }
 
-pub fn for_each_table<'a>(list: Option<Field<'a>>, mut read: impl FnMut(&mut Table<'a>)) {
+pub(super) fn for_each_table<'a>(list: Option<Field<'a>>, mut read: impl FnMut(&mut Table<'a>)) {
     for item in list.and_then(Field::items).into_iter().flatten() {
         item.table(|table| {
             read(table);

@@ -18,19 +18,19 @@ use crate::remote::BUILT_IN_SCHEMA;
 
 /// What one entry stands for.
 #[derive(Default)]
-pub struct Matches {
+pub(super) struct Matches {
     /// Documents by index, each with the suffix of its missions' ids.
     pub documents: Vec<(usize, Option<String>)>,
     pub schemas: Vec<Arc<Schema>>,
 }
 
-pub fn add_once<S: Borrow<Arc<Schema>>>(schemas: &mut Vec<S>, schema: S) {
+pub(super) fn add_once<S: Borrow<Arc<Schema>>>(schemas: &mut Vec<S>, schema: S) {
     if !schemas.iter().any(|other| Arc::ptr_eq(other.borrow(), schema.borrow())) {
         schemas.push(schema);
     }
 }
 
-pub fn read<'a>(
+pub(super) fn read<'a>(
     list: Option<Field<'a>>,
     loading: &mut Loading<'a>,
 ) -> (Catalog<Matches>, Vec<DocumentPlan>) {
@@ -169,7 +169,7 @@ fn existing(field: Field<'_>, loading: &Loading<'_>) -> Option<PathBuf> {
 }
 
 /// The problem of a path that does not exist, with the file beside it that may be meant.
-pub fn missing(path: &Path, typed: &str) -> Problem {
+pub(super) fn missing(path: &Path, typed: &str) -> Problem {
     let beside = files::names_in(path.parent().unwrap_or(path));
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let help = match names::nearest(&name, beside.iter().map(String::as_str)) {

@@ -16,7 +16,7 @@ use super::{
 const MANIFEST: &str = "manifest";
 
 /// What the readers of a manifest's parts share.
-pub struct Loading<'a> {
+pub(super) struct Loading<'a> {
     /// The manifest's folder.
     pub folder: &'a Path,
     pub paths: Ownership<'a>,
@@ -26,7 +26,7 @@ pub struct Loading<'a> {
 }
 
 impl Loading<'_> {
-    pub fn path(&self, field: Field<'_>) -> Option<PathBuf> {
+    pub(super) fn path(&self, field: Field<'_>) -> Option<PathBuf> {
         Some(files::resolve(self.folder, field.filled()?.as_ref()))
     }
 }

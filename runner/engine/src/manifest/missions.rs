@@ -12,14 +12,14 @@ use super::documents::Matches;
 use super::{Bot, DocumentPlan, MissionPlan, Task, tasks};
 
 /// What missions can refer to.
-pub struct Known<'a> {
+pub(super) struct Known<'a> {
     pub bots: &'a Catalog<Arc<Bot>>,
     pub documents: &'a Catalog<Matches>,
     pub plans: &'a [DocumentPlan],
     pub briefs: &'a Catalog<Arc<Brief>>,
 }
 
-pub struct Missions {
+pub(super) struct Missions {
     /// Those that run by themselves.
     pub planned: Vec<MissionPlan>,
     /// Every declared mission, with a plan for those that are in a scenario.
@@ -41,7 +41,7 @@ struct Runs {
 }
 
 /// `raced` are the ids that scenarios list.
-pub fn read(list: Option<Field<'_>>, known: &Known<'_>, raced: &HashSet<&str>) -> Missions {
+pub(super) fn read(list: Option<Field<'_>>, known: &Known<'_>, raced: &HashSet<&str>) -> Missions {
     let mut missions = Missions {
         planned: Vec::new(),
         raced: Catalog::new("mission"),

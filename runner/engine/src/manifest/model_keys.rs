@@ -8,7 +8,7 @@ use crate::planner::{Accounts, Model, Secrets};
 const DEFAULT_MAX_INPUT: usize = 512 << 10;
 
 /// The keys of all bots and servers, since a command inherits the environment and could print any of them.
-pub fn secrets_of(manifest: &mut Table<'_>) -> Secrets {
+pub(super) fn secrets_of(manifest: &mut Table<'_>) -> Secrets {
     let named = [("bots", "api_key_env"), ("documents", "token_env")].map(|(list, key)| {
         let entries = manifest.get(list).into_iter().flat_map(|list| list.value().items());
         entries.filter_map(move |entry| entry.get(key)?.text())
@@ -20,7 +20,7 @@ pub fn secrets_of(manifest: &mut Table<'_>) -> Secrets {
     secrets.with_command(&words)
 }
 
-pub fn read_model(
+pub(super) fn read_model(
     planner: &str,
     table: &mut Table<'_>,
     secrets: &Secrets,
@@ -55,7 +55,7 @@ fn read_base_url(field: Field<'_>) -> Option<Url> {
     }
 }
 
-pub fn read_variable(field: Field<'_>, key: &str) -> Option<String> {
+pub(super) fn read_variable(field: Field<'_>, key: &str) -> Option<String> {
     let name = field.filled()?;
     if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
         return Some(name.to_owned());

@@ -14,7 +14,7 @@ use super::Plan;
 const IN_PLACE: &str = "a document in place";
 
 #[derive(Default)]
-pub struct Ownership<'a> {
+pub(super) struct Ownership<'a> {
     inputs: Vec<(PathBuf, &'static str)>,
     /// A file that one of these matches is an input as soon as it exists.
     globs: Vec<(Glob, &'a str)>,
@@ -22,7 +22,7 @@ pub struct Ownership<'a> {
 }
 
 /// A path that will be written.
-pub struct Claim<'a> {
+pub(super) struct Claim<'a> {
     path: PathBuf,
     role: &'static str,
     field: Option<Field<'a>>,
@@ -31,15 +31,15 @@ pub struct Claim<'a> {
 }
 
 impl<'a> Claim<'a> {
-    pub fn new(path: &Path, role: &'static str, field: Option<Field<'a>>) -> Self {
+    pub(super) fn new(path: &Path, role: &'static str, field: Option<Field<'a>>) -> Self {
         Self { path: path.to_owned(), role, field, document: None }
     }
 
-    pub fn output(path: &Path, field: Field<'a>, document: usize) -> Self {
+    pub(super) fn output(path: &Path, field: Field<'a>, document: usize) -> Self {
         Self { document: Some(document), ..Self::new(path, "an output", Some(field)) }
     }
 
-    pub fn in_place(path: &Path, field: Field<'a>, document: usize) -> Self {
+    pub(super) fn in_place(path: &Path, field: Field<'a>, document: usize) -> Self {
         Self { role: IN_PLACE, ..Self::output(path, field, document) }
     }
 
@@ -71,20 +71,20 @@ impl<'a> Claim<'a> {
 }
 
 impl<'a> Ownership<'a> {
-    pub fn reads(&mut self, path: &Path, role: &'static str) {
+    pub(super) fn reads(&mut self, path: &Path, role: &'static str) {
         self.inputs.push((path.to_owned(), role));
     }
 
-    pub fn reads_matches(&mut self, glob: Glob, pattern: &'a str) {
+    pub(super) fn reads_matches(&mut self, glob: Glob, pattern: &'a str) {
         self.globs.push((glob, pattern));
     }
 
-    pub fn writes(&mut self, claim: Claim<'a>) {
+    pub(super) fn writes(&mut self, claim: Claim<'a>) {
         self.claims.push(claim);
     }
 
     /// Notes each conflict at its field, and gives those that have none.
-    pub fn conflicts(&self, plan: &Plan) -> Vec<Problem> {
+    pub(super) fn conflicts(&self, plan: &Plan) -> Vec<Problem> {
         let mut real = RealPaths::default();
         let written: Vec<PathBuf> = self.claims.iter().map(|claim| real.of(&claim.path)).collect();
         // Only a file that exists can be an input, which spares most runs a look at every document.

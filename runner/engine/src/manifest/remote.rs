@@ -12,7 +12,7 @@ use crate::remote::{Address, BUILT_IN_SCHEMA, Protocol, RemoteDocument, RemoteEr
 const KEYS: [&str; 4] = ["name", "token_env", "unguarded", "protocol"];
 
 /// For a document that has no `url`.
-pub fn reject_keys(table: &mut Table<'_>) {
+pub(super) fn reject_keys(table: &mut Table<'_>) {
     for (key, field) in KEYS.map(|key| (key, table.get(key))) {
         if let Some(field) = field.filter(|_| !table.has_slip_for(&["url"])) {
             field.reject::<()>(format!("`{key}` is given without `url`"), "it is for a server");
@@ -22,14 +22,14 @@ pub fn reject_keys(table: &mut Table<'_>) {
 
 /// The entries with a `url` that have been read.
 #[derive(Default)]
-pub struct Remotes<'a> {
+pub(super) struct Remotes<'a> {
     addresses: Vec<String>,
     /// The `url` of each document that may only be read, by the document's id.
     unwritable: Vec<(String, Field<'a>)>,
 }
 
 impl<'a> Remotes<'a> {
-    pub fn read(
+    pub(super) fn read(
         &mut self,
         id: &str,
         url: Field<'a>,
@@ -69,7 +69,7 @@ impl<'a> Remotes<'a> {
     }
 
     /// Notes each mission that would write to a server without guards, unless that was asked for.
-    pub fn check_writers(&self, documents: &[DocumentPlan], missions: &[MissionPlan]) {
+    pub(super) fn check_writers(&self, documents: &[DocumentPlan], missions: &[MissionPlan]) {
         for (id, url) in &self.unwritable {
             let writes = |mission: &&MissionPlan| {
                 let document = documents.get(mission.document);

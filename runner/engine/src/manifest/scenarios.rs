@@ -67,7 +67,7 @@ impl ScenarioPlan {
 }
 
 /// The ids that the scenarios list, which is known before the missions are read.
-pub fn raced_missions<'a>(list: Option<Field<'a>>) -> HashSet<&'a str> {
+pub(super) fn raced_missions<'a>(list: Option<Field<'a>>) -> HashSet<&'a str> {
     let scenarios = list.into_iter().flat_map(|list| list.value().items());
     scenarios
         .filter_map(|it| it.get("missions"))
@@ -77,7 +77,7 @@ pub fn raced_missions<'a>(list: Option<Field<'a>>) -> HashSet<&'a str> {
 }
 
 /// `missions` has a plan for each mission that is raced.
-pub fn read<'a>(
+pub(super) fn read<'a>(
     list: Option<Field<'a>>,
     missions: &Catalog<MissionPlan>,
     known: &Known<'_>,

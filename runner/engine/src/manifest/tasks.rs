@@ -31,7 +31,7 @@ named! {
 }
 
 /// One task, or one for each of `bots`. `schemas` are those of the mission's documents.
-pub fn read(
+pub(super) fn read(
     id: &str,
     is_raced: bool,
     table: &mut Table<'_>,

@@ -27,7 +27,7 @@ pub struct Agent {
 }
 
 /// One call, as a preset is to set it up.
-pub struct Call<'a> {
+pub(super) struct Call<'a> {
     pub model: &'a Model,
     pub prompt: &'a Prompt,
     /// What `api_key_env` names.

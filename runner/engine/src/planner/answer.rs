@@ -7,10 +7,10 @@ use docmuster_document::input::{Data, Problem, Problems, Reader, Syntax, Value};
 use super::{Secrets, decision_schema};
 use crate::protocol::{Decision, Request};
 
-pub const MOST_EDITS: usize = 20;
-pub const MOST_BYTES: usize = 64 << 10;
+pub(super) const MOST_EDITS: usize = 20;
+pub(super) const MOST_BYTES: usize = 64 << 10;
 
-pub fn of_command(
+pub(super) fn of_command(
     answer: &[u8],
     request: &Request<'_>,
     secrets: &Secrets,
@@ -21,7 +21,7 @@ pub fn of_command(
 }
 
 /// No provider enforces limits, and not every server enforces the schema.
-pub fn of_model(
+pub(super) fn of_model(
     answer: &str,
     request: &Request<'_>,
     secrets: &Secrets,
@@ -80,7 +80,7 @@ fn explain(problems: &Problems, secrets: &Secrets) -> String {
 
 /// This comes after reading, since a secret may be spelt with escapes. Only a message is changed:
 /// hiding one in an edit would change the text behind the user's back.
-pub fn without_secrets(
+pub(super) fn without_secrets(
     mut decision: Decision,
     request: &Request<'_>,
     secrets: &Secrets,

@@ -12,7 +12,7 @@ use crate::protocol::Usage;
 /// The API demands a limit. This is about what the longest decision takes.
 const DEFAULT_MAX_TOKENS: usize = 16_384;
 
-pub fn request(
+pub(super) fn request(
     post: RequestBuilder,
     model: &Model,
     prompt: &Prompt,
@@ -37,7 +37,7 @@ pub fn request(
     post.header("anthropic-version", "2023-06-01").body(body.to_string())
 }
 
-pub fn answer(reply: &Value) -> Result<String, ModelFault> {
+pub(super) fn answer(reply: &Value) -> Result<String, ModelFault> {
     match (reply["stop_reason"].as_str(), reply["content"].as_array()) {
         // A block of thinking has no `text`.
         (Some("end_turn"), Some(blocks)) => {
@@ -53,7 +53,7 @@ pub fn answer(reply: &Value) -> Result<String, ModelFault> {
     }
 }
 
-pub fn says_no_quota(error: &Value) -> bool {
+pub(super) fn says_no_quota(error: &Value) -> bool {
     let text = |pointer| error.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
     error["type"] == "billing_error"
         || text("/details/error_code").ends_with("_spend_limit_reached")
@@ -61,13 +61,13 @@ pub fn says_no_quota(error: &Value) -> bool {
 }
 
 /// An empty balance and a limit that the user set come as bad requests, with no code.
-pub fn words_say_no_quota(error: &str) -> bool {
+pub(super) fn words_say_no_quota(error: &str) -> bool {
     let error = error.to_ascii_lowercase();
     error.contains("credit balance is too low") || error.contains("you have reached your specified")
 }
 
 /// Its `input_tokens` leaves out what was read from the cache or written to it.
-pub fn usage(usage: &Value) -> Usage {
+pub(super) fn usage(usage: &Value) -> Usage {
     let cached_tokens = tokens(&usage["cache_read_input_tokens"]);
     let others = ["input_tokens", "cache_creation_input_tokens"].map(|name| tokens(&usage[name]));
     Usage {

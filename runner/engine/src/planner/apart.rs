@@ -8,7 +8,7 @@ use tokio::task::JoinSet;
 
 /// Runs on a thread that does nothing else, so that busy missions cannot starve a planner of its
 /// input and make it time out.
-pub async fn run<T: Send + 'static>(
+pub(super) async fn run<T: Send + 'static>(
     work: impl Future<Output = T> + Send + 'static,
 ) -> io::Result<T> {
     static RUNTIME: LazyLock<io::Result<Runtime>> = LazyLock::new(|| {

@@ -11,7 +11,7 @@ use super::server_error::blames_schema;
 use super::{ModelFault, anthropic};
 use crate::protocol::Usage;
 
-pub const KEY_VARIABLES: [&str; 3] =
+pub(super) const KEY_VARIABLES: [&str; 3] =
     ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
 
 const ARGUMENTS: [&str; 11] = [
@@ -37,7 +37,7 @@ const TIMERS: [&str; 4] = [
 ];
 
 /// Gives its standard input.
-pub fn prepare(process: &mut Command, call: &Call<'_>) -> io::Result<String> {
+pub(super) fn prepare(process: &mut Command, call: &Call<'_>) -> io::Result<String> {
     let standing = call.scratch.join("system.txt");
     fs::write(&standing, &call.prompt.standing)?;
     process.args(ARGUMENTS).arg("--system-prompt-file").arg(standing);
@@ -64,7 +64,7 @@ pub fn prepare(process: &mut Command, call: &Call<'_>) -> io::Result<String> {
     Ok(call.prompt.task())
 }
 
-pub fn read(stdout: &[u8]) -> (Result<String, ModelFault>, Usage) {
+pub(super) fn read(stdout: &[u8]) -> (Result<String, ModelFault>, Usage) {
     let result = match serde_json::from_slice(stdout).unwrap_or_default() {
         // With `verbose` in the user's configuration, it lists the whole session.
         Value::Array(messages) => {

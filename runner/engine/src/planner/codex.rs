@@ -12,7 +12,7 @@ use super::model::tokens;
 use super::server_error::blames_schema;
 use crate::protocol::Usage;
 
-pub const KEY_VARIABLES: [&str; 2] = ["OPENAI_API_KEY", "CODEX_API_KEY"];
+pub(super) const KEY_VARIABLES: [&str; 2] = ["OPENAI_API_KEY", "CODEX_API_KEY"];
 
 const ARGUMENTS: [&str; 8] = [
     "exec",
@@ -54,7 +54,7 @@ const DISABLED: [&str; 11] = [
 ];
 
 /// Gives its standard input.
-pub fn prepare(process: &mut Command, call: &Call<'_>) -> io::Result<String> {
+pub(super) fn prepare(process: &mut Command, call: &Call<'_>) -> io::Result<String> {
     process.args(ARGUMENTS);
     if !call.prompt.holds_schema {
         let schema = call.scratch.join("schema.json");
@@ -83,7 +83,7 @@ pub fn prepare(process: &mut Command, call: &Call<'_>) -> io::Result<String> {
 }
 
 /// It exits with 0 whatever the model says, so only the events tell whether there is an answer.
-pub fn read(stdout: &[u8]) -> (Result<String, ModelFault>, Usage) {
+pub(super) fn read(stdout: &[u8]) -> (Result<String, ModelFault>, Usage) {
     let (mut last_message, mut answer, mut usage) =
         (None, Err(ModelFault::ForeignReply), Usage::CALL);
     let lines = stdout.split(|&byte| byte == b'\n');

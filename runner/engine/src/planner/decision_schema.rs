@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 
 use crate::protocol::{Action, Judgement};
 
-pub static DECISION_SCHEMA: LazyLock<Value> =
+pub(super) static DECISION_SCHEMA: LazyLock<Value> =
     LazyLock::new(|| object(vec![("decision", decision())]));
 
 const NO_VERDICT: &str = "none";
@@ -104,7 +104,7 @@ fn unused_keys(op: OpName) -> &'static [&'static str] {
 
 /// Rewrites a model's decision as a command would give it. One that is in that form already stays
 /// as it is, and so does any mistake, which is for the reader to name.
-pub fn translate(decision: &mut Value) -> Result<(), Problem> {
+pub(super) fn translate(decision: &mut Value) -> Result<(), Problem> {
     let Some(keys) = decision.as_object_mut() else { return Ok(()) };
     let action = respell::<Action>(keys, "action");
     respell::<Judgement>(keys, "verdict");

@@ -25,7 +25,7 @@ impl<F: Fn(&Request<'_>) -> Answer + Send + Sync> Function for F {
 }
 
 /// What it says is stored like a command's words, so it is kept as free of secrets.
-pub async fn ask(
+pub(super) async fn ask(
     function: &dyn Function,
     request: &Request<'_>,
     secrets: &Secrets,

@@ -22,21 +22,21 @@ struct Keeper {
 
 /// Starts the shell if need be. Calling this first keeps short the time for which a new group is
 /// not yet watched.
-pub fn prepare() {
+pub(super) fn prepare() {
     let mut keeper = locked(&KEEPER);
     if keeper.shell.is_none() {
         keeper.start_shell();
     }
 }
 
-pub fn watch(group: Pid) {
+pub(super) fn watch(group: Pid) {
     let mut keeper = locked(&KEEPER);
     keeper.groups.push(group);
     keeper.tell('+', group);
 }
 
 /// For a group that has ended, whose id may be given to another.
-pub fn forget(group: Pid) {
+pub(super) fn forget(group: Pid) {
     let mut keeper = locked(&KEEPER);
     keeper.groups.retain(|&watched| watched != group);
     keeper.tell('-', group);

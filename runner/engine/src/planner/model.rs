@@ -26,14 +26,14 @@ pub struct Model {
 }
 
 /// What came of a call that was made.
-pub struct Reply {
+pub(super) struct Reply {
     pub answer: Result<String, PlannerError>,
     pub usage: Usage,
     pub is_from_ollama: bool,
 }
 
 impl Reply {
-    pub fn failed(error: impl Into<PlannerError>) -> Self {
+    pub(super) fn failed(error: impl Into<PlannerError>) -> Self {
         Self { answer: Err(error.into()), usage: Usage::CALL, is_from_ollama: false }
     }
 
@@ -48,7 +48,7 @@ impl Reply {
 const BYTES_PER_TOKEN: usize = 4;
 
 /// A count that a server left out is 0.
-pub fn tokens(count: &Value) -> u64 {
+pub(super) fn tokens(count: &Value) -> u64 {
     count.as_u64().unwrap_or_default()
 }
 
@@ -134,7 +134,7 @@ impl Model {
     }
 }
 
-pub fn key_in(variable: &str) -> Result<String, ModelFault> {
+pub(super) fn key_in(variable: &str) -> Result<String, ModelFault> {
     let value = std::env::var_os(variable).unwrap_or_default();
     match value.to_string_lossy().trim() {
         "" => Err(ModelFault::NoKey(variable.to_owned())),

@@ -11,12 +11,12 @@ use crate::protocol::Usage;
 
 /// The two names of one limit. OpenAI refuses the older, and Ollama ignores the current.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum TokenLimit {
+pub(super) enum TokenLimit {
     Current,
     Older,
 }
 
-pub fn request(
+pub(super) fn request(
     post: RequestBuilder,
     model: &Model,
     prompt: &Prompt,
@@ -46,7 +46,7 @@ pub fn request(
     key.into_iter().fold(post, RequestBuilder::bearer_auth).body(body.to_string())
 }
 
-pub fn answer(reply: &Value) -> Result<String, ModelFault> {
+pub(super) fn answer(reply: &Value) -> Result<String, ModelFault> {
     let choice = &reply["choices"][0];
     let has_refused = choice["message"]["refusal"].as_str().is_some_and(|why| !why.is_empty());
     match choice["finish_reason"].as_str() {
@@ -69,7 +69,7 @@ fn text_of(content: &Value) -> String {
     }
 }
 
-pub fn usage(usage: &Value) -> Usage {
+pub(super) fn usage(usage: &Value) -> Usage {
     Usage {
         input_tokens: tokens(&usage["prompt_tokens"]),
         cached_tokens: tokens(&usage["prompt_tokens_details"]["cached_tokens"]),
@@ -78,7 +78,7 @@ pub fn usage(usage: &Value) -> Usage {
     }
 }
 
-pub fn says_no_quota(error: &Value) -> bool {
+pub(super) fn says_no_quota(error: &Value) -> bool {
     const CODES: [&str; 5] = [
         "insufficient_quota",
         "credit_balance_exhausted",
@@ -90,6 +90,6 @@ pub fn says_no_quota(error: &Value) -> bool {
 }
 
 /// As a gateway in front of OpenAI does.
-pub fn wants_current_limit(error: &Value) -> bool {
+pub(super) fn wants_current_limit(error: &Value) -> bool {
     error["code"] == "unsupported_parameter" && error["param"] == "max_tokens"
 }

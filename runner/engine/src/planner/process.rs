@@ -14,13 +14,13 @@ use super::secrets::TAIL;
 use super::{Cause, apart, keeper};
 use crate::cancel::Cancel;
 
-pub const MOST_OUTPUT: usize = 32 << 20;
+pub(super) const MOST_OUTPUT: usize = 32 << 20;
 /// More than is shown, so that a key across the start of what is shown can be recognised.
 const KEPT_ERRORS: usize = 4 * TAIL;
 /// How long a program has between SIGTERM and SIGKILL, and its pipes have to close after its end.
 pub const GRACE: Duration = Duration::from_secs(1);
 
-pub struct Output {
+pub(super) struct Output {
     pub stdout: Vec<u8>,
     /// Its end only.
     pub stderr: Vec<u8>,
@@ -57,7 +57,7 @@ impl Drop for Group {
 }
 
 /// An error means that the program did not start.
-pub async fn run(
+pub(super) async fn run(
     command: Command,
     input: Vec<u8>,
     limit: Duration,

@@ -14,7 +14,7 @@ use crate::protocol::{
 };
 
 /// The parts are in the order of how seldom they change, since providers cache a prompt's start.
-pub struct Prompt {
+pub(super) struct Prompt {
     /// The same for all of a bot's missions on one kind of document.
     pub standing: String,
     /// The same for all steps of a mission, and for all files of its glob.
@@ -32,7 +32,11 @@ pub struct Correction {
 }
 
 impl Prompt {
-    pub fn new(request: &Request<'_>, correction: Option<&Correction>, holds_schema: bool) -> Self {
+    pub(super) fn new(
+        request: &Request<'_>,
+        correction: Option<&Correction>,
+        holds_schema: bool,
+    ) -> Self {
         let mut standing = standing(request);
         if holds_schema {
             standing +=
@@ -41,12 +45,12 @@ impl Prompt {
         Self { standing, mission: mission(request), step: step(request, correction), holds_schema }
     }
 
-    pub fn size(&self) -> usize {
+    pub(super) fn size(&self) -> usize {
         self.standing.len() + self.mission.len() + self.step.len()
     }
 
     /// All that is not the system prompt.
-    pub fn task(&self) -> String {
+    pub(super) fn task(&self) -> String {
         [&*self.mission, &self.step].concat()
     }
 }

@@ -10,17 +10,17 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 /// The variables in which the providers' own programs look for a key.
-pub const KEY_VARIABLES: [&str; 5] = [
+pub(super) const KEY_VARIABLES: [&str; 5] = [
     "OPENAI_API_KEY",
     "CODEX_API_KEY",
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
     "CLAUDE_CODE_OAUTH_TOKEN",
 ];
-pub const OPENAI_ADDRESS: &str = "OPENAI_BASE_URL";
-pub const ANTHROPIC_ADDRESS: &str = "ANTHROPIC_BASE_URL";
+pub(super) const OPENAI_ADDRESS: &str = "OPENAI_BASE_URL";
+pub(super) const ANTHROPIC_ADDRESS: &str = "ANTHROPIC_BASE_URL";
 /// How many bytes of a planner's output a person is shown.
-pub const TAIL: usize = 2048;
+pub(super) const TAIL: usize = 2048;
 /// Local servers take stand-ins such as "none" or "ollama", which are also words of documents.
 const SHORTEST_KEY: usize = 8;
 /// Without a digit, a shorter one may be a stand-in too, such as "lm-studio" or "not-needed".

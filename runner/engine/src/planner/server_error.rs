@@ -7,7 +7,7 @@ use super::http::Response;
 use super::{anthropic, openai};
 
 /// A response that holds no answer.
-pub struct ServerError {
+pub(super) struct ServerError {
     /// The status that the error stands for, which is not always the response's.
     pub status: StatusCode,
     /// An object with such keys as `code`, `type` and `message`, or only text.
@@ -16,7 +16,7 @@ pub struct ServerError {
 
 impl ServerError {
     /// A gateway that keeps the connection alive has sent its 200 before the model fails.
-    pub fn of(response: &Response) -> Option<Self> {
+    pub(super) fn of(response: &Response) -> Option<Self> {
         let details = serde_json::from_slice(&response.body).ok().and_then(details_in);
         let (status, details) = match (response.status.is_success(), details) {
             (true, None) => return None,
@@ -31,25 +31,25 @@ impl ServerError {
     }
 
     /// A gateway may pass on either provider's error.
-    pub fn says_no_quota(&self) -> bool {
+    pub(super) fn says_no_quota(&self) -> bool {
         self.status == StatusCode::PAYMENT_REQUIRED
             || openai::says_no_quota(&self.details)
             || anthropic::says_no_quota(&self.details)
     }
 
-    pub fn wants_current_limit(&self) -> bool {
+    pub(super) fn wants_current_limit(&self) -> bool {
         self.status == StatusCode::BAD_REQUEST && openai::wants_current_limit(&self.details)
     }
 
     /// Local servers say 500 when they cannot compile it.
-    pub fn refuses_schema(&self) -> bool {
+    pub(super) fn refuses_schema(&self) -> bool {
         matches!(self.status.as_u16(), 400 | 404 | 422 | 500 | 501)
             && blames_schema(&self.details.to_string())
     }
 }
 
 /// No server has a code for this, so their words have to do.
-pub fn blames_schema(error: &str) -> bool {
+pub(super) fn blames_schema(error: &str) -> bool {
     const SIGNS: [&str; 6] = [
         "schema",
         "grammar",

@@ -14,7 +14,7 @@ const SLACK: u64 = 4;
 /// A longer word, or a sentence in a script without spaces, is several tokens.
 const MOST_BYTES_PER_TOKEN: usize = 12;
 
-pub fn was_cut(prompt: &Prompt, usage: Usage, is_ollama: bool) -> bool {
+pub(super) fn was_cut(prompt: &Prompt, usage: Usage, is_ollama: bool) -> bool {
     let count = usage.input_tokens;
     if count < SMALLEST_CONTEXT {
         return false;

@@ -11,7 +11,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Only for requests that do no harm when they arrive twice.
-pub async fn persist<T, F>(mut attempt: impl FnMut() -> F) -> Result<T, RemoteError>
+pub(super) async fn persist<T, F>(mut attempt: impl FnMut() -> F) -> Result<T, RemoteError>
 where
     F: Future<Output = Result<T, RemoteError>>,
 {

@@ -21,7 +21,7 @@ use crate::host::{EditOutcome, TakenBack};
 use crate::planner::http;
 use crate::protocol::{Decision, Profile, WorkState};
 
-pub struct Tools {
+pub(super) struct Tools {
     client: Client,
     address: Address,
     identity: Option<String>,
@@ -76,7 +76,7 @@ fn failed(error: reqwest::Error) -> RemoteError {
 }
 
 impl Tools {
-    pub fn new(
+    pub(super) fn new(
         address: &Address,
         identity: Option<String>,
         profile: Option<Arc<Profile>>,
@@ -131,7 +131,7 @@ impl Tools {
         decode(&self.post(tool, with).await?)
     }
 
-    pub async fn discover(&self) -> Result<Served, RemoteError> {
+    pub(super) async fn discover(&self) -> Result<Served, RemoteError> {
         let Described { schema, file_type, identity } = self.call("get_schema", json!({})).await?;
         Ok(Served {
             protocol: Protocol::Docmuster,
@@ -142,7 +142,7 @@ impl Tools {
         })
     }
 
-    pub async fn fetch(
+    pub(super) async fn fetch(
         &self,
         served: &Served,
         scope: Option<&Scope>,
@@ -156,7 +156,7 @@ impl Tools {
         Ok(Fetched { revision: decode::<Revision>(&content)?.revision, content })
     }
 
-    pub fn parse(remote: &RemoteDocument, content: &[u8]) -> Result<Document, RemoteError> {
+    pub(super) fn parse(remote: &RemoteDocument, content: &[u8]) -> Result<Document, RemoteError> {
         let Source { source, source_type } = decode(content)?;
         let text = if let Value::String(text) = source { text } else { source.to_string() };
         let mut reading = remote.reading.clone();
@@ -169,7 +169,7 @@ impl Tools {
         if is_spelt { Ok(document) } else { remote.spell(document.tree()) }
     }
 
-    pub async fn send(
+    pub(super) async fn send(
         &self,
         work: Work<'_>,
         request: &Request,
@@ -184,7 +184,7 @@ impl Tools {
         self.outcome_of("edit_document", arguments).await
     }
 
-    pub async fn propose(
+    pub(super) async fn propose(
         &self,
         work: Work<'_>,
         revision: u64,
@@ -213,7 +213,7 @@ impl Tools {
     }
 
     /// The revision that a request made, if it has been confirmed.
-    pub async fn receipt(
+    pub(super) async fn receipt(
         &self,
         work: Work<'_>,
         request: &Request,
@@ -227,7 +227,7 @@ impl Tools {
         Ok(receipt.map(|receipt| receipt.revision))
     }
 
-    pub async fn diff(&self, work: Work<'_>) -> Result<String, RemoteError> {
+    pub(super) async fn diff(&self, work: Work<'_>) -> Result<String, RemoteError> {
         let within = |scope| json!({ "mission": work.key, "dry_run": true, "scope": scope });
         let answer: Answer = match self.call("undo", within(headings(work.scope))).await {
             Err(RemoteError::Scope(_)) => self.call("undo", within(Value::Null)).await?,
@@ -236,7 +236,7 @@ impl Tools {
         Ok(answer.diff.unwrap_or_default())
     }
 
-    pub async fn undo(&self, work: Work<'_>) -> Result<TakenBack, RemoteError> {
+    pub(super) async fn undo(&self, work: Work<'_>) -> Result<TakenBack, RemoteError> {
         let answer: Answer = self.call("undo", json!({ "mission": work.key })).await?;
         match &*answer.result {
             "undone" => Ok(TakenBack::Now(answer.diff.unwrap_or_default())),
@@ -248,7 +248,7 @@ impl Tools {
     }
 
     /// A comment whose place has gone since it was found goes on the whole document.
-    pub async fn comment(
+    pub(super) async fn comment(
         &self,
         work: Work<'_>,
         step: usize,
@@ -267,7 +267,7 @@ impl Tools {
         }
     }
 
-    pub async fn show(&self, mood: WorkState, activity: &str) -> Result<(), RemoteError> {
+    pub(super) async fn show(&self, mood: WorkState, activity: &str) -> Result<(), RemoteError> {
         self.post("set_presence", json!({ "state": mood, "activity": activity })).await.map(drop)
     }
 

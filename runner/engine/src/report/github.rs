@@ -6,7 +6,7 @@ use super::notice::Notices;
 use super::terminal::inert_lines;
 use super::{Report, wording};
 
-pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
+pub(super) fn write(report: &Report, out: &mut impl Write) -> Result<()> {
     for notice in Notices::new(report).all() {
         let mut properties: Vec<String> =
             notice.file.iter().map(|file| format!("file={}", property(file))).collect();

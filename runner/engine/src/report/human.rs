@@ -35,7 +35,7 @@ fn outcome_label(outcome: Outcome) -> impl Display {
     format!("{style}{outcome:7}{style:#}")
 }
 
-pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
+pub(super) fn write(report: &Report, out: &mut impl Write) -> Result<()> {
     let summary = report.summary();
     let is_listed = |entry: &Entry| match entry.outcome {
         Outcome::Passed => {

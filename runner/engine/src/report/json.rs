@@ -11,14 +11,14 @@ use super::{PassedOver, Report, Summary};
 use crate::protocol::Outcome;
 
 /// The format of JSON reports, and so of golden files.
-pub const VERSION: u64 = 1;
+pub(super) const VERSION: u64 = 1;
 
-pub fn write_pretty(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write_pretty(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut *out, value)?;
     out.write_all(b"\n")
 }
 
-pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let mut frame = frame(report.outcome(), report.summary());
     frame["scenarios"] = report.scenarios.iter().map(|it| json!(it.reported())).collect();
     // A clean run has none of these, so its report is its golden file byte for byte.
@@ -57,12 +57,12 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
 }
 
 /// A report with no missions in it.
-pub fn frame(outcome: Outcome, summary: Summary) -> Value {
+pub(super) fn frame(outcome: Outcome, summary: Summary) -> Value {
     json!({ "version": VERSION, "outcome": outcome, "summary": summary, "missions": [], "scenarios": [] })
 }
 
 /// Writes a frame with its missions, which are nearly all of it and are rendered on all cores.
-pub fn write_framed(
+pub(super) fn write_framed(
     frame: &Value,
     missions: &[impl Serialize + Sync],
     out: &mut impl Write,

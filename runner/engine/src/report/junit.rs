@@ -24,7 +24,7 @@ struct Case<'a> {
     notices: Vec<Notice<'a>>,
 }
 
-pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
+pub(super) fn write(report: &Report, out: &mut impl Write) -> Result<()> {
     let notices = Notices::new(report);
     let mut cases: Vec<Case<'_>> = report
         .entries()

@@ -10,7 +10,7 @@ use super::{Inert, Report, wording};
 /// GitHub drops a job summary of more than 1 MiB.
 const MOST_BYTES: usize = 900_000;
 
-pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
+pub(super) fn write(report: &Report, out: &mut impl Write) -> Result<()> {
     let (verdict, details) = wording::summary(report);
     writeln!(out, "## docmuster: {verdict}\n\n{details}")?;
     let (tally, notices) = (wording::tally(report), Notices::new(report));

@@ -9,7 +9,7 @@ use docmuster_document::files;
 use super::{Report, wording};
 use crate::protocol::{Entry, Outcome, ScenarioEntry, Status};
 
-pub struct Notice<'a> {
+pub(super) struct Notice<'a> {
     pub severity: Severity,
     /// A requirement's id, or the reason why a mission stopped.
     pub rule: &'a str,
@@ -20,30 +20,30 @@ pub struct Notice<'a> {
 }
 
 impl Notice<'_> {
-    pub fn position(&self) -> Option<(usize, usize)> {
+    pub(super) fn position(&self) -> Option<(usize, usize)> {
         self.finding?.line.zip(self.finding?.column)
     }
 
     /// The place and a colon, to go before the message.
-    pub fn prefix(&self) -> String {
+    pub(super) fn prefix(&self) -> String {
         self.place().map(|place| place + ": ").unwrap_or_default()
     }
 
     /// Such as `docs/a.md:3:1`.
-    pub fn place(&self) -> Option<String> {
+    pub(super) fn place(&self) -> Option<String> {
         let position = self.position().map(|(line, column)| format!(":{line}:{column}"));
         Some(format!("{}{}", self.file.as_ref()?, position.unwrap_or_default()))
     }
 }
 
-pub struct Notices<'a> {
+pub(super) struct Notices<'a> {
     report: &'a Report,
     scenarios: HashMap<&'a str, &'a ScenarioEntry>,
     top: PathBuf,
 }
 
 /// The requirements that have something to say. A failure that was expected has nothing.
-pub fn unmet(entry: &Entry) -> impl Iterator<Item = &Verdict> {
+pub(super) fn unmet(entry: &Entry) -> impl Iterator<Item = &Verdict> {
     let as_expected = entry.outcome == Outcome::Passed && entry.status != Status::Completed;
     let verdicts = entry
         .verification
@@ -55,7 +55,7 @@ pub fn unmet(entry: &Entry) -> impl Iterator<Item = &Verdict> {
 }
 
 impl<'a> Notices<'a> {
-    pub fn new(report: &'a Report) -> Self {
+    pub(super) fn new(report: &'a Report) -> Self {
         let outside_git = || std::env::current_dir().unwrap_or_default();
         Self {
             report,
@@ -64,7 +64,7 @@ impl<'a> Notices<'a> {
         }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = Notice<'a>> {
+    pub(super) fn all(&self) -> impl Iterator<Item = Notice<'a>> {
         self.report.entries().flat_map(|entry| self.of(entry)).chain(self.of_run())
     }
 
@@ -73,13 +73,17 @@ impl<'a> Notices<'a> {
     }
 
     /// A notice's file with symbolic links followed, unless they lead out of the work tree.
-    pub fn real_file(&self, notice: &Notice<'_>, paths: &mut files::RealPaths) -> Option<String> {
+    pub(super) fn real_file(
+        &self,
+        notice: &Notice<'_>,
+        paths: &mut files::RealPaths,
+    ) -> Option<String> {
         let file = notice.file.as_ref()?;
         let (real, top) = (paths.of(&files::joined(&self.top, file)), paths.of(&self.top));
         Some(if real.starts_with(&top) { files::relative(&real, &top) } else { file.clone() })
     }
 
-    pub fn of(&self, entry: &'a Entry) -> Vec<Notice<'a>> {
+    pub(super) fn of(&self, entry: &'a Entry) -> Vec<Notice<'a>> {
         let mut notices = Vec::new();
         let scenario = self.scenarios.get(&*entry.id);
         let whose = match scenario {
@@ -140,7 +144,7 @@ impl<'a> Notices<'a> {
         notices
     }
 
-    pub fn of_run(&self) -> Vec<Notice<'a>> {
+    pub(super) fn of_run(&self) -> Vec<Notice<'a>> {
         let report = self.report;
         let notice = |severity, rule, message: String, path: Option<&Path>| Notice {
             severity,

@@ -23,7 +23,7 @@ const MOST_RESULTS: usize = 25_000;
 const HELP: &str = "The result's message says what is wrong, followed by any advice that the brief gives. \
 With `--format human`, docmuster shows it in the document.";
 
-pub fn write(report: &Report, out: &mut impl Write) -> Result<()> {
+pub(super) fn write(report: &Report, out: &mut impl Write) -> Result<()> {
     let notices = Notices::new(report);
     // Code scanning refuses a result that has no place.
     let (mut placed, placeless): (Vec<_>, Vec<_>) =

@@ -21,7 +21,7 @@ fn cell(text: &str) -> String {
     text.chars().take_while(fits).chain(['…']).collect()
 }
 
-pub fn write_timeline(scenario: &ScenarioEntry, out: &mut impl Write) -> Result<()> {
+pub(super) fn write_timeline(scenario: &ScenarioEntry, out: &mut impl Write) -> Result<()> {
     let head = ["turn".to_owned()].into_iter().chain(scenario.actors.iter().cloned()).collect();
     let row = |(number, (actor, what)): (usize, &(usize, String))| -> Vec<String> {
         let cells = (0..scenario.actors.len())
@@ -35,7 +35,7 @@ pub fn write_timeline(scenario: &ScenarioEntry, out: &mut impl Write) -> Result<
 }
 
 /// The rows are of one length.
-pub fn write_table(rows: &[Vec<String>], out: &mut impl Write) -> Result<()> {
+pub(super) fn write_table(rows: &[Vec<String>], out: &mut impl Write) -> Result<()> {
     let rows: Vec<Vec<String>> =
         rows.iter().map(|row| row.iter().map(|text| cell(text)).collect()).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);

@@ -46,6 +46,6 @@ pub fn inert_source(text: &str) -> String {
 }
 
 /// The same for text that keeps its line feeds.
-pub fn inert_lines(text: &str) -> String {
+pub(super) fn inert_lines(text: &str) -> String {
     text.split('\n').map(|line| Inert(line).to_string()).collect::<Vec<_>>().join("\n")
 }

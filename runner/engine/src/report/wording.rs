@@ -11,7 +11,7 @@ use super::{BaselineUse, Golden, GoldenState, Report};
 use crate::protocol::{Completion, Entry, Explored, Outcome, Reason, Usage};
 
 /// How a mission ended.
-pub fn ending(entry: &Entry) -> String {
+pub(super) fn ending(entry: &Entry) -> String {
     let is_skipped = entry
         .verification
         .as_ref()
@@ -31,18 +31,18 @@ pub fn ending(entry: &Entry) -> String {
 }
 
 /// One word for why a mission did not pass.
-pub fn cause(entry: &Entry) -> &'static str {
+pub(super) fn cause(entry: &Entry) -> &'static str {
     let overturned = entry.is_overturned().then_some(Reason::VerificationFailed);
     entry.reason.or(overturned).map_or(entry.status.name(), Named::name)
 }
 
-pub fn findings_explain(entry: &Entry) -> bool {
+pub(super) fn findings_explain(entry: &Entry) -> bool {
     entry.verification.is_some()
         && matches!(entry.reason, Some(Reason::VerificationFailed | Reason::ManualReview))
 }
 
 /// Such as `Failed` and `3 missions: 2 passed, 1 failed`.
-pub fn summary(report: &Report) -> (&'static str, String) {
+pub(super) fn summary(report: &Report) -> (&'static str, String) {
     let summary = report.summary();
     let counts = [
         (summary.passed, format!("{} passed", summary.passed)),
@@ -88,7 +88,7 @@ pub fn summary(report: &Report) -> (&'static str, String) {
     (verdict, parts.join("; "))
 }
 
-pub fn explored(explored: &Explored) -> String {
+pub(super) fn explored(explored: &Explored) -> String {
     let &Explored { schedules, failing, complete, .. } = explored;
     match (failing, schedules, complete) {
         (0, 1, true) => "its one schedule passes".to_owned(),
@@ -117,7 +117,7 @@ pub fn usage(Usage { calls, input_tokens, cached_tokens, output_tokens }: Usage)
     }
 }
 
-pub fn golden(golden: &Golden) -> String {
+pub(super) fn golden(golden: &Golden) -> String {
     let name = shown(&golden.path);
     match &golden.state {
         GoldenState::Matches => format!("Matches the golden file {name}"),
@@ -140,7 +140,7 @@ pub fn golden(golden: &Golden) -> String {
     }
 }
 
-pub fn stale(baseline: &BaselineUse) -> String {
+pub(super) fn stale(baseline: &BaselineUse) -> String {
     let (count, name) = (baseline.stale.len(), shown(&baseline.path));
     let (entries, verb, them) =
         if count == 1 { ("entry", "applies", "it") } else { ("entries", "apply", "them") };
@@ -149,7 +149,7 @@ pub fn stale(baseline: &BaselineUse) -> String {
     )
 }
 
-pub struct Tally<'a> {
+pub(super) struct Tally<'a> {
     pub requirement: &'a str,
     pub severity: Severity,
     pub findings: usize,
@@ -157,7 +157,7 @@ pub struct Tally<'a> {
 }
 
 /// The findings of each requirement, most first.
-pub fn tally(report: &Report) -> Vec<Tally<'_>> {
+pub(super) fn tally(report: &Report) -> Vec<Tally<'_>> {
     let mut rows = BTreeMap::new();
     for verdict in report.entries().flat_map(|entry| unmet(entry)) {
         let (requirement, severity) = (&*verdict.id, verdict.severity);

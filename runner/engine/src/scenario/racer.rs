@@ -13,7 +13,7 @@ use crate::mission::{Conclusion, Mission, Next};
 use crate::protocol::{Decision, Entry};
 
 #[derive(Clone)]
-pub struct Racer<'a> {
+pub(super) struct Racer<'a> {
     /// Its number among the actors.
     number: usize,
     planned: &'a MissionPlan,
@@ -30,7 +30,7 @@ pub struct Racer<'a> {
 }
 
 /// The host of a turn, which is forked only to be changed.
-pub struct Hosting<'h> {
+pub(super) struct Hosting<'h> {
     pub shared: &'h Host,
     pub fork: Option<Host>,
 }
@@ -47,7 +47,7 @@ impl Hosting<'_> {
 }
 
 impl<'a> Racer<'a> {
-    pub fn new(number: usize, planned: &'a MissionPlan) -> Self {
+    pub(super) fn new(number: usize, planned: &'a MissionPlan) -> Self {
         let (mission, next) = Mission::start(&planned.task.terms);
         Self {
             number,
@@ -62,7 +62,11 @@ impl<'a> Racer<'a> {
         }
     }
 
-    pub fn turn(&mut self, stage: &Stage<'_>, hosting: &mut Hosting<'_>) -> Result<(), HostError> {
+    pub(super) fn turn(
+        &mut self,
+        stage: &Stage<'_>,
+        hosting: &mut Hosting<'_>,
+    ) -> Result<(), HostError> {
         let (planned, scene) = (self.planned, stage.scene(self.planned.task.terms.brief.as_ref()));
         let Some(bot) = &planned.task.bot else {
             let verify = |read: crate::host::Snapshot| {
@@ -164,7 +168,7 @@ impl<'a> Racer<'a> {
     }
 
     /// What the turn that it has just taken did.
-    pub fn describe(&self) -> String {
+    pub(super) fn describe(&self) -> String {
         let ending = |entry: &Arc<Entry>| {
             entry.reason.map_or(entry.status.to_string(), |reason| reason.to_string())
         };

@@ -11,7 +11,7 @@ use crate::manifest::Person;
 use crate::protocol::{HistoryOp, Keystroke};
 
 #[derive(Clone)]
-pub struct Typist<'a> {
+pub(super) struct Typist<'a> {
     pub planned: &'a Person,
     peer: Arc<Peer>,
     /// How many of the world's updates the replica has.
@@ -26,7 +26,7 @@ pub struct Typist<'a> {
 }
 
 impl<'a> Typist<'a> {
-    pub fn new(planned: &'a Person, peer: Peer) -> Self {
+    pub(super) fn new(planned: &'a Person, peer: Peer) -> Self {
         Self {
             planned,
             peer: peer.into(),
@@ -38,28 +38,32 @@ impl<'a> Typist<'a> {
         }
     }
 
-    pub fn has_ended(&self) -> bool {
+    pub(super) fn has_ended(&self) -> bool {
         self.turns == 2 * self.planned.edits.len() || self.failure().is_some()
     }
 
-    pub fn is_typing_next(&self) -> bool {
+    pub(super) fn is_typing_next(&self) -> bool {
         self.turns.is_multiple_of(2)
     }
 
-    pub fn failure(&self) -> Option<String> {
+    pub(super) fn failure(&self) -> Option<String> {
         let (refusal, Person { id, is_optional, .. }) = (self.refusal.as_ref()?, self.planned);
         (!is_optional)
             .then(|| format!("edit {} of `{id}` does not apply: {refusal}", self.turns.div_ceil(2)))
     }
 
-    pub fn has_converged(&self, world: &World, with: &Document) -> Result<bool, ReplicaError> {
+    pub(super) fn has_converged(
+        &self,
+        world: &World,
+        with: &Document,
+    ) -> Result<bool, ReplicaError> {
         let mut replica = self.peer.replica().fork()?;
         world.updates[self.seen..].iter().try_for_each(|(_, update)| replica.receive(update))?;
         let (own, other) = (replica.tree()?, with.tree());
         Ok((own.children(), own.front_matter()) == (other.children(), other.front_matter()))
     }
 
-    pub fn type_next(&mut self, world: &World) -> Result<(), ReplicaError> {
+    pub(super) fn type_next(&mut self, world: &World) -> Result<(), ReplicaError> {
         let mut peer = self.peer.fork()?;
         peer.receive_all(world.updates[self.seen..].iter().map(|(_, update)| &**update))?;
         let typed = match &self.planned.edits[self.turns / 2] {
@@ -78,13 +82,13 @@ impl<'a> Typist<'a> {
         Ok(())
     }
 
-    pub fn deliver(&mut self) -> Option<Arc<[u8]>> {
+    pub(super) fn deliver(&mut self) -> Option<Arc<[u8]>> {
         self.turns += 1;
         self.typed.take()
     }
 
     /// What the turn that they have just taken did.
-    pub fn describe(&self) -> String {
+    pub(super) fn describe(&self) -> String {
         let what = match &self.planned.edits[self.turns.saturating_sub(1) / 2] {
             Keystroke::Edit(edit) => super::wording::edit(edit),
             Keystroke::History(op) => op.to_string(),

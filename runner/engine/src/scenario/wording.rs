@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::protocol::Decision;
 
-pub fn edit(edit: &Edit) -> String {
+pub(super) fn edit(edit: &Edit) -> String {
     let spelt = json!(edit);
     let fields = spelt.as_object().into_iter().flatten();
     match (&edit.op, edit.op.addition()) {
@@ -26,7 +26,7 @@ pub fn edit(edit: &Edit) -> String {
     }
 }
 
-pub fn decision(decision: &Decision) -> String {
+pub(super) fn decision(decision: &Decision) -> String {
     match decision {
         Decision::Edit { edits, .. } => edits.iter().map(edit).collect::<Vec<_>>().join(", "),
         Decision::NeedsAttention { .. } => "to give up".to_owned(),

@@ -11,15 +11,15 @@ use crate::host::{Host, HostError};
 /// Stands for all that something has been through. Everything in a race is deterministic, so two
 /// things with one past are in one state.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Past(u128);
+pub(super) struct Past(u128);
 
 impl Past {
-    pub fn new(seed: usize) -> Self {
+    pub(super) fn new(seed: usize) -> Self {
         Self(seed as u128)
     }
 
     #[must_use]
-    pub fn then(self, other: Self) -> Self {
+    pub(super) fn then(self, other: Self) -> Self {
         let digest = Digest::of_bytes([self.0, other.0].map(u128::to_le_bytes).as_flattened());
         Self(digest.half())
     }
@@ -33,7 +33,7 @@ impl Hash for Past {
 
 /// The schedules that begin alike share it, so nothing in it may change. Reading the host would, the
 /// first time for each scope, which is why a new world reads them all.
-pub struct World {
+pub(super) struct World {
     pub host: Host,
     /// Each Yjs update in the host's order, with the actor who made it.
     pub updates: Vec<(usize, Arc<[u8]>)>,
@@ -41,13 +41,13 @@ pub struct World {
 }
 
 impl World {
-    pub fn new<'a>(host: Host, scopes: impl Iterator<Item = &'a Scope>) -> Self {
+    pub(super) fn new<'a>(host: Host, scopes: impl Iterator<Item = &'a Scope>) -> Self {
         scopes.for_each(|scope| drop(host.read(Some(scope))));
         Self { host, updates: Vec::new(), past: Past::new(usize::MAX) }
     }
 
     /// The world after an actor, whose own past is `cause`, has changed a fork of the host.
-    pub fn after<'a>(
+    pub(super) fn after<'a>(
         &self,
         (actor, cause): (usize, Past),
         host: Host,

@@ -10,10 +10,10 @@ use super::{Cause, Event, RecordId, RecordStatus, RunId, Update, Write, now, to_
 use crate::protocol::{Outcome, Whole};
 
 /// A mission that no plan has is numbered by its record, from here on.
-pub const FIRST_UNPLANNED: usize = 1 << 48;
+pub(super) const FIRST_UNPLANNED: usize = 1 << 48;
 
 /// The rows that a run's numbers stand for.
-pub struct Rows {
+pub(super) struct Rows {
     pub run: RunId,
     pub records: HashMap<usize, RecordId>,
     /// For the documents that are edited in place.
@@ -28,7 +28,7 @@ struct Statements<'a> {
 }
 
 impl Rows {
-    pub fn commit(
+    pub(super) fn commit(
         &self,
         connection: &mut Connection,
         writes: &[(usize, Write)],

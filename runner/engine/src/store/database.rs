@@ -11,9 +11,9 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 use super::Cause;
 
-pub const FILE: &str = "journal.sqlite";
-pub const SCRATCH: &str = "scratch";
-pub const UNSAVED: &str = "unsaved";
+pub(super) const FILE: &str = "journal.sqlite";
+pub(super) const SCRATCH: &str = "scratch";
+pub(super) const UNSAVED: &str = "unsaved";
 /// Entry `n` brings a journal from format `n` to the next. A released one never changes.
 const MIGRATIONS: [&str; 1] = [include_str!("format-1.sql")];
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"dcmu");
@@ -24,7 +24,7 @@ const MOST_CHECKED: u64 = 4 << 20;
 
 /// Makes the folder and the file, private to the user: the journal holds the documents' text.
 /// Gives the folder's real path.
-pub fn prepare(folder: &Path) -> Result<PathBuf, Cause> {
+pub(super) fn prepare(folder: &Path) -> Result<PathBuf, Cause> {
     let folder: PathBuf = folder.components().collect();
     let ours = ["", "-wal", "-shm"].map(|suffix| format!("{FILE}{suffix}"));
     let ours = ours.iter().map(String::as_str).chain([".gitignore", SCRATCH, UNSAVED]);
@@ -54,7 +54,7 @@ pub fn prepare(folder: &Path) -> Result<PathBuf, Cause> {
     Ok(folder.canonicalize()?)
 }
 
-pub fn connect(folder: &Path) -> Result<Connection, Cause> {
+pub(super) fn connect(folder: &Path) -> Result<Connection, Cause> {
     let connection = Connection::open(folder.join(FILE))?;
     connection.busy_timeout(PATIENCE)?;
     // Until the file is known to be sound, not even closing it may write to it.
@@ -66,7 +66,7 @@ pub fn connect(folder: &Path) -> Result<Connection, Cause> {
 }
 
 /// Writes nothing to a file that it refuses.
-pub fn open(folder: &Path) -> Result<Connection, Cause> {
+pub(super) fn open(folder: &Path) -> Result<Connection, Cause> {
     let mut connection = connect(folder)?;
     let format = format_of(&*connection.transaction()?)?;
     if folder.join(FILE).metadata()?.len() <= MOST_CHECKED {

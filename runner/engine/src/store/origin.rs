@@ -32,7 +32,7 @@ pub(super) struct Inode {
 }
 
 impl Inode {
-    pub fn of(path: &Path) -> std::io::Result<Self> {
+    pub(super) fn of(path: &Path) -> std::io::Result<Self> {
         let found = path.metadata()?;
         Ok(Self { number: found.ino(), changed: (found.ctime(), found.ctime_nsec()) })
     }
@@ -48,7 +48,7 @@ pub(super) fn digests(in_place: &[(usize, InPlace)]) -> HashMap<usize, String> {
 }
 
 impl RunOrigin {
-    pub fn new(lock: &Path, files: HashMap<usize, String>) -> std::io::Result<Self> {
+    pub(super) fn new(lock: &Path, files: HashMap<usize, String>) -> std::io::Result<Self> {
         Ok(Self { lock: Inode::of(lock)?, files })
     }
 }
@@ -65,7 +65,7 @@ pub(super) enum Provenance {
 impl Provenance {
     /// `tokens` are those of the processes that the journal knows to have worked on the run. A run
     /// of version 0.1.0 has no `origin`.
-    pub fn of(origin: Option<RunOrigin>, lock: &Path, tokens: &[String]) -> Self {
+    pub(super) fn of(origin: Option<RunOrigin>, lock: &Path, tokens: &[String]) -> Self {
         let is_moved = |origin: &RunOrigin| Inode::of(lock).ok().as_ref() != Some(&origin.lock);
         // This finds an original that was put aside, or rolled back, while a copy went on.
         let last_taker = Lock::read_note(&note_name(lock, tokens));
@@ -78,7 +78,7 @@ impl Provenance {
     }
 
     /// Notes outside the state directory that this process has taken the run up.
-    pub fn note_taker(lock: &Path, tokens: &[String]) {
+    pub(super) fn note_taker(lock: &Path, tokens: &[String]) {
         let name = note_name(lock, tokens);
         if Lock::read_note(&name).is_none_or(|token| tokens.contains(&token)) {
             // Without the note, the lock's inode still tells a copy.
@@ -86,12 +86,12 @@ impl Provenance {
         }
     }
 
-    pub fn is_copy(&self) -> bool {
+    pub(super) fn is_copy(&self) -> bool {
         matches!(self, Self::Copy(_))
     }
 
     /// Whether this is a copy, and a file is no longer as the run found it.
-    pub fn doubts(&self, document: usize, path: &Path) -> bool {
+    pub(super) fn doubts(&self, document: usize, path: &Path) -> bool {
         let Self::Copy(files) = self else { return false };
         files.get(&document).is_some_and(|found| Some(found) != digest_of(path).as_ref())
     }

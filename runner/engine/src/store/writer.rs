@@ -13,7 +13,7 @@ const LINGER: Duration = Duration::from_millis(60);
 /// With this many bytes queued, the writer starts at once and new missions wait for it.
 const MOST_QUEUED: usize = 4 << 20;
 
-pub struct Writer {
+pub(super) struct Writer {
     shared: Arc<Shared>,
     progress: watch::Receiver<Progress>,
 }
@@ -47,7 +47,7 @@ impl Shared {
 }
 
 impl Writer {
-    pub fn start(
+    pub(super) fn start(
         commit: impl FnMut(&[(usize, Write)]) -> Result<(), Cause> + Send + 'static,
     ) -> Result<Self, Cause> {
         let (shared, (sender, progress)) = (Arc::new(Shared::default()), watch::channel(Ok(0)));
@@ -61,7 +61,7 @@ impl Writer {
     }
 
     /// They are committed together or not at all.
-    pub fn add(&self, document: usize, writes: impl IntoIterator<Item = Write>) {
+    pub(super) fn add(&self, document: usize, writes: impl IntoIterator<Item = Write>) {
         let queue = &mut *self.shared.queue();
         if queue.writes.is_empty() {
             self.shared.wake.notify_one();
@@ -74,7 +74,7 @@ impl Writer {
         queue.ends.push(queue.writes.len());
     }
 
-    pub async fn durable(&self) -> Result<(), Cause> {
+    pub(super) async fn durable(&self) -> Result<(), Cause> {
         let (count, is_urgent) = {
             let mut queue = self.shared.queue();
             queue.urgent = !queue.writes.is_empty();
@@ -87,7 +87,7 @@ impl Writer {
     }
 
     /// The same, with the commit that is coming anyway.
-    pub async fn durable_soon(&self) -> Result<(), Cause> {
+    pub(super) async fn durable_soon(&self) -> Result<(), Cause> {
         let count = self.shared.queue().count;
         self.reached(count).await
     }
@@ -98,13 +98,13 @@ impl Writer {
         reached.await.map_err(|_| Cause::Io("its writer has stopped".to_owned()))?.clone().map(drop)
     }
 
-    pub async fn room(&self) -> Result<(), Cause> {
+    pub(super) async fn room(&self) -> Result<(), Cause> {
         let is_full = self.shared.queue().weight > MOST_QUEUED;
         if is_full { self.durable().await } else { self.progress.borrow().clone().map(drop) }
     }
 
     /// Commits what is queued and ends the thread.
-    pub async fn close(&self) -> Result<(), Cause> {
+    pub(super) async fn close(&self) -> Result<(), Cause> {
         self.stop();
         let mut progress = self.progress.clone();
         while progress.changed().await.is_ok() {}

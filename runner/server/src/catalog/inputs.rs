@@ -104,7 +104,7 @@ fn usage(op: OpName) -> &'static str {
 }
 
 /// Says how an edit with this `op` is written.
-pub fn signature(op: OpName) -> String {
+pub(crate) fn signature(op: OpName) -> String {
     format!("{op}{}", usage(op))
 }
 
@@ -174,7 +174,7 @@ fn reading_keys() -> Keys {
 
 impl Tool {
     /// With `names_a_document`, the caller has to say which.
-    pub fn input_schema(self, names_a_document: bool) -> Value {
+    pub(crate) fn input_schema(self, names_a_document: bool) -> Value {
         let mut keys = Vec::new();
         if names_a_document && self != Self::ListDocuments {
             keys.push(key("document!", text(), "A name from list_documents"));

@@ -22,7 +22,7 @@ const TITLE_CHARS: usize = 120;
 
 /// Which part of a document is asked for. The default is all of it.
 #[derive(Default, PartialEq)]
-pub struct Wanted {
+pub(super) struct Wanted {
     section: Vec<HeadingMatcher>,
     from: Option<usize>,
     /// The last block, and not the one after it.
@@ -35,7 +35,7 @@ pub struct Wanted {
 }
 
 impl Wanted {
-    pub fn read(table: &mut Table<'_>) -> Self {
+    pub(super) fn read(table: &mut Table<'_>) -> Self {
         let section = table.get("section").and_then(|field| field.one_or_more(read_heading));
         Self {
             section: section.unwrap_or_default(),
@@ -47,7 +47,7 @@ impl Wanted {
         }
     }
 
-    pub fn is_everything(&self) -> bool {
+    pub(super) fn is_everything(&self) -> bool {
         *self == Self::default()
     }
 
@@ -76,7 +76,7 @@ impl Wanted {
 }
 
 /// One revision of a document, and what an answer about it may hold.
-pub struct Source<'a> {
+pub(super) struct Source<'a> {
     pub document: &'a Document,
     pub revision: u64,
     pub with_nodes: bool,
@@ -98,7 +98,7 @@ struct Piece<'a> {
 }
 
 impl Source<'_> {
-    pub fn answer(&self, wanted: &Wanted) -> Result<Value, CallError> {
+    pub(super) fn answer(&self, wanted: &Wanted) -> Result<Value, CallError> {
         if wanted.revision.is_some_and(|earlier| earlier as u64 != self.revision) {
             return Ok(json!({
                 "result": StepResult::Stale,

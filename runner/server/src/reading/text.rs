@@ -5,7 +5,7 @@ use std::ops::Range;
 use docmuster_document::format::Document;
 use memchr::memmem;
 
-pub struct BlockedText {
+pub(super) struct BlockedText {
     pub markdown: String,
     pub blocks: Vec<String>,
     /// Where each block starts in `markdown`.
@@ -13,7 +13,7 @@ pub struct BlockedText {
 }
 
 impl BlockedText {
-    pub fn of(document: &Document) -> Self {
+    pub(super) fn of(document: &Document) -> Self {
         let markdown = document.markdown();
         let blocks = document.block_texts();
         let mut at = body_start(&markdown, document.tree().front_matter().unwrap_or_default());
@@ -29,7 +29,7 @@ impl BlockedText {
 
     /// The text from one block up to another. Front matter goes with the first block, and link
     /// definitions with the block before them, so that no byte is left out.
-    pub fn span(&self, blocks: Range<usize>) -> Range<usize> {
+    pub(super) fn span(&self, blocks: Range<usize>) -> Range<usize> {
         let start_of = |block: usize| self.starts.get(block).map_or(self.markdown.len(), |&at| at);
         let start = if blocks.start == 0 { 0 } else { start_of(blocks.start) };
         start..start_of(blocks.end)

@@ -29,7 +29,7 @@ use crate::room::Room;
 use crate::tools::Call;
 use crate::{CallError, Caller, Rank, Server};
 
-pub struct Job {
+pub(super) struct Job {
     pub id: TaskId,
     pub room: Arc<Room>,
     pub order: TaskOrder,
@@ -70,7 +70,7 @@ fn digest_of(document: &Document) -> Digest {
 
 impl Job {
     /// None if the server's stopping interrupted it.
-    pub async fn run(
+    pub(super) async fn run(
         self,
         server: Arc<Server>,
         cancel: Cancel,

@@ -15,10 +15,10 @@ use docmuster_engine::protocol::{Ending, TaskOrder, TaskResult};
 use docmuster_engine::store::{Progress, StoredTask, TaskContents, TaskId};
 use driver::Job;
 pub(super) use orders::resumable;
-pub use routes::routes;
+pub(crate) use routes::routes;
 use tokio::sync::watch;
 #[cfg(all(test, feature = "typescript"))]
-pub use {orders::TaskRequest, routes::TaskView};
+pub(crate) use {orders::TaskRequest, routes::TaskView};
 
 use super::room::{News, Room};
 use super::{CallError, Server, locked};
@@ -27,7 +27,7 @@ use super::{CallError, Server, locked};
 type Running = HashMap<TaskId, (usize, String, Cancel)>;
 
 #[derive(Default)]
-pub struct Tasks {
+pub(crate) struct Tasks {
     running: Mutex<Running>,
     /// Moves whenever any task has a new event.
     news: watch::Sender<()>,
@@ -48,7 +48,7 @@ impl Tasks {
     }
 
     /// For a server that is stopping. Waits until all have stored how far they came.
-    pub async fn interrupt(&self) {
+    pub(crate) async fn interrupt(&self) {
         locked(&self.running).values().for_each(|(.., cancel)| cancel.cancel());
         self.until(Running::is_empty).await;
     }

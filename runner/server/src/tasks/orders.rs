@@ -15,7 +15,7 @@ use crate::{CallError, Server};
 
 /// Either a `mission`, or a `bot` and an `objective`.
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
-pub struct TaskRequest {
+pub(crate) struct TaskRequest {
     document: String,
     mission: Option<String>,
     bot: Option<String>,
@@ -60,7 +60,7 @@ fn task_for(plan: &Plan, order: &TaskOrder) -> Result<Arc<Task>, CallError> {
 }
 
 /// The tasks that an earlier server left, and that this plan has the means for. Oldest first.
-pub fn resumable(
+pub(crate) fn resumable(
     store: &Store,
     key: &str,
     plan: &Plan,
@@ -74,7 +74,7 @@ pub fn resumable(
 }
 
 impl TaskRequest {
-    pub fn read(body: &Value) -> Result<Self, CallError> {
+    pub(super) fn read(body: &Value) -> Result<Self, CallError> {
         read_arguments(body, |table| {
             let [mission, bot, objective, brief, profile] =
                 ["mission", "bot", "objective", "brief", "profile"].map(|key| optional(table, key));

@@ -22,7 +22,7 @@ use crate::{CallError, Caller, Gate, Rank, Server};
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct TaskView {
+pub(crate) struct TaskView {
     id: TaskId,
     #[serde(flatten)]
     order: TaskOrder,
@@ -42,7 +42,7 @@ impl From<StoredTask> for TaskView {
     }
 }
 
-pub fn routes() -> Router<Arc<Gate>> {
+pub(crate) fn routes() -> Router<Arc<Gate>> {
     Router::new()
         .route("/api/tasks", get(list).post(start))
         .route("/api/tasks/{id}", get(show))

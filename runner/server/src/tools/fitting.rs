@@ -7,18 +7,18 @@ use crate::arguments::read_arguments;
 use crate::catalog::Tool;
 
 /// Less would leave no space beside the notes on what is left out.
-pub const LEAST_BYTES: usize = 2000;
+pub(crate) const LEAST_BYTES: usize = 2000;
 
 /// Kept free for `more` and `next`, which are written last.
-pub const BYTES_FOR_NOTES: usize = 600;
+pub(crate) const BYTES_FOR_NOTES: usize = 600;
 
 /// The length of a value as JSON.
-pub fn json_size(value: &Value) -> usize {
+pub(crate) fn json_size(value: &Value) -> usize {
     value.to_string().len()
 }
 
 /// How many of `items`, from the first, a JSON list of `bytes` can hold.
-pub fn count_within(items: &[Value], bytes: usize) -> usize {
+pub(crate) fn count_within(items: &[Value], bytes: usize) -> usize {
     let totals = items.iter().scan(0, |total, item| {
         *total += json_size(item) + ",".len();
         Some(*total)
@@ -27,7 +27,7 @@ pub fn count_within(items: &[Value], bytes: usize) -> usize {
 }
 
 /// How much of its answer a request wants.
-pub struct Window {
+pub(crate) struct Window {
     tool: Tool,
     max_bytes: Option<usize>,
     /// The entries of a list that are passed over.
@@ -38,7 +38,7 @@ pub struct Window {
 
 impl Window {
     /// Takes its own keys out of the arguments.
-    pub fn take(tool: Tool, arguments: &mut Map<String, Value>) -> Result<Self, CallError> {
+    pub(crate) fn take(tool: Tool, arguments: &mut Map<String, Value>) -> Result<Self, CallError> {
         let mut repeated = Map::new();
         if tool == Tool::ReadDocument || tool.listed().is_some() {
             repeated.clone_from(arguments);
@@ -64,11 +64,11 @@ impl Window {
     }
 
     /// What the tool may fill, given that `next` will repeat the arguments.
-    pub fn bytes_for_tool(&self) -> Option<usize> {
+    pub(crate) fn bytes_for_tool(&self) -> Option<usize> {
         Some(self.max_bytes?.saturating_sub(json_size(&json!(self.repeated))))
     }
 
-    pub fn fit(self, mut answer: Value) -> Value {
+    pub(crate) fn fit(self, mut answer: Value) -> Value {
         if let Some(list) = self.tool.listed() {
             self.keep_one_page(&mut answer, list);
         }
@@ -127,7 +127,7 @@ fn drop_met_requirements(answer: &mut Value) {
 }
 
 /// Cuts the lists and texts of an answer as little as will do, and says so in the key `cut`.
-pub fn shortened(answer: &Value, max_bytes: usize, advice: &str) -> Value {
+pub(crate) fn shortened(answer: &Value, max_bytes: usize, advice: &str) -> Value {
     let noted = |mut short: Value| {
         short["cut"] = json!(format!("Long lists and texts are cut short here. {advice}"));
         short

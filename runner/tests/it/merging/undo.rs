@@ -3,7 +3,7 @@
 use docmuster_document::format::Overlap::SpareTheirs;
 
 #[track_caller]
-pub fn check<const N: usize>(cases: [[&'static str; 4]; N]) {
+pub(super) fn check<const N: usize>(cases: [[&'static str; 4]; N]) {
     super::check(
         SpareTheirs,
         cases.map(|[before, after, later, undone]| [after, before, later, undone]),

@@ -8,34 +8,34 @@ use docmuster_document::replica::Replica;
 use docmuster_engine::protocol::Decision;
 use serde_json::{Value, json};
 
-pub fn document(text: &str) -> Document {
+pub(crate) fn document(text: &str) -> Document {
     Document::parse(text.to_owned(), FileType::Markdown, &Default::default()).unwrap()
 }
 
-pub fn decision(value: &Value) -> Decision {
+pub(crate) fn decision(value: &Value) -> Decision {
     let reader = Reader::new("decision", &value.to_string(), Syntax::Json).unwrap();
     reader.finish(Decision::read(reader.root("decision"), None)).unwrap()
 }
 
-pub struct Live {
+pub(crate) struct Live {
     pub document: Document,
     writer: Replica,
     reader: Replica,
 }
 
 impl Live {
-    pub fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         Self::of(document(text))
     }
 
-    pub fn of(document: Document) -> Self {
+    pub(crate) fn of(document: Document) -> Self {
         let (writer, state) = document.to_replica(1).unwrap();
         let reader = Replica::load(&state, 2, "default", document.schema().clone()).unwrap();
         Self { document, writer, reader }
     }
 
     /// Applies one edit or a list of them.
-    pub fn edit(&mut self, edits: &Value) -> Result<(), Refusal> {
+    pub(crate) fn edit(&mut self, edits: &Value) -> Result<(), Refusal> {
         let edits = if edits.is_array() { edits.clone() } else { json!([edits]) };
         let change = change_for(
             &self.document,
@@ -46,7 +46,7 @@ impl Live {
         Ok(())
     }
 
-    pub fn restore(&mut self, earlier: Document) {
+    pub(crate) fn restore(&mut self, earlier: Document) {
         self.publish(&Change::between(self.document.tree(), earlier.tree()));
         self.document = earlier;
     }
@@ -58,7 +58,7 @@ impl Live {
     }
 
     /// The saved file, if both it and the replica hold the document's tree.
-    pub fn saved(&self) -> Result<String, String> {
+    pub(crate) fn saved(&self) -> Result<String, String> {
         if self.reader.tree().unwrap() != *self.document.tree() {
             return Err("the replica differs from the tree".to_owned());
         }
@@ -71,7 +71,7 @@ impl Live {
 
 /// Each source, edited, saves as expected. That holds with CRLF too, and undoing gives the source.
 #[track_caller]
-pub fn check<const N: usize>(cases: [(&str, Value, &str); N]) {
+pub(crate) fn check<const N: usize>(cases: [(&str, Value, &str); N]) {
     let mut wrong = Vec::new();
     for (source, edit, expected) in cases {
         for newline in ["\n", "\r\n"].into_iter().take(1 + usize::from(source.contains('\n'))) {
@@ -92,7 +92,7 @@ pub fn check<const N: usize>(cases: [(&str, Value, &str); N]) {
 }
 
 #[track_caller]
-pub fn refusal(source: &str, edit: Value) -> String {
+pub(crate) fn refusal(source: &str, edit: Value) -> String {
     let mut live = Live::new(source);
     let refusal = live.edit(&edit).unwrap_err().to_string();
     assert_eq!(live.saved().unwrap(), source);

@@ -11,14 +11,14 @@ use serde_json::{Value, json};
 use super::provider;
 
 #[derive(Clone, Debug)]
-pub struct Received {
+pub(crate) struct Received {
     pub path: String,
     pub headers: HashMap<String, String>,
     pub body: Value,
 }
 
 #[derive(Clone)]
-pub enum Response {
+pub(crate) enum Response {
     Whole {
         status: u16,
         headers: String,
@@ -31,12 +31,12 @@ pub enum Response {
 }
 
 impl Received {
-    pub fn header(&self, name: &str) -> Option<&str> {
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name).map(String::as_str)
     }
 
     /// All text of a chat completion's messages.
-    pub fn prompt(&self) -> String {
+    pub(crate) fn prompt(&self) -> String {
         self.body["messages"]
             .as_array()
             .unwrap()
@@ -47,21 +47,21 @@ impl Received {
 }
 
 impl Response {
-    pub fn text(status: u16, body: impl Into<String>) -> Self {
+    pub(crate) fn text(status: u16, body: impl Into<String>) -> Self {
         Self::Whole { status, headers: String::new(), body: body.into() }
     }
 
-    pub fn json(status: u16, body: &Value) -> Self {
+    pub(crate) fn json(status: u16, body: &Value) -> Self {
         Self::text(status, body.to_string()).with("content-type", "application/json")
     }
 
-    pub fn events(events: &[Value]) -> Self {
+    pub(crate) fn events(events: &[Value]) -> Self {
         let event = |it: &Value| format!("event: {}\ndata: {it}\n\n", it["type"].as_str().unwrap());
         Self::text(200, events.iter().map(event).collect::<String>())
             .with("content-type", "text/event-stream")
     }
 
-    pub fn with(mut self, name: &str, value: &str) -> Self {
+    pub(crate) fn with(mut self, name: &str, value: &str) -> Self {
         if let Self::Whole { headers, .. } = &mut self {
             *headers += &format!("{name}: {value}\r\n");
         }
@@ -69,20 +69,22 @@ impl Response {
     }
 }
 
-pub struct Mock {
+pub(crate) struct Mock {
     pub address: SocketAddr,
     received: Arc<Mutex<Vec<Received>>>,
 }
 
 impl Mock {
     /// Gives the responses in turn and then the last again, but refuses what a provider would.
-    pub fn new(responses: impl Into<Vec<Response>>) -> Self {
+    pub(crate) fn new(responses: impl Into<Vec<Response>>) -> Self {
         let responses = responses.into();
         Self::answering(move |received| responses[received.len().min(responses.len()) - 1].clone())
     }
 
     /// `answer` gets all requests so far, and answers the last.
-    pub fn answering(answer: impl Fn(&[Received]) -> Response + Send + Sync + 'static) -> Self {
+    pub(crate) fn answering(
+        answer: impl Fn(&[Received]) -> Response + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let mock = Self { address: listener.local_addr().unwrap(), received: Arc::default() };
         let (received, answer) = (mock.received.clone(), Arc::new(answer));
@@ -95,12 +97,12 @@ impl Mock {
         mock
     }
 
-    pub fn received(&self) -> Vec<Received> {
+    pub(crate) fn received(&self) -> Vec<Received> {
         self.received.lock().unwrap().clone()
     }
 
     /// The bot `bot`, which talks to this server, with some more `keys`.
-    pub fn bot(&self, planner: &str, keys: Value) -> Value {
+    pub(crate) fn bot(&self, planner: &str, keys: Value) -> Value {
         let path = if matches!(planner, "openai" | "codex") { "/v1" } else { "" };
         let base_url = format!("http://{}{path}", self.address);
         let mut bot =
@@ -140,7 +142,7 @@ fn serve(
     }
 }
 
-pub fn read_request(stream: &TcpStream) -> io::Result<Received> {
+pub(crate) fn read_request(stream: &TcpStream) -> io::Result<Received> {
     let (mut reader, mut head) = (BufReader::new(stream), Vec::new());
     while reader.read_until(b'\n', &mut head)? > 2 {}
     let mut slots = [httparse::EMPTY_HEADER; 64];

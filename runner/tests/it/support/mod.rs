@@ -1,7 +1,7 @@
-pub mod live;
-pub mod mock;
-pub mod project;
-pub mod provider;
-pub mod random;
-pub mod relay;
-pub mod served;
+pub(crate) mod live;
+pub(crate) mod mock;
+pub(crate) mod project;
+pub(crate) mod provider;
+pub(crate) mod random;
+pub(crate) mod relay;
+pub(crate) mod served;

@@ -8,41 +8,41 @@ use std::{env, fs};
 
 use serde_json::{Value, json};
 
-pub struct Project(tempfile::TempDir);
+pub(crate) struct Project(tempfile::TempDir);
 
-pub struct Done {
+pub(crate) struct Done {
     pub stdout: String,
     pub stderr: String,
 }
 
 impl Project {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
 
-    pub fn path(&self, name: &str) -> PathBuf {
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
         self
     }
 
     #[track_caller]
-    pub fn read(&self, name: &str) -> String {
+    pub(crate) fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    pub fn has(&self, name: &str) -> bool {
+    pub(crate) fn has(&self, name: &str) -> bool {
         self.path(name).exists()
     }
 
     /// Writes a manifest. Unless `keys` says otherwise, it has the document `doc` ("Plan.", from
     /// doc.md to out.md), the brief `done`, and the script bots `writer` and `reviewer`. Missions
     /// default to `doc` and `writer`; a null leaves a key out.
-    pub fn manifest(&self, keys: Value) -> &Self {
+    pub(crate) fn manifest(&self, keys: Value) -> &Self {
         if !self.has("doc.md") {
             self.write("doc.md", "Plan.\n");
         }
@@ -72,19 +72,19 @@ impl Project {
         self.write("docmuster.toml", toml::to_string(&manifest).unwrap())
     }
 
-    pub fn brief(&self, requirements: Value) -> &Self {
+    pub(crate) fn brief(&self, requirements: Value) -> &Self {
         self.write("brief.json", json!({ "version": 1, "requirements": requirements }).to_string())
     }
 
     /// `arguments` are split like a shell's words.
-    pub fn command(&self, arguments: &str) -> Command {
+    pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = self.program(binary());
         command.args(shlex::split(arguments).unwrap());
         command
     }
 
     /// A shell that stops at the first failure, and has the binary on its `PATH`.
-    pub fn shell(&self, script: &str) -> Command {
+    pub(crate) fn shell(&self, script: &str) -> Command {
         let path =
             format!("{}:{}", binary().parent().unwrap().display(), env::var("PATH").unwrap());
         let mut command = self.program(Path::new("sh"));
@@ -101,7 +101,7 @@ impl Project {
 
     /// Starts a command, and waits until its bot has made the file `waiting`.
     #[track_caller]
-    pub fn paused(&self, arguments: &str) -> Child {
+    pub(crate) fn paused(&self, arguments: &str) -> Child {
         let child =
             self.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         eventually(|| self.has("waiting"));
@@ -111,14 +111,14 @@ impl Project {
 
     /// Lets a paused command go on to its end, and gives all that it printed.
     #[track_caller]
-    pub fn go(&self, child: Child, exit: i32) -> String {
+    pub(crate) fn go(&self, child: Child, exit: i32) -> String {
         self.write("go", "");
         all_said(child.wait_with_output().unwrap(), exit)
     }
 
     /// Kills a command once it has paused, and lets its bot go.
     #[track_caller]
-    pub fn killed(&self, arguments: &str) {
+    pub(crate) fn killed(&self, arguments: &str) {
         let mut child = self.paused(arguments);
         child.kill().unwrap();
         child.wait().unwrap();
@@ -126,7 +126,7 @@ impl Project {
     }
 
     /// Every file outside the state directory.
-    pub fn files(&self) -> BTreeMap<String, String> {
+    pub(crate) fn files(&self) -> BTreeMap<String, String> {
         let paths = crate::examples::files_in(self.0.path()).into_iter();
         let names = paths
             .map(|path| path.strip_prefix(self.0.path()).unwrap().to_string_lossy().into_owned());
@@ -137,7 +137,7 @@ impl Project {
     }
 
     #[track_caller]
-    pub fn run(&self, arguments: &str, exit: i32) -> Done {
+    pub(crate) fn run(&self, arguments: &str, exit: i32) -> Done {
         let mut command = assert_cmd::Command::from_std(self.command(arguments));
         let output =
             command.timeout(Duration::from_secs(100)).assert().code(exit).get_output().clone();
@@ -148,13 +148,13 @@ impl Project {
     }
 
     #[track_caller]
-    pub fn report(&self, arguments: &str, exit: i32) -> Value {
+    pub(crate) fn report(&self, arguments: &str, exit: i32) -> Value {
         serde_json::from_str(&self.run(&format!("{arguments} --format json"), exit).stdout).unwrap()
     }
 
     /// One field of each mission.
     #[track_caller]
-    pub fn column(&self, arguments: &str, exit: i32, field: &str) -> Value {
+    pub(crate) fn column(&self, arguments: &str, exit: i32, field: &str) -> Value {
         each(&self.report(arguments, exit)["missions"], field)
     }
 }
@@ -165,32 +165,32 @@ fn binary() -> &'static Path {
 
 /// Both streams of a program that had to exit with this code.
 #[track_caller]
-pub fn all_said(output: Output, exit: i32) -> String {
+pub(crate) fn all_said(output: Output, exit: i32) -> String {
     let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert_eq!(output.status.code(), Some(exit), "{said}");
     said
 }
 
-pub fn each(list: &Value, field: &str) -> Value {
+pub(crate) fn each(list: &Value, field: &str) -> Value {
     list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
 }
 
-pub fn append(markdown: &str) -> Value {
+pub(crate) fn append(markdown: &str) -> Value {
     json!({ "action": "edit", "edits": [{ "op": "append", "markdown": markdown }] })
 }
 
-pub fn swap(find: &str, with: &str) -> Value {
+pub(crate) fn swap(find: &str, with: &str) -> Value {
     json!({ "action": "edit", "edits": [{ "op": "replace_text", "find": find, "with": with }] })
 }
 
 /// The `documents` of a manifest that edits doc.md in place.
-pub fn in_place() -> Value {
+pub(crate) fn in_place() -> Value {
     json!([{ "id": "doc", "path": "doc.md", "in_place": true }])
 }
 
 /// A shell bot that appends "One.", and in its second step makes the file `waiting` and waits for
 /// `go`. Then it appends "Done.". It counts its calls in `calls`.
-pub fn pausing_bot() -> Value {
+pub(crate) fn pausing_bot() -> Value {
     let say = |text: &str, done: bool| {
         let mut decision = append(text);
         decision["done"] = done.into();
@@ -204,20 +204,20 @@ pub fn pausing_bot() -> Value {
 }
 
 /// A bot that runs a shell script, in which `finish` answers and `await FILE` waits for a file.
-pub fn shell_bot(id: &str, script: &str) -> Value {
+pub(crate) fn shell_bot(id: &str, script: &str) -> Value {
     let helpers = r#"finish() { echo '{"action":"finish"}'; }; await() { until [ -e "$1" ]; do [ -e docmuster.toml ] || exit 1; sleep 0.02; done; }"#;
     json!({ "id": id, "planner": "command", "command": ["sh", "-c", format!("{helpers}; {script}")], "timeout": "60s" })
 }
 
 #[track_caller]
-pub fn assert_says(text: &str, expected: &[&str]) {
+pub(crate) fn assert_says(text: &str, expected: &[&str]) {
     for words in expected {
         assert!(text.contains(words), "{words:?} is not in:\n{text}");
     }
 }
 
 #[track_caller]
-pub fn eventually(mut holds: impl FnMut() -> bool) {
+pub(crate) fn eventually(mut holds: impl FnMut() -> bool) {
     let began = Instant::now();
     while !holds() {
         assert!(began.elapsed() < Duration::from_secs(60), "waited in vain");

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::mock::{Received, Response};
 
 /// The reason for which a real server would refuse the request.
-pub fn fault(request: &Received) -> Option<String> {
+pub(crate) fn fault(request: &Received) -> Option<String> {
     let body = &request.body;
     let checked = match request.path.as_str() {
         _ if request.header("content-type") != Some("application/json") => Err("not JSON".into()),
@@ -98,13 +98,13 @@ fn portable(schema: &Value) -> Checked {
     properties.values().try_for_each(portable)
 }
 
-pub fn error(status: u16, code: &str, message: &str) -> Response {
+pub(crate) fn error(status: u16, code: &str, message: &str) -> Response {
     let body =
         json!({ "type": "error", "error": { "type": code, "code": code, "message": message } });
     Response::json(status, &body).with("retry-after-ms", "1")
 }
 
-pub fn chat_reply(message: Value, finish_reason: &str) -> Response {
+pub(crate) fn chat_reply(message: Value, finish_reason: &str) -> Response {
     Response::json(
         200,
         &json!({
@@ -121,7 +121,7 @@ fn message(content: Value, stop_reason: Value) -> Value {
     })
 }
 
-pub fn messages_reply(text: &str, stop_reason: &str) -> Response {
+pub(crate) fn messages_reply(text: &str, stop_reason: &str) -> Response {
     let content =
         json!([{ "type": "thinking", "thinking": "Hm." }, { "type": "text", "text": text }]);
     Response::json(200, &message(content, stop_reason.into()))
@@ -129,7 +129,7 @@ pub fn messages_reply(text: &str, stop_reason: &str) -> Response {
 
 /// A model's `text`, as the server that `planner` talks to sends it. It counts 100 tokens of input,
 /// 60 of them cached, and 7 of output.
-pub fn reply(planner: &str, text: &str) -> Response {
+pub(crate) fn reply(planner: &str, text: &str) -> Response {
     match planner {
         "openai" => {
             chat_reply(json!({ "role": "assistant", "content": text, "refusal": null }), "stop")
@@ -157,7 +157,7 @@ pub fn reply(planner: &str, text: &str) -> Response {
 }
 
 /// What Claude Code gets from a model that calls no tool.
-pub fn claude_text(text: &str) -> Response {
+pub(crate) fn claude_text(text: &str) -> Response {
     Response::events(&[
         json!({ "type": "message_start", "message": message(json!([]), Value::Null) }),
         json!({ "type": "content_block_start", "index": 0, "content_block": { "type": "text", "text": "" } }),
@@ -169,7 +169,7 @@ pub fn claude_text(text: &str) -> Response {
 }
 
 /// An answer that meets both the decision schema and the brief `done`.
-pub fn done() -> String {
+pub(crate) fn done() -> String {
     let edit = json!({ "op": "append", "section": "", "path": [], "markdown": "Done." });
     json!({ "decision": { "action": "edit", "edits": [edit], "done": true, "message": "Added." } })
         .to_string()

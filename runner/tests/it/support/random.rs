@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 const WORDS: [&str; 10] =
     ["plan", "draft", "review", "café", "owner", "risk", "date", "日本語", "team", "🙂"];
-pub const AWKWARD: [&str; 24] = [
+pub(crate) const AWKWARD: [&str; 24] = [
     "*", "**a**", "_", "a_b", "`", "[x]", "[a](b)", "<b>", "&amp;", "\\", "|", "#", "1. a", "- a",
     "> a", "~~", "!", " a ", "", "a\nb", "===", "[^n]", "(a)", "[r]",
 ];
@@ -80,7 +80,7 @@ fn blocks(rng: &mut Rng, depth: usize) -> String {
     (0..count).map(|_| block(rng, depth)).collect::<Vec<_>>().join("\n\n")
 }
 
-pub fn markdown(rng: &mut Rng) -> String {
+pub(crate) fn markdown(rng: &mut Rng) -> String {
     let head = pick(rng, &["", "", "---\na: 1\n---\n", "\u{feff}", "[r]: /ref\n\n"]);
     let tail = pick(rng, &["\n", "\n", "", "\n\n[r]: /ref 'T'\n", "\n\n[^n]: A note.\n"]);
     format!("{head}{}{tail}", blocks(rng, 0)).replace('\n', pick(rng, &["\n", "\n", "\r\n"]))
@@ -93,7 +93,12 @@ fn all_blocks(document: &Document) -> Vec<(Vec<usize>, &Node)> {
 }
 
 /// Replaces `words` whole words of some text block, if the one that is picked has them.
-pub fn text_edit(rng: &mut Rng, document: &Document, words: usize, with: &str) -> Option<Value> {
+pub(crate) fn text_edit(
+    rng: &mut Rng,
+    document: &Document,
+    words: usize,
+    with: &str,
+) -> Option<Value> {
     let mut texts = all_blocks(document);
     texts.retain(|(_, node)| node.inline().is_some());
     let (path, node) = rng.choice(texts)?;
@@ -110,7 +115,7 @@ pub fn text_edit(rng: &mut Rng, document: &Document, words: usize, with: &str) -
 }
 
 /// Adds, replaces or deletes a block outside tables, in a way that the schema allows.
-pub fn block_edit(rng: &mut Rng, document: &Document) -> Option<Value> {
+pub(crate) fn block_edit(rng: &mut Rng, document: &Document) -> Option<Value> {
     use docmuster_document::model::NodeType::{Table, TableCell, TableHeader, TableRow};
     let mut parents = all_blocks(document);
     parents.retain(|(_, node)| {
@@ -130,7 +135,7 @@ pub fn block_edit(rng: &mut Rng, document: &Document) -> Option<Value> {
 }
 
 /// Formats, splits, merges, moves, or changes an attribute, a table or the front matter.
-pub fn reshaping_edit(rng: &mut Rng, document: &Document) -> Option<Value> {
+pub(crate) fn reshaping_edit(rng: &mut Rng, document: &Document) -> Option<Value> {
     use docmuster_document::model::NodeType::{CodeBlock, Heading, ListItem, Paragraph, Table};
     let (path, node) = rng.choice(all_blocks(document))?;
     let (word, index) = (pick(rng, &WORDS), rng.usize(..2));
@@ -171,7 +176,7 @@ pub fn reshaping_edit(rng: &mut Rng, document: &Document) -> Option<Value> {
     Some(edit)
 }
 
-pub fn edit(rng: &mut Rng, document: &Document) -> Option<Value> {
+pub(crate) fn edit(rng: &mut Rng, document: &Document) -> Option<Value> {
     let (words, awkward) = (rng.usize(1..4), pick(rng, &AWKWARD));
     match rng.usize(..6) {
         0 => text_edit(rng, document, words, "changed"),

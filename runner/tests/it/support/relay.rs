@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 use super::mock::{Received, read_request};
 use super::project::Project;
 
-pub const TOKEN: &str = "the-token-of-this-test";
+pub(crate) const TOKEN: &str = "the-token-of-this-test";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fate {
+pub(crate) enum Fate {
     Answered,
     /// The server carries the request out, and the client hears nothing.
     AnswerLost,
@@ -32,7 +32,7 @@ struct Traffic {
     calls: Vec<(String, Value)>,
 }
 
-pub struct Relay {
+pub(crate) struct Relay {
     pub address: SocketAddr,
     traffic: Arc<Mutex<Traffic>>,
     server: Child,
@@ -41,7 +41,7 @@ pub struct Relay {
 
 impl Relay {
     /// Serves the project's live.md.
-    pub fn start(project: &Project) -> Self {
+    pub(crate) fn start(project: &Project) -> Self {
         let mut command = project.command("serve live.md --port 0 --state-dir server-state");
         let mut server =
             command.env("DOCMUSTER_TOKEN", TOKEN).stdout(Stdio::piped()).spawn().unwrap();
@@ -61,12 +61,12 @@ impl Relay {
         Self { address, traffic, server, target }
     }
 
-    pub fn rule(&self, rule: impl FnMut(&str, usize) -> Fate + Send + 'static) {
+    pub(crate) fn rule(&self, rule: impl FnMut(&str, usize) -> Fate + Send + 'static) {
         self.traffic.lock().unwrap().rule = Box::new(rule);
     }
 
     /// Calls a tool on the served file.
-    pub fn ask(&self, tool: &str) -> Value {
+    pub(crate) fn ask(&self, tool: &str) -> Value {
         let (path, body) = (format!("/api/tools/{tool}"), json!({ "document": "live.md" }));
         let answer = exchange(self.target, &path, &format!("Bearer {TOKEN}"), &body).unwrap();
         serde_json::from_str(str::from_utf8(&answer).unwrap().split_once("\r\n\r\n").unwrap().1)
@@ -74,7 +74,7 @@ impl Relay {
     }
 
     /// The arguments of each call of a tool.
-    pub fn calls(&self, tool: &str) -> Vec<Value> {
+    pub(crate) fn calls(&self, tool: &str) -> Vec<Value> {
         let calls = &self.traffic.lock().unwrap().calls;
         calls.iter().filter(|(name, _)| name == tool).map(|(_, body)| body.clone()).collect()
     }

@@ -7,19 +7,19 @@ use serde_json::{Value, json};
 
 use super::project::Project;
 
-pub struct Served {
+pub(crate) struct Served {
     child: Child,
     pub url: String,
     pub token: String,
 }
 
 impl Served {
-    pub fn start(project: &Project, arguments: &str) -> Self {
+    pub(crate) fn start(project: &Project, arguments: &str) -> Self {
         Self::spawn(project, project.command(&format!("serve --port 0 {arguments}")))
     }
 
     /// Starts a server and a task, and waits until a fail point has killed them.
-    pub fn start_until(project: &Project, point: &str, task: Value) {
+    pub(crate) fn start_until(project: &Project, point: &str, task: Value) {
         let mut command = project.command("serve --port 0");
         command.env("DOCMUSTER_FAIL_POINT", point);
         let mut server = Self::spawn(project, command);
@@ -48,7 +48,7 @@ impl Served {
     }
 
     /// `request` is a method and a path. Gives the status and the body.
-    pub fn send(
+    pub(crate) fn send(
         &self,
         request: &str,
         token: &str,
@@ -72,7 +72,7 @@ impl Served {
 
     /// As the owner, who must get 200.
     #[track_caller]
-    pub fn ask(&self, request: &str, body: Value) -> Value {
+    pub(crate) fn ask(&self, request: &str, body: Value) -> Value {
         let (status, answer) = self.send(request, &self.token, &[], &body);
         assert_eq!(status, 200, "{answer}");
         serde_json::from_str(&answer).unwrap()
@@ -80,25 +80,25 @@ impl Served {
 
     /// Calls a tool on the document `doc`.
     #[track_caller]
-    pub fn tool(&self, name: &str, mut arguments: Value) -> Value {
+    pub(crate) fn tool(&self, name: &str, mut arguments: Value) -> Value {
         arguments["document"] = "doc".into();
         self.ask(&format!("POST /api/tools/{name}"), arguments)
     }
 
     /// Makes a decision's edits on the present revision, with some more arguments.
     #[track_caller]
-    pub fn edit(&self, decision: Value, mut more: Value) -> Value {
+    pub(crate) fn edit(&self, decision: Value, mut more: Value) -> Value {
         (more["revision"], more["edits"]) =
             (self.tool("read_document", json!({}))["revision"].clone(), decision["edits"].clone());
         self.tool("edit_document", more)
     }
 
-    pub fn markdown(&self) -> Value {
+    pub(crate) fn markdown(&self) -> Value {
         self.tool("read_document", json!({}))["markdown"].clone()
     }
 
     /// Follows a task to its end, from after an event.
-    pub fn events(&self, task: &Value, after: usize) -> Vec<Value> {
+    pub(crate) fn events(&self, task: &Value, after: usize) -> Vec<Value> {
         let request = format!("GET /api/tasks/{}/events", task["id"]);
         let (_, stream) =
             self.send(&request, &self.token, &[("last-event-id", &after.to_string())], &json!({}));
@@ -110,7 +110,7 @@ impl Served {
     }
 
     /// Sends SIGTERM, and gives the exit code.
-    pub fn stop(mut self) -> Option<i32> {
+    pub(crate) fn stop(mut self) -> Option<i32> {
         rustix::process::kill_process(
             rustix::process::Pid::from_child(&self.child),
             rustix::process::Signal::TERM,

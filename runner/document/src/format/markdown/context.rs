@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, Default)]
-pub struct Context {
+pub(crate) struct Context {
     pub newline: &'static str,
     pub style: Style,
     pub definitions: Definitions,
@@ -11,7 +11,7 @@ pub struct Context {
 
 /// The spelling that the file uses first for each thing that has several.
 #[derive(Clone, Debug, Default)]
-pub struct Style {
+pub(crate) struct Style {
     pub bullet: Option<char>,
     pub delimiter: Option<char>,
     pub italic: Option<char>,
@@ -21,14 +21,14 @@ pub struct Style {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Definitions {
+pub(crate) struct Definitions {
     /// By folded label.
     links: BTreeMap<String, LinkDefinition>,
     pub footnotes: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
-pub struct LinkDefinition {
+pub(crate) struct LinkDefinition {
     pub label: String,
     pub href: String,
     /// Empty if there is none.
@@ -39,7 +39,7 @@ pub struct LinkDefinition {
 
 impl LinkDefinition {
     /// One line of Markdown that defines the same.
-    pub fn spelt(&self) -> String {
+    pub(crate) fn spelt(&self) -> String {
         let escaped = |text: &str| -> String {
             let escape = |c: char| match c {
                 '\n' => "&#10;".to_owned(),
@@ -57,22 +57,22 @@ impl LinkDefinition {
 }
 
 impl Definitions {
-    pub fn add_link(&mut self, link: LinkDefinition) {
+    pub(crate) fn add_link(&mut self, link: LinkDefinition) {
         self.links.insert(fold(&link.label), link);
     }
 
-    pub fn link(&self, label: &str) -> Option<&LinkDefinition> {
+    pub(crate) fn link(&self, label: &str) -> Option<&LinkDefinition> {
         self.links.get(&fold(label))
     }
 
     /// In the order of the text.
-    pub fn links(&self) -> Vec<&LinkDefinition> {
+    pub(crate) fn links(&self) -> Vec<&LinkDefinition> {
         let mut links: Vec<&LinkDefinition> = self.links.values().collect();
         links.sort_by_key(|link| link.span.start);
         links
     }
 
-    pub fn label_for(&self, href: &str, title: &str) -> Option<&str> {
+    pub(crate) fn label_for(&self, href: &str, title: &str) -> Option<&str> {
         let link = self.links.values().find(|link| link.href == href && link.title == title)?;
         Some(&link.label)
     }

@@ -14,7 +14,7 @@ use crate::files::without_bom;
 use crate::model::{Change, Inline, Node, Source};
 
 #[derive(Clone)]
-pub struct File {
+pub(crate) struct File {
     source: Arc<Source>,
     context: Arc<Context>,
     /// Made for the first change, so that a document that is only read does not pay for it.
@@ -22,28 +22,28 @@ pub struct File {
 }
 
 impl File {
-    pub fn read(source: &Arc<Source>) -> Result<(Node, Self), ParseError> {
+    pub(crate) fn read(source: &Arc<Source>) -> Result<(Node, Self), ParseError> {
         let (tree, context) = parse_document(source.text())?;
         Ok((tree, Self { source: source.clone(), context: Arc::new(context), layout: None }))
     }
 
     /// A tree that has no text yet, as Markdown.
-    pub fn write_anew(tree: &Node) -> Result<String, Unwritable> {
+    pub(crate) fn write_anew(tree: &Node) -> Result<String, Unwritable> {
         let (empty, mut file) =
             Self::read(&Source::new(String::new()).into()).map_err(|_| Unwritable { block: 0 })?;
         file.apply(&empty, &Change::between(&empty, tree))?;
         Ok(file.text().into_owned())
     }
 
-    pub fn context(&self) -> &Context {
+    pub(crate) fn context(&self) -> &Context {
         &self.context
     }
 
-    pub fn is_as_read(&self) -> bool {
+    pub(crate) fn is_as_read(&self) -> bool {
         self.layout.is_none()
     }
 
-    pub fn text(&self) -> Cow<'_, str> {
+    pub(crate) fn text(&self) -> Cow<'_, str> {
         self.layout
             .as_ref()
             .map_or(Cow::Borrowed(self.source.text()), |layout| layout.text().into())
@@ -56,13 +56,13 @@ impl File {
     }
 
     /// The file, for a tree that is equal to `tree` but has its spans from elsewhere.
-    pub fn laid_out(mut self, tree: &Node) -> Self {
+    pub(crate) fn laid_out(mut self, tree: &Node) -> Self {
         self.layout.get_or_insert_with(|| Layout::new(&self.source, tree));
         self
     }
 
     /// The text with other Markdown in place of some ranges of blocks, which are in order.
-    pub fn text_with(&self, tree: &Node, replacements: &[Replacement]) -> String {
+    pub(crate) fn text_with(&self, tree: &Node, replacements: &[Replacement]) -> String {
         let layout = self.layout(tree);
         let newline = self.context.newline;
         let mut texts: Vec<Cow<'_, str>> = layout.blocks().chain([""]).map(Cow::from).collect();
@@ -82,11 +82,11 @@ impl File {
         layout.text_of(texts.iter().map(AsRef::as_ref))
     }
 
-    pub fn block_texts(&self, tree: &Node) -> Vec<String> {
+    pub(crate) fn block_texts(&self, tree: &Node) -> Vec<String> {
         self.layout(tree).blocks().map(|text| with_line_feeds(text).into_owned()).collect()
     }
 
-    pub fn part(&self, tree: &Node, range: Range<usize>) -> Self {
+    pub(crate) fn part(&self, tree: &Node, range: Range<usize>) -> Self {
         Self {
             source: self.source.clone(),
             context: self.context.clone(),
@@ -94,7 +94,7 @@ impl File {
         }
     }
 
-    pub fn restore(
+    pub(crate) fn restore(
         &mut self,
         tree: &Node,
         now: Range<usize>,
@@ -110,7 +110,7 @@ impl File {
         self.context = earlier.context.clone();
     }
 
-    pub fn change_to(&self, tree: &Node, text: &str) -> Result<Change, ParseError> {
+    pub(crate) fn change_to(&self, tree: &Node, text: &str) -> Result<Change, ParseError> {
         let (old, text) = (self.source.text(), with_line_feeds(without_bom(text)));
         let lacks_line_end = !text.is_empty()
             && !text.ends_with('\n')
@@ -122,7 +122,7 @@ impl File {
         Ok(Change { text: Some(text.clone()), ..Change::between(tree, &parse_replacement(&text)?) })
     }
 
-    pub fn apply(&mut self, tree: &Node, change: &Change) -> Result<(), Unwritable> {
+    pub(crate) fn apply(&mut self, tree: &Node, change: &Change) -> Result<(), Unwritable> {
         if let Some(text) = &change.text {
             let (tree, new) = Self::read(&Source::new(text.clone()).into())
                 .map_err(|_| Unwritable { block: 0 })?;
@@ -137,7 +137,7 @@ impl File {
     }
 
     /// For blocks that must be saved however they look. See [`Writer::is_firm`].
-    pub fn apply_firmly(&mut self, tree: &Node, change: &Change) -> Result<(), Unwritable> {
+    pub(crate) fn apply_firmly(&mut self, tree: &Node, change: &Change) -> Result<(), Unwritable> {
         self.rewrite(tree, change, true)
     }
 
@@ -148,12 +148,12 @@ impl File {
 }
 
 /// One block as Markdown, to be read and not to be saved.
-pub fn draft(block: &Node) -> Option<String> {
+pub(crate) fn draft(block: &Node) -> Option<String> {
     drafted(block, false)
 }
 
 /// The same, with emphasis that reads back. See [`Writer::is_firm`].
-pub fn draft_firmly(block: &Node) -> Option<String> {
+pub(crate) fn draft_firmly(block: &Node) -> Option<String> {
     drafted(block, true)
 }
 
@@ -171,7 +171,7 @@ fn drafted(block: &Node, is_firm: bool) -> Option<String> {
     writer.draft(block)
 }
 
-pub fn spelling_from(source: &str, inline: &Inline, offset: usize) -> Option<Box<str>> {
+pub(crate) fn spelling_from(source: &str, inline: &Inline, offset: usize) -> Option<Box<str>> {
     let Some(extent) = inline.map.extent else {
         return inline.map.typed.clone().filter(|_| offset == 0);
     };

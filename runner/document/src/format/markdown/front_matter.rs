@@ -8,7 +8,7 @@ use crate::input::Syntax;
 
 /// The front matter that `text` starts with, and the offset of what follows it. The front matter
 /// has its fences, the blank lines before it, and a line feed after each line.
-pub fn split_front_matter(text: &str) -> (Option<String>, usize) {
+pub(crate) fn split_front_matter(text: &str) -> (Option<String>, usize) {
     let (start, syntax) = opening(text);
     let end = match syntax {
         Syntax::Json => end_of_object(text, start),
@@ -20,7 +20,7 @@ pub fn split_front_matter(text: &str) -> (Option<String>, usize) {
 }
 
 /// Where the first line that is not blank starts, and the syntax of front matter that opens so.
-pub fn opening(text: &str) -> (usize, Syntax) {
+pub(crate) fn opening(text: &str) -> (usize, Syntax) {
     let content = text.trim_start_matches([' ', '\t', '\n', '\r']);
     let syntax = match content.as_bytes().first() {
         Some(b'{') => Syntax::Json,
@@ -31,7 +31,7 @@ pub fn opening(text: &str) -> (usize, Syntax) {
 }
 
 /// A line without the white space at its end.
-pub fn trimmed(line: &str) -> &str {
+pub(crate) fn trimmed(line: &str) -> &str {
     line.trim_end_matches([' ', '\t'])
 }
 
@@ -122,7 +122,7 @@ fn starts_with_key(text: &str) -> bool {
 }
 
 /// New front matter in which each line that stays ends as it did, since a file may mix line ends.
-pub fn with_old_line_ends(text: &str, old: &str, newline: &str) -> String {
+pub(super) fn with_old_line_ends(text: &str, old: &str, newline: &str) -> String {
     let mut old: Vec<&str> = old.split_inclusive('\n').collect();
     let ended = |line: &str| {
         let is_same = |was: &&str| {

@@ -18,7 +18,7 @@ use super::write::{Effort, Spelt, Writer, width_of};
 use crate::model::{Block, Change, Node, NodeType, Source, Splice};
 
 #[derive(Clone, Debug)]
-pub struct Layout {
+pub(super) struct Layout {
     bom: bool,
     /// As it is spelt in the file, or empty.
     front_matter: Arc<str>,
@@ -55,7 +55,7 @@ fn cut(buffer: &Arc<Source>, start: usize, twins: &[Block]) -> Cut {
 }
 
 impl Layout {
-    pub fn new(source: &Arc<Source>, tree: &Node) -> Self {
+    pub(super) fn new(source: &Arc<Source>, tree: &Node) -> Self {
         let (text, body) = (source.text(), body_start(source.text()));
 
         let front_matter = crate::files::without_bom(&text[..body]);
@@ -69,17 +69,17 @@ impl Layout {
         }
     }
 
-    pub fn blocks(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn blocks(&self) -> impl Iterator<Item = &str> {
         self.rows.blocks(0..self.rows.len()).map(|piece| piece.lines.as_str())
     }
 
     /// Whether no block could run on into the one at `index`, or there is none.
-    pub fn sets_off(&self, index: usize) -> bool {
+    pub(super) fn sets_off(&self, index: usize) -> bool {
         index == self.rows.len() || lines(self.rows.gap(index).as_str()).count() > 1
     }
 
     /// The body of a section, with the link definitions in it.
-    pub fn part(&self, range: Range<usize>) -> Self {
+    pub(super) fn part(&self, range: Range<usize>) -> Self {
         let slice =
             |text: String| Slice { span: (0..text.len()).into(), buffer: Source::new(text).into() };
         let Cut { blocks, mut gaps } = self.rows.cut(range.clone());
@@ -93,16 +93,16 @@ impl Layout {
         Self { bom: false, front_matter: "".into(), rows: Rows::new(Cut { blocks, gaps }), ..*self }
     }
 
-    pub fn restore(&mut self, now: Range<usize>, earlier: &Self, then: Range<usize>) {
+    pub(super) fn restore(&mut self, now: Range<usize>, earlier: &Self, then: Range<usize>) {
         self.rows.splice(now, earlier.rows.cut(then));
     }
 
-    pub fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         self.with_body(|text| self.rows.write_to(text))
     }
 
     /// The file with these texts, one after each gap.
-    pub fn text_of<'a>(&self, blocks: impl Iterator<Item = &'a str>) -> String {
+    pub(super) fn text_of<'a>(&self, blocks: impl Iterator<Item = &'a str>) -> String {
         self.with_body(|text| {
             for (gap, block) in self.rows.gaps(0..self.rows.len()).zip(blocks) {
                 text.extend([gap.as_str(), block]);
@@ -141,7 +141,7 @@ impl Layout {
 
     /// Follows a change to `tree`, or stays as it is and gives the index of a block that cannot be
     /// written.
-    pub fn apply(
+    pub(super) fn apply(
         &mut self,
         tree: &Node,
         change: &Change,

@@ -9,13 +9,13 @@ use crate::model::{Block, Source, Span};
 const CHUNK: usize = 128;
 
 #[derive(Clone, Debug)]
-pub struct Slice {
+pub(super) struct Slice {
     pub buffer: Arc<Source>,
     pub span: Span,
 }
 
 #[derive(Clone, Debug)]
-pub struct Piece {
+pub(super) struct Piece {
     /// Whole lines, without the last line end.
     pub lines: Slice,
     /// The block as it was parsed from that buffer.
@@ -23,7 +23,7 @@ pub struct Piece {
 }
 
 /// Some blocks, and the blank lines and link definitions before each and after the last.
-pub struct Cut {
+pub(super) struct Cut {
     pub blocks: Vec<Piece>,
     pub gaps: Vec<Slice>,
 }
@@ -36,14 +36,14 @@ struct Chunk {
 }
 
 #[derive(Clone, Debug)]
-pub struct Rows {
+pub(super) struct Rows {
     opening: Slice,
     /// Never empty. Each with the index of its first block.
     chunks: Vec<(usize, Arc<Chunk>)>,
 }
 
 impl Slice {
-    pub fn as_str(&self) -> &str {
+    pub(super) fn as_str(&self) -> &str {
         &self.buffer.text()[self.span.range()]
     }
 }
@@ -55,13 +55,13 @@ impl Chunk {
 }
 
 impl Rows {
-    pub fn new(cut: Cut) -> Self {
+    pub(super) fn new(cut: Cut) -> Self {
         let mut rows = Self { opening: cut.gaps[0].clone(), chunks: vec![Default::default()] };
         rows.splice(0..0, cut);
         rows
     }
 
-    pub fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.chunks.last().map_or(0, |(first, chunk)| first + chunk.rows.len())
     }
 
@@ -76,22 +76,22 @@ impl Rows {
         chunk.rows[range.start - first..].iter().chain(later).take(range.len())
     }
 
-    pub fn blocks(&self, range: Range<usize>) -> impl Iterator<Item = &Piece> {
+    pub(super) fn blocks(&self, range: Range<usize>) -> impl Iterator<Item = &Piece> {
         self.rows(range).map(|(block, _)| block)
     }
 
     /// The one before the block at `index`, or after the last.
-    pub fn gap(&self, index: usize) -> &Slice {
+    pub(super) fn gap(&self, index: usize) -> &Slice {
         let row = index.checked_sub(1).and_then(|before| self.rows(before..index).next());
         row.map_or(&self.opening, |(_, gap)| gap)
     }
 
     /// Those on both sides of each of these blocks.
-    pub fn gaps(&self, range: Range<usize>) -> impl Iterator<Item = &Slice> {
+    pub(super) fn gaps(&self, range: Range<usize>) -> impl Iterator<Item = &Slice> {
         [self.gap(range.start)].into_iter().chain(self.rows(range).map(|(_, gap)| gap))
     }
 
-    pub fn cut(&self, range: Range<usize>) -> Cut {
+    pub(super) fn cut(&self, range: Range<usize>) -> Cut {
         Cut {
             blocks: self.blocks(range.clone()).cloned().collect(),
             gaps: self.gaps(range).cloned().collect(),
@@ -99,7 +99,7 @@ impl Rows {
     }
 
     /// Replaces some blocks and the gaps on both sides of each.
-    pub fn splice(&mut self, range: Range<usize>, Cut { blocks, gaps }: Cut) {
+    pub(super) fn splice(&mut self, range: Range<usize>, Cut { blocks, gaps }: Cut) {
         let from = self.chunk_of(range.start.saturating_sub(1));
         let to = self.chunk_of(range.end.saturating_sub(1));
         let offset = self.chunks[from].0;
@@ -129,7 +129,7 @@ impl Rows {
         }
     }
 
-    pub fn write_to(&self, text: &mut String) {
+    pub(super) fn write_to(&self, text: &mut String) {
         text.push_str(self.opening.as_str());
         if let [(_, only)] = &self.chunks[..] {
             text.reserve(only.texts().map(str::len).sum());

@@ -8,7 +8,7 @@ use crate::model::{Block, NodeType};
 
 /// What became of a block of the base.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Fate {
+pub(super) enum Fate {
     Gone,
     /// These of the side's blocks: more than one if it was split.
     Stayed(Range<usize>),
@@ -19,13 +19,13 @@ pub enum Fate {
 
 /// A block in a place where the base had none.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Arrival<'a> {
+pub(super) enum Arrival<'a> {
     Added(&'a Block),
     /// By its index in the base.
     Moved(usize),
 }
 
-pub struct Side<'a> {
+pub(super) struct Side<'a> {
     blocks: &'a [Block],
     pub fates: Vec<Fate>,
     /// By the index of the base's block that they come before.
@@ -33,7 +33,7 @@ pub struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    pub fn new(base: &[Block], blocks: &'a [Block]) -> Self {
+    pub(super) fn new(base: &[Block], blocks: &'a [Block]) -> Self {
         let (mut fates, mut origins) = (vec![Fate::Gone; base.len()], vec![None; blocks.len()]);
         let pairs = matches(base, blocks);
         for pair in &pairs {
@@ -71,7 +71,7 @@ impl<'a> Side<'a> {
     }
 
     /// What these blocks of the base became.
-    pub fn blocks_of(&self, range: Range<usize>) -> Vec<Block> {
+    pub(super) fn blocks_of(&self, range: Range<usize>) -> Vec<Block> {
         let blocks = self.fates[range].iter().flat_map(|fate| match fate {
             Fate::Stayed(range) => &self.blocks[range.clone()],
             Fate::Moved(at) => &self.blocks[*at..=*at],
@@ -80,24 +80,24 @@ impl<'a> Side<'a> {
         blocks.cloned().collect()
     }
 
-    pub fn arrivals(&self, gap: usize) -> &[Arrival<'a>] {
+    pub(super) fn arrivals(&self, gap: usize) -> &[Arrival<'a>] {
         self.arrivals.get(&gap).map_or(&[], Vec::as_slice)
     }
 
-    pub fn has_deleted(&self, index: usize) -> bool {
+    pub(super) fn has_deleted(&self, index: usize) -> bool {
         self.fates.get(index) == Some(&Fate::Gone)
     }
 
-    pub fn has_joined(&self, index: usize) -> bool {
+    pub(super) fn has_joined(&self, index: usize) -> bool {
         self.fates.get(index) == Some(&Fate::Joined)
     }
 
-    pub fn has_moved(&self, index: usize) -> bool {
+    pub(super) fn has_moved(&self, index: usize) -> bool {
         matches!(self.fates.get(index), Some(Fate::Moved(_)))
     }
 
     /// Whether it moved the blocks on both sides of a gap, and kept them together.
-    pub fn carries(&self, gap: usize) -> bool {
+    pub(super) fn carries(&self, gap: usize) -> bool {
         let around = gap.checked_sub(1).and_then(|before| self.fates.get(before..=gap));
         matches!(around, Some([Fate::Moved(before), Fate::Moved(after)]) if before + 1 == *after)
     }

@@ -55,7 +55,7 @@ fn glued(blocks: &[Block]) -> Option<Inline> {
 }
 
 /// The block that starts at a piece, if that is a break.
-pub fn block_after<'a>(piece: &Piece<'a>) -> Option<&'a Node> {
+pub(super) fn block_after<'a>(piece: &Piece<'a>) -> Option<&'a Node> {
     piece.object.filter(|object| object.kind == NodeType::Doc)?.at(&[0])
 }
 

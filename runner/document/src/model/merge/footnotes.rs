@@ -7,7 +7,7 @@ use super::Sides;
 use crate::model::{Block, Content, Node, NodeType};
 
 /// The base without such footnotes, so that they count as added by them. `None` if there are none.
-pub fn base_without_cited(blocks: Sides<&[Block]>, merged: &[Block]) -> Option<Vec<Block>> {
+pub(super) fn base_without_cited(blocks: Sides<&[Block]>, merged: &[Block]) -> Option<Vec<Block>> {
     let defined = |blocks| labels(blocks, NodeType::FootnoteDefinition);
     let removed = &defined(blocks.base) - &defined(blocks.ours);
     if removed.is_empty() {

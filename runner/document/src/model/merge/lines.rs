@@ -11,7 +11,7 @@ use crate::model::{Hunk, differences, split_words};
 
 /// A guess at the text of a merged file, which the caller has to read back. Where both changed
 /// the same words it has theirs.
-pub fn merge_spelling(texts: Sides<&str>, newline: &str, overlap: Overlap) -> String {
+pub(crate) fn merge_spelling(texts: Sides<&str>, newline: &str, overlap: Overlap) -> String {
     // With a blank line before it, the first block is like any other.
     let opening = newline.repeat(2);
     let texts = texts.map(|text| [&opening, text].concat());
@@ -52,7 +52,7 @@ pub fn merge_spelling(texts: Sides<&str>, newline: &str, overlap: Overlap) -> St
 }
 
 /// `None` is a conflict.
-pub fn merge_lines(texts: Sides<&str>, overlap: Overlap) -> Option<String> {
+pub(super) fn merge_lines(texts: Sides<&str>, overlap: Overlap) -> Option<String> {
     let texts = texts.map(|text| format!("\n{text}"));
     let lines = texts.as_ref().map(|text| with_ends_before(text));
     let merged = by_lines(lines.as_ref().map(Vec::as_slice), overlap, |lines, their_own| {
@@ -62,7 +62,7 @@ pub fn merge_lines(texts: Sides<&str>, overlap: Overlap) -> Option<String> {
     Some(merged.strip_prefix('\n').unwrap_or(&merged).to_owned())
 }
 
-pub fn merge_front_matter(
+pub(super) fn merge_front_matter(
     texts: Sides<Option<&str>>,
     overlap: Overlap,
 ) -> Result<Option<String>, Clash> {

@@ -17,7 +17,7 @@ mod words;
 
 use std::borrow::Cow;
 
-pub use lines::merge_spelling;
+pub(crate) use lines::merge_spelling;
 
 use super::{Attrs, Content, Node, NodeType, Path, Schema};
 
@@ -64,29 +64,29 @@ pub enum Clash {
 
 /// One thing as each of the three revisions has it.
 #[derive(Clone, Copy, Debug)]
-pub struct Sides<T> {
+pub(crate) struct Sides<T> {
     pub base: T,
     pub ours: T,
     pub theirs: T,
 }
 
 impl<T> Sides<T> {
-    pub fn map<U>(self, mut with: impl FnMut(T) -> U) -> Sides<U> {
+    pub(crate) fn map<U>(self, mut with: impl FnMut(T) -> U) -> Sides<U> {
         Sides { base: with(self.base), ours: with(self.ours), theirs: with(self.theirs) }
     }
 
-    pub fn try_map<U>(self, mut with: impl FnMut(T) -> Option<U>) -> Option<Sides<U>> {
+    pub(crate) fn try_map<U>(self, mut with: impl FnMut(T) -> Option<U>) -> Option<Sides<U>> {
         Some(Sides { base: with(self.base)?, ours: with(self.ours)?, theirs: with(self.theirs)? })
     }
 
-    pub fn as_ref(&self) -> Sides<&T> {
+    pub(crate) fn as_ref(&self) -> Sides<&T> {
         Sides { base: &self.base, ours: &self.ours, theirs: &self.theirs }
     }
 }
 
 impl<T: PartialEq> Sides<T> {
     /// The version that has all changes, unless both sides changed it differently.
-    pub fn agreed(self) -> Option<T> {
+    pub(crate) fn agreed(self) -> Option<T> {
         if self.ours == self.base || self.ours == self.theirs {
             Some(self.theirs)
         } else {
@@ -95,7 +95,7 @@ impl<T: PartialEq> Sides<T> {
     }
 
     /// The same, for a thing that has no parts to merge.
-    pub fn settled(self, overlap: Overlap) -> Option<T> {
+    pub(crate) fn settled(self, overlap: Overlap) -> Option<T> {
         match overlap {
             Overlap::Refuse => self.agreed(),
             Overlap::SpareTheirs if self.theirs == self.base => Some(self.ours),
@@ -129,7 +129,11 @@ impl Merger<'_> {
 }
 
 /// A root with both sides' changes. Its spans are a mix of the two sources and mean nothing.
-pub fn merge(roots: Sides<&Node>, schema: &Schema, overlap: Overlap) -> Result<Node, Conflict> {
+pub(crate) fn merge(
+    roots: Sides<&Node>,
+    schema: &Schema,
+    overlap: Overlap,
+) -> Result<Node, Conflict> {
     let mut merger = Merger { overlap, schema, path: Path::new() };
     let front_matter = lines::merge_front_matter(roots.map(Node::front_matter), overlap)?;
     let others = roots.map(|root| root.attrs.clone().with(Attrs::FRONT_MATTER, None::<String>));

@@ -6,7 +6,7 @@ use super::{Overlap, Sides};
 
 /// `merged`, with the keys that we removed and that lines of theirs need. `None` if a line would
 /// still be under another key than on either side, or if both sides added one nested key.
-pub fn with_parents(merged: String, texts: Sides<&str>, overlap: Overlap) -> Option<String> {
+pub(super) fn with_parents(merged: String, texts: Sides<&str>, overlap: Overlap) -> Option<String> {
     let theirs = placed(texts.theirs);
     let known: HashSet<_> = placed(texts.ours).iter().chain(&theirs).map(Line::address).collect();
     let mut mended = merged;

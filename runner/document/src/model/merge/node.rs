@@ -169,7 +169,7 @@ fn wrapped_like(wrapper: &Block, texts: Vec<Block>) -> Vec<Block> {
 }
 
 /// A block with no text: a container keeps one empty paragraph.
-pub fn emptied(block: &Block) -> Block {
+pub(super) fn emptied(block: &Block) -> Block {
     let nothing = || Content::Inline(Inline::default());
     let paragraph = |attrs| Arc::new(Node::new(NodeType::Paragraph, attrs, nothing()));
     Arc::new(block.with_content(match &block.content {

@@ -7,7 +7,7 @@ use super::{Clash, Sides};
 use crate::model::likeness::{in_word, weight};
 use crate::model::{Block, Node, differences, split_words};
 
-pub fn check(blocks: Sides<&[Block]>, merged: &[Block]) -> Result<(), Clash> {
+pub(super) fn check(blocks: Sides<&[Block]>, merged: &[Block]) -> Result<(), Clash> {
     let by_merge = gains(blocks.theirs, merged);
     let (by_them, by_us) = (gains(blocks.base, blocks.theirs), gains(blocks.base, blocks.ours));
     let count = |gains: &BTreeMap<&str, isize>, sentence| gains.get(sentence).copied().unwrap_or(0);

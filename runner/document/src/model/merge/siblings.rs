@@ -185,7 +185,7 @@ impl<'a> Siblings<'a> {
 }
 
 /// Both sequences, with what they have in common once.
-pub fn union<T: Copy + Eq + std::hash::Hash>(first: &[T], second: &[T]) -> Vec<T> {
+pub(super) fn union<T: Copy + Eq + std::hash::Hash>(first: &[T], second: &[T]) -> Vec<T> {
     let (mut all, mut at) = (Vec::with_capacity(first.len() + second.len()), 0);
     for Hunk { old, new } in differences(first, second) {
         all.extend(first[at..old.end].iter().chain(&second[new]));

@@ -10,7 +10,7 @@ use crate::model::{Inline, Mark, Marks};
 
 impl Texts<'_> {
     /// `None` is a conflict.
-    pub fn write(&self, picks: &[Pick]) -> Option<Inline> {
+    pub(super) fn write(&self, picks: &[Pick]) -> Option<Inline> {
         let texts = self.sides.as_ref();
         let (mut merged, mut before) = (Inline::default(), None);
         for pick in picks.iter().map(Some).chain([None]) {
@@ -34,7 +34,7 @@ impl Texts<'_> {
     }
 
     /// The side whose spelling of a token counts, and its index there.
-    pub fn home(&self, pick: &Pick) -> Option<(&Text<'_>, usize)> {
+    pub(super) fn home(&self, pick: &Pick) -> Option<(&Text<'_>, usize)> {
         let Sides { ours, theirs, .. } = &self.sides;
         pick.theirs.map(|at| (theirs, at)).or(pick.ours.map(|at| (ours, at)))
     }

@@ -10,7 +10,7 @@ use crate::model::{Hunk, MarkType};
 
 impl Texts<'_> {
     /// For each token of the base, whether they gave it an address.
-    pub fn linked_by_them(&self, in_theirs: &[Option<usize>]) -> Vec<bool> {
+    pub(super) fn linked_by_them(&self, in_theirs: &[Option<usize>]) -> Vec<bool> {
         let Sides { base, theirs, .. } = &self.sides;
         let is_linked = |(token, own): (&Token<'_>, &Option<usize>)| {
             let Some(own) = *own else { return false };
@@ -24,7 +24,7 @@ impl Texts<'_> {
     }
 
     /// Those of our changes that are to be made.
-    pub fn unopposed<'h>(
+    pub(super) fn unopposed<'h>(
         &self,
         our_hunks: &'h [Hunk],
         their_hunks: &[Hunk],

@@ -8,7 +8,7 @@ use super::flow::block_after;
 use super::units::split_units;
 use crate::model::{Hunk, Inline, Node, NodeType, OBJECT, differences};
 
-pub struct Token<'a> {
+pub(super) struct Token<'a> {
     pub text: &'a str,
     start: usize,
     object: Option<&'a Node>,
@@ -30,11 +30,11 @@ impl Hash for Token<'_> {
 }
 
 impl Token<'_> {
-    pub fn range(&self) -> Range<usize> {
+    pub(super) fn range(&self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
 
-    pub fn weight(&self) -> usize {
+    pub(super) fn weight(&self) -> usize {
         match self.object {
             Some(_) => 4,
             None if self.text.contains(char::is_alphanumeric) => self.text.len().min(4),
@@ -42,12 +42,12 @@ impl Token<'_> {
         }
     }
 
-    pub fn is_hard_break(&self) -> bool {
+    pub(super) fn is_hard_break(&self) -> bool {
         self.object.is_some_and(|object| object.kind == NodeType::HardBreak)
     }
 
     /// How natural it is for a change to end with it.
-    pub fn finality(&self) -> u8 {
+    pub(super) fn finality(&self) -> u8 {
         match self.text {
             _ if self.is_break => 2,
             "\n" => 2,
@@ -57,13 +57,13 @@ impl Token<'_> {
     }
 }
 
-pub struct Text<'a> {
+pub(super) struct Text<'a> {
     pub inline: &'a Inline,
     pub tokens: Vec<Token<'a>>,
 }
 
 impl<'a> Text<'a> {
-    pub fn new(inline: &'a Inline) -> Self {
+    pub(super) fn new(inline: &'a Inline) -> Self {
         let (mut tokens, mut start) = (Vec::new(), 0);
         for text in split_units(inline.text()) {
             let piece = (text == OBJECT).then(|| inline.run_at(start)).flatten();
@@ -78,17 +78,17 @@ impl<'a> Text<'a> {
     }
 
     /// The bytes of the spaces before a token, or after the last.
-    pub fn gap(&self, index: usize) -> Range<usize> {
+    pub(super) fn gap(&self, index: usize) -> Range<usize> {
         let start = index.checked_sub(1).map_or(0, |before| self.tokens[before].range().end);
         start..self.tokens.get(index).map_or(self.inline.len(), |token| token.start)
     }
 
-    pub fn weight(&self, range: Range<usize>) -> usize {
+    pub(super) fn weight(&self, range: Range<usize>) -> usize {
         self.tokens[range].iter().map(Token::weight).sum()
     }
 
     /// For each token, the tokens of its sentence or line.
-    pub fn sentences(&self) -> Vec<Range<usize>> {
+    pub(super) fn sentences(&self) -> Vec<Range<usize>> {
         let mut sentences = Vec::with_capacity(self.tokens.len());
         for sentence in self.tokens.split_inclusive(|token| token.finality() > 0) {
             let range = sentences.len()..sentences.len() + sentence.len();
@@ -98,7 +98,7 @@ impl<'a> Text<'a> {
     }
 
     /// Some tokens with their marks, and the spaces between them.
-    pub fn part(&self, range: Range<usize>) -> Inline {
+    pub(super) fn part(&self, range: Range<usize>) -> Inline {
         let mut part = Inline::default();
         if !range.is_empty() {
             part.push_part(self.inline, self.gap(range.start).end..self.gap(range.end).start);
@@ -107,7 +107,7 @@ impl<'a> Text<'a> {
     }
 
     /// The changes that lead to `new`, by the indexes of tokens.
-    pub fn hunks(&self, new: &Self) -> Vec<Hunk> {
+    pub(super) fn hunks(&self, new: &Self) -> Vec<Hunk> {
         let mut hunks = differences(&self.tokens, &new.tokens);
         for index in 0..hunks.len() {
             let hunk = &hunks[index];
@@ -137,7 +137,7 @@ impl<'a> Text<'a> {
     }
 
     /// Whether so little of it is left in `new` that the words in common are chance.
-    pub fn is_rewritten(&self, new: &Self, hunks: &[Hunk]) -> bool {
+    pub(super) fn is_rewritten(&self, new: &Self, hunks: &[Hunk]) -> bool {
         let removed = hunks.iter().flat_map(|hunk| &self.tokens[hunk.old.clone()]);
         let removed: Vec<usize> = removed.map(Token::weight).filter(|&it| it > 0).collect();
         let (before, after) = (self.weight(0..self.tokens.len()), new.weight(0..new.tokens.len()));
@@ -147,7 +147,7 @@ impl<'a> Text<'a> {
 }
 
 /// Joins each two hunks for which the old tokens between them pass `test`.
-pub fn joined(hunks: Vec<Hunk>, test: impl Fn(Range<usize>) -> bool) -> Vec<Hunk> {
+pub(super) fn joined(hunks: Vec<Hunk>, test: impl Fn(Range<usize>) -> bool) -> Vec<Hunk> {
     let mut all: Vec<Hunk> = Vec::with_capacity(hunks.len());
     for hunk in hunks {
         match all.last_mut() {
@@ -159,12 +159,12 @@ pub fn joined(hunks: Vec<Hunk>, test: impl Fn(Range<usize>) -> bool) -> Vec<Hunk
 }
 
 /// Those of the sorted `hunks` that overlap or border on `hunk`.
-pub fn near<'a>(hunks: &'a [Hunk], hunk: &Hunk) -> &'a [Hunk] {
+pub(super) fn near<'a>(hunks: &'a [Hunk], hunk: &Hunk) -> &'a [Hunk] {
     let rest = &hunks[hunks.partition_point(|other| other.old.end < hunk.old.start)..];
     &rest[..rest.partition_point(|other| other.old.start <= hunk.old.end)]
 }
 
 /// Whether two changes touch the same items, or one inserts amid those of the other.
-pub fn collide(a: &Range<usize>, b: &Range<usize>) -> bool {
+pub(super) fn collide(a: &Range<usize>, b: &Range<usize>) -> bool {
     a.start < b.end && b.start < a.end
 }

@@ -9,7 +9,7 @@ const CLOSING: [char; 15] =
 
 /// Runs without spaces, and singly the spaces, the punctuation at a run's edges, and the
 /// characters of scripts that put no spaces between words.
-pub fn split_units(text: &str) -> Vec<&str> {
+pub(super) fn split_units(text: &str) -> Vec<&str> {
     let (mut units, mut rest) = (Vec::new(), text);
     let singly = |signs| split_words(signs, |_| false);
     while let Some(first) = rest.chars().next() {

@@ -7,7 +7,7 @@ use super::{Overlap, Sides};
 use crate::model::likeness::counterparts;
 use crate::model::{Hunk, Inline};
 
-pub enum Merged {
+pub(super) enum Merged {
     Text(Inline),
     /// They rewrote it, so it stays whole.
     Theirs,
@@ -15,14 +15,14 @@ pub enum Merged {
 }
 
 /// A token of the result, by its index in each text that has it.
-pub type Pick = Sides<Option<usize>>;
+pub(super) type Pick = Sides<Option<usize>>;
 
-pub struct Texts<'a> {
+pub(super) struct Texts<'a> {
     pub sides: Sides<Text<'a>>,
     pub overlap: Overlap,
 }
 
-pub fn merge_words(inlines: Sides<&Inline>, overlap: Overlap) -> Merged {
+pub(super) fn merge_words(inlines: Sides<&Inline>, overlap: Overlap) -> Merged {
     let texts = Texts { sides: inlines.map(Text::new), overlap };
     let Sides { base, ours, theirs } = &texts.sides;
     let (mut our_hunks, mut their_hunks) = (base.hunks(ours), base.hunks(theirs));
@@ -44,13 +44,13 @@ pub fn merge_words(inlines: Sides<&Inline>, overlap: Overlap) -> Merged {
 
 impl Texts<'_> {
     /// Whether both made one and the same change.
-    pub fn is_same(&self, hunk: &Hunk, other: &Hunk) -> bool {
+    pub(super) fn is_same(&self, hunk: &Hunk, other: &Hunk) -> bool {
         let Sides { ours, theirs, .. } = &self.sides;
         other.old == hunk.old && ours.part(hunk.new.clone()) == theirs.part(other.new.clone())
     }
 
     /// Whether two changes replace words side by side, which may be one value, as in "5 kg".
-    pub fn are_neighbours(&self, a: &Hunk, b: &Hunk) -> bool {
+    pub(super) fn are_neighbours(&self, a: &Hunk, b: &Hunk) -> bool {
         let meet = |first: &Hunk, second: &Hunk| {
             let at = first.old.end;
             at == second.old.start

@@ -7,7 +7,7 @@ const MOST_STATES: usize = 10_000;
 
 /// An automaton whose state 0 is the end.
 #[derive(Debug)]
-pub struct Expression {
+pub(super) struct Expression {
     source: String,
     types: Vec<NodeType>,
     states: Vec<State>,
@@ -30,7 +30,7 @@ enum Term {
 }
 
 /// The first child that does not fit, which is one past the last if more are needed.
-pub struct Mismatch {
+pub(super) struct Mismatch {
     pub at: usize,
     pub expected: Vec<NodeType>,
 }
@@ -45,7 +45,7 @@ struct Parser<'a, 'r> {
 
 impl Expression {
     /// `resolve` gives the types that a name stands for.
-    pub fn parse(source: &str, resolve: &mut Resolve<'_>) -> Result<Self, String> {
+    pub(super) fn parse(source: &str, resolve: &mut Resolve<'_>) -> Result<Self, String> {
         let mut parser = Parser { rest: source.trim(), resolve, types: Vec::new() };
         let term =
             if parser.rest.is_empty() { Term::Sequence(Vec::new()) } else { parser.choice(0)? };
@@ -63,20 +63,20 @@ impl Expression {
         Ok(Self { source: source.to_owned(), types: parser.types, states, start, any_order })
     }
 
-    pub fn source(&self) -> &str {
+    pub(super) fn source(&self) -> &str {
         &self.source
     }
 
     /// Every type that it names.
-    pub fn types(&self) -> &[NodeType] {
+    pub(super) fn types(&self) -> &[NodeType] {
         &self.types
     }
 
-    pub fn takes_any_order(&self) -> bool {
+    pub(super) fn takes_any_order(&self) -> bool {
         self.any_order.is_some()
     }
 
-    pub fn check(&self, children: impl Iterator<Item = NodeType>) -> Result<(), Mismatch> {
+    pub(super) fn check(&self, children: impl Iterator<Item = NodeType>) -> Result<(), Mismatch> {
         let mut count = 0;
         if let Some(least) = self.any_order {
             let fits = children.inspect(|_| count += 1).all(|child| self.types.contains(&child));

@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 const THINKING_TAGS: [(&str, &str); 2] = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
 
 /// Gives the answer as it is if it has no wrapping, for the reader to say what is wrong with it.
-pub fn json_in(answer: &str) -> Result<&str, &'static str> {
+pub(super) fn json_in(answer: &str) -> Result<&str, &'static str> {
     let answer = after_thinking(docmuster_document::files::without_bom(answer).trim())?;
     if answer.starts_with('{') {
         return Ok(answer);

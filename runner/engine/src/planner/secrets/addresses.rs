@@ -6,7 +6,7 @@ use super::cannot_be_a_word;
 use super::environment::{is_stand_in, names_a_secret};
 
 /// The bytes of `text` that are a password, a token in a user's place, or a secret in a query.
-pub fn credentials_in(text: &str) -> Vec<Range<usize>> {
+pub(super) fn credentials_in(text: &str) -> Vec<Range<usize>> {
     let mut places = Vec::new();
     let mut searched = 0;
     while let Some(found) = text[searched..].find("://") {

@@ -86,7 +86,7 @@ const STAND_INS: [&str; 16] = [
 ];
 
 /// The secrets in one variable: its value, or parts of that.
-pub fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
+pub(super) fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
     let mut secrets = Vec::from_iter(judge(name, value));
     secrets.extend(within(value));
     // Whoever knows a webhook's address can post to it.
@@ -98,7 +98,7 @@ pub fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
     secrets
 }
 
-pub fn secrets_in_command(words: &[&str]) -> Vec<Secret> {
+pub(super) fn secrets_in_command(words: &[&str]) -> Vec<Secret> {
     let mut secrets: Vec<Secret> = words.iter().flat_map(|word| within(word)).collect();
     for pair in words.windows(2) {
         if pair[0].starts_with("--") && !pair[0].contains('=') && !pair[1].starts_with('-') {
@@ -108,7 +108,7 @@ pub fn secrets_in_command(words: &[&str]) -> Vec<Secret> {
     secrets
 }
 
-pub fn names_a_secret(name: &str) -> bool {
+pub(super) fn names_a_secret(name: &str) -> bool {
     let words = words_of(name);
     let joined = words.concat();
     SECRET_ENDINGS.iter().any(|ending| joined.ends_with(ending))
@@ -116,7 +116,7 @@ pub fn names_a_secret(name: &str) -> bool {
 }
 
 /// A word that stands where a secret would, or a reference to one that is kept elsewhere.
-pub fn is_stand_in(value: &str) -> bool {
+pub(super) fn is_stand_in(value: &str) -> bool {
     let is_variable = value.strip_prefix('$').is_some_and(|name| {
         name.starts_with(['{', '(']) || name.chars().all(|it| it.is_ascii_uppercase() || it == '_')
     });

@@ -13,7 +13,7 @@ use crate::remote::link::within;
 use crate::remote::{RemoteDocument, RemoteError, Request};
 
 /// An update, with the state that it was made on. Sending the same one twice does no harm.
-pub struct Draft {
+pub(super) struct Draft {
     pub base: State,
     pub update: Vec<u8>,
 }
@@ -26,14 +26,14 @@ struct Stored {
 }
 
 /// Under a new client id, since an earlier one may have updates on their way.
-pub fn replica_of(remote: &RemoteDocument, yjs: &[u8]) -> Result<Replica, RemoteError> {
+pub(super) fn replica_of(remote: &RemoteDocument, yjs: &[u8]) -> Result<Replica, RemoteError> {
     let schema = remote.reading.schema_for(remote.served.file_type).clone();
     // Editors choose ids of 32 bits, and JavaScript's numbers hold 53.
     let client = fastrand::u64(1 << 32..1 << 52);
     Replica::load(yjs, client, remote.reading.fragment(), schema).map_err(RemoteError::garbled)
 }
 
-pub fn parse(remote: &RemoteDocument, yjs: &[u8]) -> Result<Document, RemoteError> {
+pub(crate) fn parse(remote: &RemoteDocument, yjs: &[u8]) -> Result<Document, RemoteError> {
     match remote.served.file_type {
         FileType::Yjs => Document::from_bytes(yjs.to_vec(), FileType::Yjs, &remote.reading)
             .map_err(RemoteError::garbled),
@@ -42,11 +42,11 @@ pub fn parse(remote: &RemoteDocument, yjs: &[u8]) -> Result<Document, RemoteErro
 }
 
 /// These servers count nothing, so the content stands for its revision.
-pub fn revision_of(document: &Document, scope: Option<&Scope>) -> Result<u64, RemoteError> {
+pub(super) fn revision_of(document: &Document, scope: Option<&Scope>) -> Result<u64, RemoteError> {
     Ok(Digest::of_tree(within(document.clone(), scope)?.tree()).half() as u64)
 }
 
-pub fn change_for(
+pub(super) fn change_for(
     mut document: Document,
     scope: Option<&Scope>,
     edits: &[Edit],
@@ -57,19 +57,23 @@ pub fn change_for(
 }
 
 impl Draft {
-    pub fn new(remote: &RemoteDocument, base: State, change: &Change) -> Result<Self, RemoteError> {
+    pub(super) fn new(
+        remote: &RemoteDocument,
+        base: State,
+        change: &Change,
+    ) -> Result<Self, RemoteError> {
         let update = replica_of(remote, &base.yjs)?.apply(change).map_err(RemoteError::garbled)?;
         Ok(Self { base, update })
     }
 
-    pub fn to_bytes(&self) -> Vec<u8> {
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
         let [base, update] = [&self.base.yjs, &self.update].map(|it| BASE64_STANDARD.encode(it));
         serde_json::json!(Stored { base, guard: self.base.guard.clone(), update })
             .to_string()
             .into()
     }
 
-    pub fn of(request: &Request) -> Result<Self, RemoteError> {
+    pub(super) fn of(request: &Request) -> Result<Self, RemoteError> {
         let read = || {
             let Stored { base, guard, update } = serde_json::from_slice(&request.prepared).ok()?;
             let base = State { yjs: BASE64_STANDARD.decode(base).ok()?, guard };
@@ -79,19 +83,19 @@ impl Draft {
     }
 
     /// The document with the update, and with nothing that others did meanwhile.
-    pub fn result(&self, remote: &RemoteDocument) -> Result<Document, RemoteError> {
+    pub(super) fn result(&self, remote: &RemoteDocument) -> Result<Document, RemoteError> {
         let mut replica = replica_of(remote, &self.base.yjs)?;
         replica.receive(&self.update).map_err(RemoteError::garbled)?;
         parse(remote, &replica.state())
     }
 
-    pub fn is_in(&self, remote: &RemoteDocument, yjs: &[u8]) -> Result<bool, RemoteError> {
+    pub(super) fn is_in(&self, remote: &RemoteDocument, yjs: &[u8]) -> Result<bool, RemoteError> {
         replica_of(remote, yjs)?.holds(&self.update).map_err(RemoteError::garbled)
     }
 }
 
 /// The document `yjs` without those of the requests that have arrived, sparing all other work.
-pub fn without(
+pub(super) fn without(
     remote: &RemoteDocument,
     yjs: &[u8],
     sent: &[Request],
@@ -109,7 +113,7 @@ pub fn without(
     Ok(document)
 }
 
-pub fn diff(before: &Document, after: &Document, scope: Option<&Scope>) -> String {
+pub(super) fn diff(before: &Document, after: &Document, scope: Option<&Scope>) -> String {
     match (within(before.clone(), scope), within(after.clone(), scope)) {
         (Ok(before), Ok(after)) => unified_diff(&before.text(), &after.text()),
         _ => unified_diff(&before.text(), &after.text()),

@@ -57,7 +57,7 @@ fn failed() -> RemoteError {
 }
 
 /// The schema, or None from a server without the extension, which ignores the question.
-pub async fn describe(socket: &mut Socket) -> Result<Option<Value>, RemoteError> {
+pub(super) async fn describe(socket: &mut Socket) -> Result<Option<Value>, RemoteError> {
     send(socket, json!({ "op": "describe" })).await?;
     socket.ask_for_state().await?;
     let first = |it: Message<'_>| match it {
@@ -71,7 +71,7 @@ pub async fn describe(socket: &mut Socket) -> Result<Option<Value>, RemoteError>
     answer.map(|answer| answer.spec().cloned().ok_or_else(failed)).transpose()
 }
 
-pub async fn read(socket: &mut Socket, schema: &Value) -> Result<State, RemoteError> {
+pub(super) async fn read(socket: &mut Socket, schema: &Value) -> Result<State, RemoteError> {
     let answer = call(socket, json!({ "op": "read" })).await?;
     if answer.spec().ok_or_else(failed)? != schema {
         return Err(RemoteError::SchemaChanged);
@@ -81,7 +81,7 @@ pub async fn read(socket: &mut Socket, schema: &Value) -> Result<State, RemoteEr
 }
 
 /// Applied only if the document is still as `guard` found it, and only once for an `id`.
-pub async fn edit(
+pub(super) async fn edit(
     socket: &mut Socket,
     id: &str,
     guard: &str,

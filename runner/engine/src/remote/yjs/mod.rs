@@ -11,7 +11,7 @@ use docmuster_document::edit::Scope;
 use docmuster_document::format::FileType;
 use docmuster_document::model::Change;
 use draft::Draft;
-pub use draft::parse;
+pub(super) use draft::parse;
 use socket::Socket;
 use tokio::sync::Mutex;
 
@@ -22,26 +22,29 @@ use super::{
 use crate::host::{EditOutcome, TakenBack};
 use crate::wire::Message;
 
-pub struct Yjs {
+pub(super) struct Yjs {
     document: Arc<RemoteDocument>,
     /// Kept between calls, since a server unloads a document that nobody has open.
     socket: Mutex<Option<Socket>>,
 }
 
 /// A whole Y.Doc, as the server had it.
-pub struct State {
+pub(super) struct State {
     yjs: Vec<u8>,
     /// What our extension tells that state by.
     guard: Option<String>,
 }
 
-pub enum Delivery {
+pub(super) enum Delivery {
     Applied,
     Stale,
     Refused,
 }
 
-pub async fn discover(address: &Address, named: Option<Protocol>) -> Result<Served, RemoteError> {
+pub(super) async fn discover(
+    address: &Address,
+    named: Option<Protocol>,
+) -> Result<Served, RemoteError> {
     let protocol = match named {
         Some(protocol) => protocol,
         None => socket::probe(address).await?,
@@ -55,7 +58,7 @@ pub async fn discover(address: &Address, named: Option<Protocol>) -> Result<Serv
 }
 
 impl Yjs {
-    pub fn new(document: Arc<RemoteDocument>) -> Self {
+    pub(super) fn new(document: Arc<RemoteDocument>) -> Self {
         Self { document, socket: Mutex::default() }
     }
 
@@ -93,7 +96,7 @@ impl Yjs {
         Ok(delivery)
     }
 
-    pub async fn fetch(&self, scope: Option<&Scope>) -> Result<Fetched, RemoteError> {
+    pub(super) async fn fetch(&self, scope: Option<&Scope>) -> Result<Fetched, RemoteError> {
         let content = self.state().await?.yjs;
         Ok(Fetched {
             revision: draft::revision_of(&parse(&self.document, &content)?, scope)?,
@@ -101,7 +104,7 @@ impl Yjs {
         })
     }
 
-    pub async fn prepare(
+    pub(super) async fn prepare(
         &self,
         scope: Option<&Scope>,
         request: &Request,
@@ -121,7 +124,7 @@ impl Yjs {
         })
     }
 
-    pub async fn send(
+    pub(super) async fn send(
         &self,
         work: Work<'_>,
         request: &Request,
@@ -136,7 +139,7 @@ impl Yjs {
     }
 
     /// The revision that a request made, if the document has its update.
-    pub async fn receipt(
+    pub(super) async fn receipt(
         &self,
         work: Work<'_>,
         request: &Request,
@@ -147,7 +150,11 @@ impl Yjs {
         has_arrived.then(revision).transpose()
     }
 
-    pub async fn diff(&self, work: Work<'_>, sent: &[Request]) -> Result<String, RemoteError> {
+    pub(super) async fn diff(
+        &self,
+        work: Work<'_>,
+        sent: &[Request],
+    ) -> Result<String, RemoteError> {
         let (remote, yjs) = (&*self.document, self.state().await?.yjs);
         let before = match (draft::without(remote, &yjs, sent), sent.first()) {
             (Err(RemoteError::Entangled(_)), Some(first)) => {
@@ -158,7 +165,11 @@ impl Yjs {
         Ok(draft::diff(&before, &parse(remote, &yjs)?, work.scope))
     }
 
-    pub async fn undo(&self, work: Work<'_>, sent: &[Request]) -> Result<TakenBack, RemoteError> {
+    pub(super) async fn undo(
+        &self,
+        work: Work<'_>,
+        sent: &[Request],
+    ) -> Result<TakenBack, RemoteError> {
         let remote = &*self.document;
         for _ in 0..MOST_RACES {
             let state = self.state().await?;

@@ -34,7 +34,7 @@ const GREETING: Duration = Duration::from_secs(1);
 
 type Stream = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
-pub struct Socket {
+pub(super) struct Socket {
     stream: Stream,
     /// Hocuspocus has it in every frame.
     name: Option<String>,
@@ -64,7 +64,7 @@ fn room_url(address: &Address) -> String {
 }
 
 /// Sends nothing: y-websocket speaks first or wants a token in the URL, and Hocuspocus does neither.
-pub async fn probe(address: &Address) -> Result<Protocol, RemoteError> {
+pub(super) async fn probe(address: &Address) -> Result<Protocol, RemoteError> {
     let speaks_first = match open(&room_url(address)).await {
         Ok(mut stream) => match timeout(GREETING, stream.next()).await {
             Ok(Some(Ok(Frame::Binary(frame)))) => {
@@ -84,7 +84,10 @@ fn broken(error: tungstenite::Error) -> RemoteError {
 }
 
 impl Socket {
-    pub async fn connect(address: &Address, protocol: Protocol) -> Result<Self, RemoteError> {
+    pub(super) async fn connect(
+        address: &Address,
+        protocol: Protocol,
+    ) -> Result<Self, RemoteError> {
         let token = address.token()?;
         let (url, name) = match protocol {
             Protocol::YWebsocket => {
@@ -127,14 +130,14 @@ impl Socket {
         timeout(LOADING, stored).await.unwrap_or(Ok(()))
     }
 
-    pub async fn send(&mut self, message: Message<'_>) -> Result<(), RemoteError> {
+    pub(super) async fn send(&mut self, message: Message<'_>) -> Result<(), RemoteError> {
         let frame = Frame::Binary(message.frame(self.name.as_deref()).into());
         let sent = timeout(ANSWER_TIMEOUT, self.stream.send(frame)).await;
         sent.map_err(|_| RemoteError::timed_out())?.map_err(broken)
     }
 
     /// Passes over other people's updates and whatever else `wanted` gives nothing for.
-    pub async fn expect<T>(
+    pub(super) async fn expect<T>(
         &mut self,
         mut wanted: impl FnMut(Message<'_>) -> Option<T>,
     ) -> Result<T, RemoteError> {
@@ -162,12 +165,12 @@ impl Socket {
         timeout(ANSWER_TIMEOUT, search).await.map_err(|_| RemoteError::timed_out())?
     }
 
-    pub async fn ask_for_state(&mut self) -> Result<(), RemoteError> {
+    pub(super) async fn ask_for_state(&mut self) -> Result<(), RemoteError> {
         self.send(Message::Step1(EMPTY_STATE_VECTOR)).await
     }
 
     /// The whole document. Servers answer in order, so it comes after any acknowledgement.
-    pub async fn state(&mut self) -> Result<Vec<u8>, RemoteError> {
+    pub(super) async fn state(&mut self) -> Result<Vec<u8>, RemoteError> {
         self.ask_for_state().await?;
         self.expect(|it| if let Message::Step2(state) = it { Some(state.to_vec()) } else { None })
             .await

@@ -22,20 +22,20 @@ const MOST_NAMED: usize = 60;
 
 /// From the first start to the last end.
 #[derive(Clone, Copy)]
-pub struct Span {
+pub(super) struct Span {
     start: SystemTime,
     pub length: Duration,
 }
 
 impl Span {
-    pub fn of(report: &Report) -> Option<Self> {
+    pub(super) fn of(report: &Report) -> Option<Self> {
         let start = report.entries().filter_map(|entry| entry.started).min()?;
         let ends = report.entries().filter_map(|entry| Some(times(entry, start)?.1));
         Some(Self { start, length: ends.max()? }).filter(|_| !report.is_check)
     }
 
     /// Such as `2030-01-31 02:00 UTC`, unless the clock is one that has no such date.
-    pub fn began(self) -> Option<String> {
+    pub(super) fn began(self) -> Option<String> {
         const YEAR_10000: u64 = 253_402_300_800;
         self.start.duration_since(UNIX_EPOCH).ok().filter(|it| it.as_secs() < YEAR_10000)?;
         let stamp = humantime::format_rfc3339_seconds(self.start).to_string();
@@ -82,7 +82,7 @@ struct Bar<'a> {
     row: usize,
 }
 
-pub fn view(entries: &Entries<'_>, span: Span) -> Value {
+pub(super) fn view(entries: &Entries<'_>, span: Span) -> Value {
     let mut lanes = BTreeMap::<_, Vec<Bar<'_>>>::new();
     for (number, &(entry, scenario)) in entries.all.iter().enumerate() {
         let Some((from, to)) = times(entry, span.start) else { continue };

@@ -9,7 +9,7 @@ use super::entries::{Entries, remarks};
 use crate::protocol::{Entry, Outcome};
 use crate::report::{Comparison, Report, wording};
 
-pub fn view(report: &Report, entries: &Entries<'_>) -> Value {
+pub(super) fn view(report: &Report, entries: &Entries<'_>) -> Value {
     let result = |entry: &Entry| {
         json!({
             "number": entries.number_of(entry),

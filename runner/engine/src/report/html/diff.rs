@@ -6,7 +6,7 @@ use serde::Serialize;
 const MOST_LINES: usize = 1000;
 
 #[derive(Serialize)]
-pub struct Diff<'a> {
+pub(super) struct Diff<'a> {
     lines: Vec<Line<'a>>,
     more: usize,
     added: usize,
@@ -21,7 +21,7 @@ struct Line<'a> {
 }
 
 impl<'a> Diff<'a> {
-    pub fn of(diff: &'a str) -> Option<Self> {
+    pub(super) fn of(diff: &'a str) -> Option<Self> {
         let line = |line: &'a str| {
             let (sign, text) = line.split_at_checked(1).unwrap_or((" ", line));
             Line { sign, parts: [if sign == "@" { line } else { text }, "", ""] }

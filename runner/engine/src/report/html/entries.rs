@@ -14,7 +14,7 @@ use crate::protocol::{Entry, Outcome, ScenarioEntry};
 use crate::report::notice::unmet;
 use crate::report::{Report, wording};
 
-pub struct Entries<'a> {
+pub(super) struct Entries<'a> {
     report: &'a Report,
     /// An entry's place here makes its id in the page, so that no user's text does.
     pub all: Vec<(&'a Entry, Option<&'a ScenarioEntry>)>,
@@ -24,7 +24,7 @@ pub struct Entries<'a> {
 }
 
 impl<'a> Entries<'a> {
-    pub fn new(report: &'a Report) -> Self {
+    pub(super) fn new(report: &'a Report) -> Self {
         let missions = report.missions.iter().map(|entry| (&**entry, None));
         let scenarios = report.scenarios.iter().map(|it| (&**it.overall(), Some(it)));
         let all: Vec<_> = missions.chain(scenarios).collect();
@@ -33,12 +33,12 @@ impl<'a> Entries<'a> {
         Self { report, all, bots: bots.into_iter().collect(), numbers }
     }
 
-    pub fn number_of(&self, mission: &Entry) -> Option<usize> {
+    pub(super) fn number_of(&self, mission: &Entry) -> Option<usize> {
         self.numbers.get(&*mission.id).copied()
     }
 
     /// Those that passed, or the others. Among equals, one with something to say comes first.
-    pub fn views(&self, passed: bool) -> impl Iterator<Item = Value> {
+    pub(super) fn views(&self, passed: bool) -> impl Iterator<Item = Value> {
         let mut own: Vec<_> = self.all.iter().enumerate().collect();
         own.retain(|(_, (entry, _))| (entry.outcome == Outcome::Passed) == passed);
         own.sort_by_key(|(_, (entry, _))| {
@@ -152,7 +152,7 @@ fn bots_of<'a>(
 }
 
 /// What a closed entry holds that is worth opening it for, such as `2 findings, 1 comment`.
-pub fn remarks(entry: &Entry) -> String {
+pub(super) fn remarks(entry: &Entry) -> String {
     let findings = unmet(entry).map(|verdict| verdict.findings.len().max(1)).sum();
     let noun = if entry.outcome == Outcome::Passed { "warning" } else { "finding" };
     let counts =

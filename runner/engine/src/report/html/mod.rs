@@ -27,7 +27,7 @@ const TEMPLATES: [(&str, &str); 3] = [
     ("figures.html", include_str!("figures.html")),
 ];
 
-pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let (entries, span) = (Entries::new(report), chart::Span::of(report));
     let page = json!({
         "overview": overview::view(report, span),

@@ -13,7 +13,7 @@ use crate::protocol::Outcome;
 use crate::report::golden::Difference;
 use crate::report::{BaselineUse, Golden, GoldenState, Report, wording};
 
-pub fn view(report: &Report, span: Option<Span>) -> Value {
+pub(super) fn view(report: &Report, span: Option<Span>) -> Value {
     let ((verdict, details), summary) = (wording::summary(report), report.summary());
     let counts = [
         (Outcome::Error, summary.errors),

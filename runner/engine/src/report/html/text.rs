@@ -5,7 +5,7 @@ use std::time::Duration;
 
 /// Text that stays text in an element, a quoted attribute or SVG. A character that would hide or
 /// reorder others is shown as its escape.
-pub struct Escaped<'a>(pub &'a str);
+pub(super) struct Escaped<'a>(pub &'a str);
 
 fn is_active(c: char) -> bool {
     c.is_control() && !matches!(c, '\t' | '\n')
@@ -36,7 +36,7 @@ impl fmt::Display for Escaped<'_> {
     }
 }
 
-pub fn duration(time: Duration) -> String {
+pub(super) fn duration(time: Duration) -> String {
     match time.as_secs() {
         0 if time.as_millis() == 0 => "<1 ms".to_owned(),
         0 => format!("{} ms", time.as_millis()),
@@ -47,7 +47,7 @@ pub fn duration(time: Duration) -> String {
 }
 
 /// Such as `12,345`.
-pub fn grouped(number: u64) -> String {
+pub(super) fn grouped(number: u64) -> String {
     match number {
         0..1000 => number.to_string(),
         _ => format!("{},{:03}", grouped(number / 1000), number % 1000),

@@ -11,7 +11,7 @@ use super::inlines::InlineBuilder;
 use super::{ParseError, Parsed, Places};
 use crate::model::{Attrs, Block, Content, Inline, MOST_DEPTH, Node, NodeType, Span};
 
-pub struct Builder<'a> {
+pub(super) struct Builder<'a> {
     text: &'a str,
     places: Places,
     /// The blocks that have started and not ended, outermost first.
@@ -36,7 +36,7 @@ struct Open {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(text: &'a str, places: Places) -> Self {
+    pub(super) fn new(text: &'a str, places: Places) -> Self {
         Self {
             text,
             places,
@@ -52,11 +52,15 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn finish(self) -> Parsed {
+    pub(super) fn finish(self) -> Parsed {
         Parsed { blocks: self.finished, context: self.context }
     }
 
-    pub fn event(&mut self, event: &Event<'_>, range: Range<usize>) -> Result<(), ParseError> {
+    pub(super) fn event(
+        &mut self,
+        event: &Event<'_>,
+        range: Range<usize>,
+    ) -> Result<(), ParseError> {
         match event {
             Event::Text(text) => match self.open.last().map(|open| open.kind) {
                 Some(NodeType::HtmlBlock) => self.html.push_str(text),

@@ -10,7 +10,7 @@ use super::super::lines::{BLANK, LINE_ENDS, line_start, replaced, with_line_feed
 use super::Places;
 use crate::model::{Attrs, Content, Inline, Mark, MarkType, Marks, Node, NodeType, Segment};
 
-pub struct InlineBuilder<'a> {
+pub(super) struct InlineBuilder<'a> {
     text: &'a str,
     places: Places,
     inline: Inline,
@@ -37,7 +37,7 @@ struct OpenImage {
 }
 
 impl<'a> InlineBuilder<'a> {
-    pub fn new(text: &'a str, places: Places) -> Self {
+    pub(super) fn new(text: &'a str, places: Places) -> Self {
         Self {
             text,
             places,
@@ -54,11 +54,11 @@ impl<'a> InlineBuilder<'a> {
         }
     }
 
-    pub fn has_begun(&self) -> bool {
+    pub(super) fn has_begun(&self) -> bool {
         self.extent.is_some()
     }
 
-    pub fn take(&mut self) -> Inline {
+    pub(super) fn take(&mut self) -> Inline {
         let mut inline = self.inline.take();
         match (self.places, self.extent.take()) {
             (Places::Keep, extent) => inline.map.extent = extent.map(Into::into),
@@ -94,11 +94,11 @@ impl<'a> InlineBuilder<'a> {
     }
 
     /// Adds a part of a code block.
-    pub fn push_code(&mut self, code: &str, range: Range<usize>) {
+    pub(super) fn push_code(&mut self, code: &str, range: Range<usize>) {
         self.push_lines(code, range);
     }
 
-    pub fn event(&mut self, event: &Event<'_>, range: Range<usize>, style: &mut Style) {
+    pub(super) fn event(&mut self, event: &Event<'_>, range: Range<usize>, style: &mut Style) {
         let range = self.with_empty_brackets(event, range);
         if self.image.is_some() {
             return self.describe_image(event, range);

@@ -33,7 +33,7 @@ pub enum ParseError {
     SurplusCell,
 }
 
-pub struct Parsed {
+pub(crate) struct Parsed {
     pub blocks: Vec<Block>,
     /// The text's own style and definitions.
     pub context: Context,
@@ -46,17 +46,17 @@ enum Places {
     Drop,
 }
 
-pub fn parse_document(text: &str) -> Result<(Node, Context), ParseError> {
+pub(super) fn parse_document(text: &str) -> Result<(Node, Context), ParseError> {
     parse_whole(text, Places::Keep)
 }
 
 /// Reads a whole document that has no place in the input file.
-pub fn parse_replacement(text: &str) -> Result<Node, ParseError> {
+pub(super) fn parse_replacement(text: &str) -> Result<Node, ParseError> {
     Ok(parse_whole(text, Places::Drop)?.0)
 }
 
 /// Reads a whole document as if it started with these link definitions, which then win.
-pub fn parse_overridden(text: &str, definitions: &str) -> Result<Node, ParseError> {
+pub(crate) fn parse_overridden(text: &str, definitions: &str) -> Result<Node, ParseError> {
     let (head, body) = text.split_at(body_start(text));
     parse_replacement(&[head, "\n", definitions, body].concat())
 }
@@ -72,13 +72,13 @@ fn parse_whole(text: &str, places: Places) -> Result<(Node, Context), ParseError
 }
 
 /// The offset past a byte-order mark and front matter.
-pub fn body_start(text: &str) -> usize {
+pub(super) fn body_start(text: &str) -> usize {
     let rest = crate::files::without_bom(text);
     text.len() - rest.len() + split_front_matter(rest).1
 }
 
 /// Reads text that has no place in the input file.
-pub fn parse_fragment(text: &str, context: &Context) -> Result<Parsed, ParseError> {
+pub(crate) fn parse_fragment(text: &str, context: &Context) -> Result<Parsed, ParseError> {
     let or_star = |sign: Option<char>| sign.or(Some('*'));
     let style = Style {
         italic: or_star(context.style.italic),
@@ -89,7 +89,7 @@ pub fn parse_fragment(text: &str, context: &Context) -> Result<Parsed, ParseErro
 }
 
 /// Reads some blocks of a document, which may refer to `definitions` elsewhere in it.
-pub fn parse_part(text: &str, definitions: &Definitions) -> Result<Parsed, ParseError> {
+pub(super) fn parse_part(text: &str, definitions: &Definitions) -> Result<Parsed, ParseError> {
     parse(text, 0, definitions, Places::Keep, Style::default())
 }
 

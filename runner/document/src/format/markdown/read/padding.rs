@@ -2,10 +2,10 @@
 //!
 //! Its own bound is for each table, so a small file of many wide ones would take gigabytes.
 
-pub const MOST_PADDING: usize = 250_000;
+pub(super) const MOST_PADDING: usize = 250_000;
 
 /// It may take code for a table, but misses no table. `text` has only line feeds.
-pub fn is_too_padded(text: &str) -> bool {
+pub(super) fn is_too_padded(text: &str) -> bool {
     let count = |byte, text: &str| memchr::memchr_iter(byte, text.as_bytes()).count();
     let pipes = count(b'|', text);
     if pipes == 0 || (pipes + 1).saturating_mul(count(b'\n', text)) <= MOST_PADDING {

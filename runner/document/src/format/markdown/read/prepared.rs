@@ -7,7 +7,7 @@ use super::super::lines::{BLANK, line_end, line_start, with_line_feeds};
 
 /// The parser reads some things differently with CRLF, a lone CR or no final line end, so it only
 /// ever sees lines that end in a line feed.
-pub struct Prepared<'a> {
+pub(super) struct Prepared<'a> {
     pub text: Cow<'a, str>,
     /// The length of what was put before the text.
     preamble: usize,
@@ -19,7 +19,7 @@ pub struct Prepared<'a> {
 
 impl<'a> Prepared<'a> {
     /// `footnotes` are defined elsewhere. The parser has a hook for such links, but not for these.
-    pub fn new(file: &'a str, from: usize, footnotes: &[String]) -> Self {
+    pub(super) fn new(file: &'a str, from: usize, footnotes: &[String]) -> Self {
         let original = &file[from..];
         let mut text = with_line_feeds(original);
         let returns = match text {
@@ -45,7 +45,7 @@ impl<'a> Prepared<'a> {
 
     /// The same range in the file, unless it is in the preamble.
     #[inline]
-    pub fn in_file(&self, range: Range<usize>) -> Option<Range<usize>> {
+    pub(super) fn in_file(&self, range: Range<usize>) -> Option<Range<usize>> {
         let Range { start, end } = self.original;
         if self.preamble == 0 && self.returns.is_empty() {
             return Some((start + range.start).min(end)..(start + range.end).min(end));

@@ -6,7 +6,7 @@ use super::fresh::{Marker, code_info};
 use crate::model::{Node, NodeType};
 
 /// `body` spells `new`, but with the attributes of `spelt`. `None` if it has to be written anew.
-pub fn with_attributes(spelt: &Spelt<'_>, body: String, new: &Node) -> Option<String> {
+pub(super) fn with_attributes(spelt: &Spelt<'_>, body: String, new: &Node) -> Option<String> {
     match new.kind {
         NodeType::Heading if first_line(&body).1.is_none() => {
             let (hashes, text) = ("#".repeat(new.level()?.min(7)), body.trim_start_matches('#'));

@@ -13,7 +13,7 @@ use super::{Effort, Spelt, Writer};
 use crate::model::{Node, NodeType, Pairing, align};
 
 /// A container taken apart.
-pub struct Opened<'a> {
+pub(super) struct Opened<'a> {
     /// Its own marker, with the space after it.
     marker: &'a str,
     prefix: String,
@@ -83,7 +83,7 @@ impl<'a> Spelt<'a> {
     }
 
     /// The text of a descendant, with line feeds and without the prefixes of the blocks around it.
-    pub fn text_at(&self, path: &[usize]) -> Option<String> {
+    pub(crate) fn text_at(&self, path: &[usize]) -> Option<String> {
         let Some((&index, rest)) = path.split_first() else {
             return self.standing_alone(self.body());
         };

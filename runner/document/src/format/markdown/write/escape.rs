@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::model::{Inline, NodeType};
 
 /// Where a piece of text stands, which decides what in it could be taken for markup.
-pub struct Position {
+pub(super) struct Position {
     holder: NodeType,
     starts_line: bool,
     ends_line: bool,
@@ -14,18 +14,18 @@ pub struct Position {
 }
 
 impl Position {
-    pub fn within(inline: &Inline, range: &Range<usize>, holder: NodeType) -> Self {
+    pub(super) fn within(inline: &Inline, range: &Range<usize>, holder: NodeType) -> Self {
         let before = range.start.checked_sub(1).and_then(|offset| inline.run_at(offset));
         let starts_line = before.is_none_or(|piece| piece.is_hard_break());
         Self { holder, starts_line, ends_line: range.end == inline.len(), after_emphasis: false }
     }
 
-    pub fn inside(holder: NodeType) -> Self {
+    pub(super) fn inside(holder: NodeType) -> Self {
         Self { holder, starts_line: false, ends_line: false, after_emphasis: false }
     }
 
     /// Escapes, with an entity for a letter that follows emphasis or stands before it.
-    pub fn escaped_firmly(
+    pub(super) fn escaped_firmly(
         &self,
         text: &str,
         after_emphasis: bool,
@@ -41,7 +41,7 @@ impl Position {
     }
 
     /// Pipes are left to [`escaped_pipes`].
-    pub fn escaped(&self, text: &str) -> String {
+    pub(super) fn escaped(&self, text: &str) -> String {
         let digits = text.bytes().take_while(u8::is_ascii_digit).count();
         let mut out = String::with_capacity(text.len() + 8);
         let mut previous = None;
@@ -84,7 +84,7 @@ impl Position {
     }
 }
 
-pub fn entity(c: char) -> String {
+pub(super) fn entity(c: char) -> String {
     format!("&#{};", u32::from(c))
 }
 
@@ -95,7 +95,7 @@ fn looks_like_entity(rest: &str) -> bool {
 }
 
 /// Escapes an address, title or info string, in which only escapes, entities and `special` count.
-pub fn escaped_literal(text: &str, special: &[char]) -> String {
+pub(super) fn escaped_literal(text: &str, special: &[char]) -> String {
     let mut out = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
         match c {
@@ -109,13 +109,13 @@ pub fn escaped_literal(text: &str, special: &[char]) -> String {
 }
 
 /// Whether text is so plain that it reads as itself anywhere.
-pub fn is_ordinary(text: &str) -> bool {
+pub(super) fn is_ordinary(text: &str) -> bool {
     text.starts_with(char::is_alphabetic)
         && !text.ends_with(' ')
         && text.chars().all(|c| c.is_alphanumeric() || " .,;:?!'\"-()/%".contains(c))
 }
 
 /// In a table a pipe ends the cell, even in code or an address.
-pub fn escaped_pipes(markdown: String, holder: NodeType) -> String {
+pub(super) fn escaped_pipes(markdown: String, holder: NodeType) -> String {
     if holder.is_cell() { markdown.replace('|', "\\|") } else { markdown }
 }

@@ -11,31 +11,31 @@ use crate::model::{Node, NodeType};
 
 /// What starts a list item: a bullet, or a number and its delimiter.
 #[derive(Clone, Copy)]
-pub struct Marker {
+pub(super) struct Marker {
     pub number: Option<u64>,
     pub sign: char,
 }
 
 impl Marker {
     /// The length of the marker that `text` starts with.
-    pub fn width(text: &str) -> Option<usize> {
+    pub(super) fn width(text: &str) -> Option<usize> {
         let digits = text.bytes().take_while(u8::is_ascii_digit).count();
         let signs: &[u8] = if digits == 0 { b"-*+" } else { b".)" };
         signs.contains(text.as_bytes().get(digits)?).then_some(digits + 1)
     }
 
-    pub fn of(text: &str) -> Option<Self> {
+    pub(super) fn of(text: &str) -> Option<Self> {
         let digits = Self::width(text)? - 1;
         Some(Self { number: text[..digits].parse().ok(), sign: text.as_bytes()[digits].into() })
     }
 
     #[must_use]
-    pub fn next(self) -> Self {
+    pub(super) fn next(self) -> Self {
         Self { number: self.number.map(|number| number + 1), ..self }
     }
 
     /// An item's text with this marker in place of its own.
-    pub fn replacing(self, item: &str) -> Option<String> {
+    pub(super) fn replacing(self, item: &str) -> Option<String> {
         Some(format!("{self}{}", &item[Self::width(item)?..]))
     }
 }
@@ -50,7 +50,7 @@ impl fmt::Display for Marker {
 }
 
 #[derive(Default)]
-pub struct Surroundings {
+pub(super) struct Surroundings {
     /// The type of the parent, for a first child.
     pub first_in: Option<NodeType>,
     /// The markers of the neighbours, where they are lists of the same type.
@@ -61,7 +61,7 @@ pub struct Surroundings {
 }
 
 /// Whether indented code would become a part of the block before it, which may be indented itself.
-pub fn absorbs_code(previous: &Node, is_indented: bool) -> bool {
+pub(super) fn absorbs_code(previous: &Node, is_indented: bool) -> bool {
     match previous.kind {
         NodeType::CodeBlock => is_indented,
         kind => kind.is_list() || kind == NodeType::FootnoteDefinition,
@@ -69,7 +69,7 @@ pub fn absorbs_code(previous: &Node, is_indented: bool) -> bool {
 }
 
 /// Whether `next` goes without a blank line before it, as a list nested in a tight item does.
-pub fn can_follow_directly(parent: NodeType, previous: &Node, next: &Node) -> bool {
+pub(super) fn can_follow_directly(parent: NodeType, previous: &Node, next: &Node) -> bool {
     parent == NodeType::ListItem
         && previous.kind == NodeType::Paragraph
         && next.kind.is_list()
@@ -78,7 +78,7 @@ pub fn can_follow_directly(parent: NodeType, previous: &Node, next: &Node) -> bo
 }
 
 impl Writer<'_> {
-    pub fn draft(&self, block: &Node) -> Option<String> {
+    pub(crate) fn draft(&self, block: &Node) -> Option<String> {
         self.block(block, &Surroundings::default())
     }
 
@@ -262,7 +262,7 @@ impl Writer<'_> {
 }
 
 /// What follows a code block's opening fence.
-pub fn code_info(node: &Node) -> String {
+pub(super) fn code_info(node: &Node) -> String {
     let info: Vec<&str> =
         ["language", "meta"].into_iter().filter_map(|name| node.attrs.text(name)).collect();
     escaped_literal(&info.join(" "), &[])

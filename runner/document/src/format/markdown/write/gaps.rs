@@ -4,7 +4,7 @@
 use super::super::lines::{BLANK, LINE_ENDS, first_line, is_blank, line_end};
 
 /// The blank line of one container.
-pub struct Spacing<'a> {
+pub(super) struct Spacing<'a> {
     pub newline: &'a str,
     /// What a blank line holds here: the `>` of each quote around it.
     pub blank: &'a str,
@@ -12,12 +12,12 @@ pub struct Spacing<'a> {
 
 impl Spacing<'_> {
     /// A gap between two blocks that begins and ends with a blank line.
-    pub fn separating(&self, gap: &str) -> String {
+    pub(super) fn separating(&self, gap: &str) -> String {
         self.ending_blank(&self.starting_blank(gap))
     }
 
     /// A gap that follows a block, with a blank line at its start.
-    pub fn starting_blank(&self, gap: &str) -> String {
+    pub(super) fn starting_blank(&self, gap: &str) -> String {
         match first_line(gap).1.map(first_line) {
             Some((line, Some(_))) if is_blank(line) => gap.to_owned(),
             Some(_) => [self.newline, self.blank, gap].concat(),
@@ -26,7 +26,7 @@ impl Spacing<'_> {
     }
 
     /// A gap that comes before a block, with a blank line after any definitions.
-    pub fn ending_blank(&self, gap: &str) -> String {
+    pub(super) fn ending_blank(&self, gap: &str) -> String {
         let (content, mut rest) = split_blank_end(gap);
         let mut line_ends = 0;
         while let Some(after) = first_line(rest).1 {
@@ -48,19 +48,19 @@ fn split_blank_end(gap: &str) -> (&str, &str) {
 }
 
 /// The one gap that is left of two when the block between them goes.
-pub fn joined(before: &str, after: &str) -> String {
+pub(super) fn joined(before: &str, after: &str) -> String {
     [split_blank_end(before).0, after].concat()
 }
 
 /// The same, when that block was the first.
-pub fn joined_at_start(before: &str, after: &str) -> String {
+pub(super) fn joined_at_start(before: &str, after: &str) -> String {
     let blank = after.len() - after.trim_start_matches(BLANK).len();
     let content = after[..blank].rfind(LINE_ENDS).map_or(0, |at| at + 1);
     [before, if is_blank(after) { "" } else { &after[content..] }].concat()
 }
 
 /// Takes a container's prefix off a line that may spell it with less white space.
-pub fn without_prefix<'a>(line: &'a str, prefix: &str) -> &'a str {
+pub(super) fn without_prefix<'a>(line: &'a str, prefix: &str) -> &'a str {
     prefix.chars().fold(line, |rest, c| match c {
         '>' => rest.trim_start_matches(' ').strip_prefix('>').unwrap_or(rest),
         _ => rest.strip_prefix([' ', '\t']).unwrap_or(rest),
@@ -68,7 +68,7 @@ pub fn without_prefix<'a>(line: &'a str, prefix: &str) -> &'a str {
 }
 
 /// Puts `prefix` before each line but the first, and ends the lines with `newline`.
-pub fn indented(text: String, prefix: &str, newline: &str) -> String {
+pub(super) fn indented(text: String, prefix: &str, newline: &str) -> String {
     if prefix.is_empty() && newline == "\n" || !text.contains('\n') {
         return text;
     }

@@ -9,12 +9,12 @@ use super::{Effort, Spelt, Writer};
 use crate::model::{Node, NodeType};
 
 /// Whether a block's text is written in one piece, with no blocks of its own to keep.
-pub fn is_unit(node: &Node) -> bool {
+pub(super) fn is_unit(node: &Node) -> bool {
     node.inline().is_some() || node.kind == NodeType::Table
 }
 
 /// A block's lines without `prefix`, and with line feeds. `lead` stands before the first.
-pub fn outdented(lead: &str, body: &str, prefix: &str) -> String {
+pub(super) fn outdented(lead: &str, body: &str, prefix: &str) -> String {
     let whole = [lead, body].concat();
     lines(&whole).map(|line| without_prefix(line, prefix)).collect::<Vec<_>>().join("\n")
 }
@@ -33,7 +33,7 @@ impl<'a> Spelt<'a> {
     }
 
     /// Notes the text of each unit in this block. Indented code cannot stand just anywhere.
-    pub fn collect_texts(&self, texts: &mut HashMap<&'a Node, String>) {
+    pub(crate) fn collect_texts(&self, texts: &mut HashMap<&'a Node, String>) {
         if !is_unit(self.twin) {
             for child in self.open().map(|opened| opened.children).unwrap_or_default() {
                 child.collect_texts(texts);

@@ -19,7 +19,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use sequence::{Frame, Siblings};
-pub use wrap::width_of;
+pub(super) use wrap::width_of;
 
 use super::context::Context;
 use super::lines::{line_end, line_start};
@@ -27,7 +27,7 @@ use crate::model::{Block, Node, NodeType};
 
 /// How much may be written anew. Each level disturbs more bytes than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Effort {
+pub(super) enum Effort {
     /// The changed words, as they are.
     Words,
     /// The changed words, escaped.
@@ -43,7 +43,7 @@ pub enum Effort {
 }
 
 impl Effort {
-    pub const ALL: [Self; 6] = [
+    pub(super) const ALL: [Self; 6] = [
         Self::Words,
         Self::EscapedWords,
         Self::Marks,
@@ -53,7 +53,7 @@ impl Effort {
     ];
 
     /// In the order to try them in, each with [`Writer::is_sparing`]. The first nearly always does.
-    pub fn attempts() -> impl Iterator<Item = (Self, bool)> {
+    pub(super) fn attempts() -> impl Iterator<Item = (Self, bool)> {
         let sparing = [Self::Words, Self::EscapedWords, Self::TextBlocks, Self::Containers];
         let mut plain = Self::ALL.into_iter().map(|effort| (effort, false));
         plain.next().into_iter().chain(sparing.map(|effort| (effort, true))).chain(plain)
@@ -61,7 +61,7 @@ impl Effort {
 }
 
 #[derive(Clone, Copy)]
-pub struct Writer<'a> {
+pub(super) struct Writer<'a> {
     pub context: &'a Context,
     pub effort: Effort,
     /// Whether the effort is only for what lies between text blocks and tables. Each of those then
@@ -80,7 +80,7 @@ pub struct Writer<'a> {
 
 /// A block as some text spells it.
 #[derive(Clone)]
-pub struct Spelt<'a> {
+pub(super) struct Spelt<'a> {
     buffer: &'a str,
     /// The block as parsed from `buffer`, with spans into it.
     twin: &'a Node,
@@ -92,7 +92,7 @@ pub struct Spelt<'a> {
 
 impl<'a> Spelt<'a> {
     /// A block that has `lines` to itself.
-    pub fn new(buffer: &'a str, twin: &'a Node, lines: Range<usize>) -> Self {
+    pub(super) fn new(buffer: &'a str, twin: &'a Node, lines: Range<usize>) -> Self {
         let start = twin.span.unwrap_or_default().start().clamp(lines.start, lines.end);
         Self { buffer, twin, lead: buffer[lines.start..start].into(), range: start..lines.end }
     }
@@ -112,7 +112,7 @@ impl<'a> Spelt<'a> {
 
 impl Writer<'_> {
     /// Rewrites children of the root. `gaps` has one entry more than `old` and `spelt`.
-    pub fn root(
+    pub(super) fn root(
         &self,
         old: &[Block],
         spelt: &[Spelt<'_>],

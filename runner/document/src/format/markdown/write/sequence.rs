@@ -9,7 +9,7 @@ use super::kept::outdented;
 use super::{Effort, Spelt, Writer};
 use crate::model::{Block, Node, NodeType, Pairing, align};
 
-pub struct Frame<'a> {
+pub(super) struct Frame<'a> {
     pub parent: NodeType,
     /// What each line starts with.
     pub prefix: &'a str,
@@ -18,7 +18,7 @@ pub struct Frame<'a> {
 }
 
 /// The children as they were. There is a gap before each, and one after the last.
-pub struct Siblings<'a> {
+pub(super) struct Siblings<'a> {
     pub old: &'a [Block],
     pub spelt: &'a [Spelt<'a>],
     pub gaps: &'a [&'a str],

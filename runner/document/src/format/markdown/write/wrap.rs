@@ -4,7 +4,7 @@ use super::super::lines::{BLANK, line_end, line_start, lines};
 use crate::model::{Block, NodeType};
 
 /// The width to which the paragraphs of a file are wrapped, if they are.
-pub fn width_of(text: &str, blocks: &[Block]) -> Option<usize> {
+pub(crate) fn width_of(text: &str, blocks: &[Block]) -> Option<usize> {
     const SAMPLE: usize = 200;
     let mut paragraphs = Vec::new();
     for block in blocks.iter().filter(|block| block.kind != NodeType::Table).take(SAMPLE) {
@@ -33,7 +33,7 @@ pub fn width_of(text: &str, blocks: &[Block]) -> Option<usize> {
 }
 
 /// Whether a word would be markup at the start of a line.
-pub fn may_start_block(word: &str) -> bool {
+pub(super) fn may_start_block(word: &str) -> bool {
     word.starts_with(['<', '>', '|'])
         || word.starts_with("```")
         || word.chars().all(|c| "#-+*=_~:.)".contains(c) || c.is_ascii_digit())
@@ -41,7 +41,7 @@ pub fn may_start_block(word: &str) -> bool {
 
 /// Breaks one line of Markdown at spaces, but not inside code, HTML or an address, nor before a
 /// word that would start a block.
-pub fn wrapped(line: &str, width: usize) -> String {
+pub(super) fn wrapped(line: &str, width: usize) -> String {
     let (mut in_code, mut closer) = (false, None);
     let mut previous = ' ';
     let mut may_break = |(at, c): (usize, char)| {
