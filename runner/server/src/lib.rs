@@ -19,6 +19,7 @@ mod mcp;
 mod offer;
 mod outbox;
 mod page;
+mod paths;
 mod pointing;
 mod presence;
 mod pump;
@@ -49,8 +50,9 @@ use docmuster_engine::store::Store;
 pub use error::CallError;
 use invitations::Invitations;
 pub use mcp::{Tools, serve_stdio};
-pub use offer::{Offer, files_at, without_aliases};
+pub use offer::Offer;
 pub use page::PageFile;
+pub use paths::{files_at, without_aliases};
 use room::Room;
 
 /// Hears of what goes wrong with nobody waiting for an answer, such as a file that cannot be saved.

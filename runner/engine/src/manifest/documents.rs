@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use docmuster_document::files::{Glob, Ignored, StoredPath};
+use docmuster_document::files::{Glob, Ignored, RealPaths, StoredPath};
 use docmuster_document::format::{FileType, ReadError, Reading, load_schema};
 use docmuster_document::input::{Field, Problem, Table};
 use docmuster_document::model::Schema;
@@ -13,7 +13,7 @@ use docmuster_document::{files, names};
 use super::catalog::Catalog;
 use super::load::Loading;
 use super::ownership::Claim;
-use super::{DocumentPlan, DocumentSource, remote};
+use super::{DocumentPlan, DocumentSource, GlobPlan, remote};
 use crate::remote::BUILT_IN_SCHEMA;
 
 /// What one entry stands for.
@@ -192,9 +192,12 @@ fn matches<'a>(
     let pattern = field.filled()?;
     let mut glob =
         Glob::new(loading.folder, pattern).map_err(|error| invalid(field, error)).ok()?;
+    let mut excluded = Vec::new();
     if let Some(exclude) = exclude {
         let mut leave_out = |item: Field<'_>| {
-            glob.exclude(loading.folder, item.filled()?).map_err(|e| invalid(item, e)).ok()
+            let pattern = item.filled()?;
+            excluded.push(pattern.to_owned());
+            glob.exclude(loading.folder, pattern).map_err(|e| invalid(item, e)).ok()
         };
         if exclude.is_list() { exclude.list(leave_out).map(drop) } else { leave_out(exclude) }?;
     }
@@ -228,6 +231,8 @@ fn matches<'a>(
         (DocumentSource::File(path), Some(suffix))
     };
     let sources = found.into_iter().map(source).collect();
+    let real_base = RealPaths::default().of(glob.base());
+    loading.globs.push(GlobPlan { pattern: pattern.to_owned(), exclude: excluded, real_base });
     loading.paths.reads_matches(glob, pattern);
     Some(sources)
 }

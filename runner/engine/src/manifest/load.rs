@@ -10,7 +10,8 @@ use super::model_keys::secrets_of;
 use super::ownership::{Claim, Ownership};
 use super::remote::Remotes;
 use super::{
-    BaselinePlan, Budget, Overrides, Plan, ReportFile, bots, briefs, documents, missions, scenarios,
+    BaselinePlan, Budget, GlobPlan, Overrides, Plan, ReportFile, bots, briefs, documents, missions,
+    scenarios,
 };
 
 const MANIFEST: &str = "manifest";
@@ -22,6 +23,7 @@ pub(super) struct Loading<'a> {
     pub paths: Ownership<'a>,
     pub remotes: Remotes<'a>,
     pub unread: BTreeSet<PathBuf>,
+    pub globs: Vec<GlobPlan>,
     pub overrides: &'a Overrides,
 }
 
@@ -92,6 +94,7 @@ pub(super) fn load_from(
         paths: Ownership::default(),
         remotes: Remotes::default(),
         unread: BTreeSet::new(),
+        globs: Vec::new(),
         overrides,
     };
     loading.paths.reads(origin, "the manifest");
@@ -164,6 +167,7 @@ fn read<'a>(table: &mut Table<'a>, defaults: Plan, loading: &mut Loading<'a>) ->
     }
     Some(Plan {
         unread: std::mem::take(&mut loading.unread),
+        globs: std::mem::take(&mut loading.globs),
         jobs,
         rules,
         vars,

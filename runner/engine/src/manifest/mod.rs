@@ -25,8 +25,8 @@ pub use check::{Check, plan_check};
 pub use load::{load, load_text, reports_of};
 pub use overrides::{Functions, Overrides, TapeFile};
 pub use plan::{
-    BaselinePlan, Bot, Budget, ContextSource, DocumentPlan, DocumentSource, MissionPlan, Plan,
-    Planner, Tape, Task,
+    BaselinePlan, Bot, Budget, ContextSource, DocumentPlan, DocumentSource, GlobPlan, MissionPlan,
+    Plan, Planner, Tape, Task,
 };
 pub use report_file::ReportFile;
 pub use scenarios::{Order, Person, ScenarioPlan};

@@ -42,6 +42,8 @@ pub struct Plan {
     pub briefs: Vec<(String, Arc<Brief>)>,
     /// A glob has been replaced by its matches.
     pub documents: Vec<DocumentPlan>,
+    /// The patterns that those matches came from.
+    pub globs: Vec<GlobPlan>,
     /// In manifest order, which is what a run means. Those of a scenario are not among them.
     pub missions: Vec<MissionPlan>,
     pub scenarios: Vec<ScenarioPlan>,
@@ -92,6 +94,16 @@ pub struct DocumentPlan {
     pub from_glob: bool,
     /// It is one bot's copy of that document, as earlier missions have left it.
     pub fork_of: Option<usize>,
+}
+
+/// A `glob` of the manifest.
+pub struct GlobPlan {
+    /// As written, from the manifest's folder.
+    pub pattern: String,
+    /// The patterns of the files that it leaves out.
+    pub exclude: Vec<String>,
+    /// The pattern's fixed leading folders, with every link followed.
+    pub real_base: PathBuf,
 }
 
 #[derive(Clone)]
@@ -172,6 +184,7 @@ impl Plan {
             bots: Vec::new(),
             briefs: Vec::new(),
             documents: Vec::new(),
+            globs: Vec::new(),
             missions: Vec::new(),
             scenarios: Vec::new(),
             reports: Vec::new(),

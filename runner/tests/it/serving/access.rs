@@ -89,6 +89,40 @@ fn an_invitation_does_not_follow_a_link_that_is_pointed_elsewhere() {
     assert_opens(&project, &token, &["docs"], &["current"]);
 }
 
+/// Makes `name` a link, whatever it was.
+fn link(project: &Project, name: &str, target: &str) {
+    if project.path(name).symlink_metadata().is_ok() {
+        std::fs::rename(project.path(name), project.path("former")).unwrap();
+    }
+    std::os::unix::fs::symlink(target, project.path(name)).unwrap();
+}
+
+#[test]
+fn an_invitation_does_not_follow_a_link_that_took_the_place_of_its_path() {
+    for (served, target) in [("docs", "private"), ("docs/a.md", "../private/pay.md")] {
+        let project = project();
+        let token = invite(&Served::start(&project, served), "ana");
+        link(&project, served, target);
+        assert_opens(&project, &token, &[], &[served, "private"]);
+    }
+}
+
+#[test]
+fn an_invitation_to_a_glob_holds_only_while_its_links_lead_to_the_same_files() {
+    let project = project();
+    project.write("m.toml", "version = 1\ndocuments = [{ id = 'all', glob = 'current/*.md' }]\n");
+    project.write("shared.md", "Shared.\n");
+    link(&project, "current", "docs");
+    link(&project, "docs/link.md", "../shared.md");
+    let token = invite(&Served::start(&project, "m.toml"), "ana");
+    link(&project, "current", "private");
+    assert_opens(&project, &token, &[], &["m.toml"]);
+    link(&project, "current", "docs");
+    assert_opens(&project, &token, &["m.toml"], &[]);
+    link(&project, "docs/link.md", "../private/pay.md");
+    assert_opens(&project, &token, &[], &["m.toml"]);
+}
+
 #[test]
 fn an_invitation_follows_a_manifests_globs_but_not_its_new_entries() {
     let project = project();
