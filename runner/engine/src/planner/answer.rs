@@ -1,10 +1,10 @@
-//! Reads what a command or a model answered. An error says why that is no decision.
+//! Reads what a command or a model answered. An error says why that cannot be used.
 
 mod wrapping;
 
 use docmuster_document::input::{Data, Problem, Problems, Reader, Syntax, Value};
 
-use super::{Secrets, decision_schema};
+use super::{Cause, ModelFault, Secrets, decision_schema};
 use crate::protocol::{Decision, Request};
 
 pub(super) const MOST_EDITS: usize = 20;
@@ -14,25 +14,31 @@ pub(super) fn of_command(
     answer: &[u8],
     request: &Request<'_>,
     secrets: &Secrets,
-) -> Result<Decision, String> {
-    let text = str::from_utf8(answer).map_err(|_| "it is not UTF-8")?;
-    let decision = Decision::from_json(text).map_err(|problems| explain(&problems, secrets))?;
+) -> Result<Decision, Cause> {
+    let text = str::from_utf8(answer).map_err(|_| Cause::NotADecision("it is not UTF-8".into()))?;
+    let decision = Decision::from_json(text)
+        .map_err(|problems| Cause::NotADecision(explain(&problems, secrets)))?;
     without_secrets(decision, request, secrets)
 }
 
-/// No provider enforces limits, and not every server enforces the schema.
 pub(super) fn of_model(
     answer: &str,
     request: &Request<'_>,
     secrets: &Secrets,
-) -> Result<Decision, String> {
+) -> Result<Decision, Cause> {
+    let decision = read_within_limits(answer, secrets).map_err(ModelFault::NotADecision)?;
+    without_secrets(decision, request, secrets)
+}
+
+/// No provider enforces limits, and not every server enforces the schema.
+fn read_within_limits(answer: &str, secrets: &Secrets) -> Result<Decision, String> {
     let json = wrapping::json_in(answer)?;
     if json.len() > MOST_BYTES {
         return Err(format!("it is longer than {} KiB", MOST_BYTES >> 10));
     }
     let decision = read_from_model(json).map_err(|problems| explain(&problems, secrets))?;
     match decision.edits().len() {
-        0..=MOST_EDITS => without_secrets(decision, request, secrets),
+        0..=MOST_EDITS => Ok(decision),
         count => Err(format!("it has {count} edits, and {MOST_EDITS} are allowed")),
     }
 }
@@ -84,15 +90,13 @@ pub(super) fn without_secrets(
     mut decision: Decision,
     request: &Request<'_>,
     secrets: &Secrets,
-) -> Result<Decision, String> {
+) -> Result<Decision, Cause> {
     if let Some(message) = decision.message_mut() {
         *message = secrets.hide(message);
     }
     if secrets.leak_into(&decision, request) {
         let holder = if decision.edits().is_empty() { "its target has" } else { "its edits have" };
-        return Err(format!(
-            "{holder} an API key or another secret from the environment; if that is a stand-in, use one of fewer than 8 characters"
-        ));
+        return Err(Cause::LeaksSecret { holder });
     }
     Ok(decision)
 }

@@ -31,7 +31,7 @@ impl Command {
             return Err(PlannerError::new(cause, self.secrets.tail(&stderr)));
         }
         answer::of_command(&stdout, request, &self.secrets)
-            .map_err(|why| PlannerError::new(Cause::NotADecision(why), self.said(&stdout, &stderr)))
+            .map_err(|cause| PlannerError::new(cause, self.said(&stdout, &stderr)))
     }
 
     /// Whether a relative program is found from the child's folder depends on the platform.

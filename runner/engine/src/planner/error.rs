@@ -23,6 +23,10 @@ pub enum Cause {
     Flooded,
     #[error("the command's answer is not a decision: {0}")]
     NotADecision(String),
+    #[error(
+        "the bot's decision was refused, because {holder} an API key or another secret from the environment; if the value is no secret, put it in `vars`, or for a key use a stand-in of fewer than 8 characters"
+    )]
+    LeaksSecret { holder: &'static str },
     #[error("the function failed: {0}")]
     Function(String),
     #[error(transparent)]

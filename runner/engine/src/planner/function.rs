@@ -32,5 +32,5 @@ pub(super) async fn ask(
 ) -> Result<Decision, Cause> {
     let decision = function.decide(request).await;
     let decision = decision.map_err(|error| Cause::Function(secrets.hide(&error.to_string())))?;
-    answer::without_secrets(decision, request, secrets).map_err(Cause::Function)
+    answer::without_secrets(decision, request, secrets)
 }

@@ -7,7 +7,8 @@ use reqwest::Url;
 use serde_json::Value;
 
 use super::prompt::{Correction, Prompt};
-use super::{Account, Cause, ModelFault, PlannerError, Secrets, answer, truncation};
+use super::truncation::{self, Loss};
+use super::{Account, Cause, ModelFault, PlannerError, Secrets, answer};
 use crate::protocol::{Decision, Request, Usage};
 
 /// A bot's keys that concern its model.
@@ -22,6 +23,7 @@ pub struct Model {
     pub secrets: Secrets,
     pub account: Account,
     /// Its server has refused the decision's schema, and answered once that was in the prompt.
+    /// Missions share this in any order, so it may only save a request, never change a result.
     pub needs_schema_in_prompt: AtomicBool,
 }
 
@@ -60,7 +62,7 @@ impl Model {
         correction: Option<&Correction>,
         call: impl Fn(Arc<Prompt>) -> F,
     ) -> (Result<Decision, PlannerError>, Usage) {
-        let (prompt, reply) = match self.reply(request, correction, call).await {
+        let (prompt, reply) = match self.reply(request, correction, &call).await {
             Ok(replied) => replied,
             Err(error) => return (Err(error), Usage::default()),
         };
@@ -69,9 +71,10 @@ impl Model {
         }
         let Reply { answer, mut usage, is_from_ollama } = reply;
         // The providers themselves refuse a prompt that is too long.
-        if self.base_url.is_some() && truncation::was_cut(&prompt, usage, is_from_ollama) {
-            let cut = ModelFault::PromptCut { counted: usage.input_tokens, size: prompt.size() };
-            return (Err(cut.into()), usage);
+        if self.base_url.is_some()
+            && let Err(error) = self.check_whole(&prompt, &mut usage, is_from_ollama, call).await
+        {
+            return (Err(error), usage);
         }
         // So that a budget also holds with a server that counts nothing.
         if let (Ok(text), 0) = (&answer, usage.tokens()) {
@@ -80,7 +83,7 @@ impl Model {
         }
         let read = |text: String| {
             answer::of_model(&text, request, &self.secrets)
-                .map_err(|why| self.error(ModelFault::NotADecision(why), text.as_bytes()))
+                .map_err(|cause| self.error(cause, text.as_bytes()))
         };
         (answer.and_then(read), usage)
     }
@@ -92,18 +95,53 @@ impl Model {
         correction: Option<&Correction>,
         call: impl Fn(Arc<Prompt>) -> F,
     ) -> Result<(Arc<Prompt>, Reply), PlannerError> {
-        if !self.needs_schema_in_prompt.load(Ordering::Relaxed) {
-            let prompt = self.checked(Prompt::new(request, correction, false))?;
-            let reply = call(prompt.clone()).await?;
-            if !matches!(reply.fault(), Some(ModelFault::SchemaRefused)) {
-                return Ok((prompt, reply));
-            }
+        let with_schema = || self.checked(Prompt::new(request, correction, true));
+        // A prompt that may not be sent takes the long way, so that it fails with the same message
+        // whether or not another mission has met the refusal first.
+        if self.needs_schema_in_prompt.load(Ordering::Relaxed)
+            && let Ok(prompt) = with_schema()
+        {
+            return Ok((prompt.clone(), call(prompt).await?));
         }
-        let prompt = self.checked(Prompt::new(request, correction, true))?;
+        let prompt = self.checked(Prompt::new(request, correction, false))?;
+        let reply = call(prompt.clone()).await?;
+        if !matches!(reply.fault(), Some(ModelFault::SchemaRefused)) {
+            return Ok((prompt, reply));
+        }
+        let prompt = with_schema()?;
         let reply = call(prompt.clone()).await?;
         // Only an answer shows that the schema was to blame.
         self.needs_schema_in_prompt.fetch_or(reply.answer.is_ok(), Ordering::Relaxed);
         Ok((prompt, reply))
+    }
+
+    /// Fails if the server has cut the prompt short. Where its count leaves that open, a longer
+    /// prompt settles it: only a full context counts the same again. Its tokens go into `usage`.
+    async fn check_whole<F: Future<Output = Result<Reply, PlannerError>>>(
+        &self,
+        prompt: &Prompt,
+        usage: &mut Usage,
+        is_from_ollama: bool,
+        call: impl Fn(Arc<Prompt>) -> F,
+    ) -> Result<(), PlannerError> {
+        let counted = usage.input_tokens;
+        let is_cut = match truncation::loss(prompt, *usage, is_from_ollama) {
+            Loss::None => false,
+            Loss::Certain => true,
+            Loss::Possible => {
+                let longer = call(self.checked(prompt.lengthened())?).await?;
+                *usage += Usage { calls: 0, ..longer.usage };
+                match longer.usage.input_tokens {
+                    // Without a second count, the doubt remains.
+                    0 => longer.answer.map(|_| true)?,
+                    recounted => recounted == counted,
+                }
+            }
+        };
+        if is_cut {
+            return Err(ModelFault::PromptCut { counted, size: prompt.size() }.into());
+        }
+        Ok(())
     }
 
     fn checked(&self, prompt: Prompt) -> Result<Arc<Prompt>, ModelFault> {

@@ -14,6 +14,7 @@ use crate::protocol::{
 };
 
 /// The parts are in the order of how seldom they change, since providers cache a prompt's start.
+#[derive(Clone)]
 pub(super) struct Prompt {
     /// The same for all of a bot's missions on one kind of document.
     pub standing: String,
@@ -43,6 +44,11 @@ impl Prompt {
                 &format!("Your answer must fit this JSON Schema:\n{}\n\n", *DECISION_SCHEMA);
         }
         Self { standing, mission: mission(request), step: step(request, correction), holds_schema }
+    }
+
+    /// The same prompt with a few more tokens.
+    pub(super) fn lengthened(&self) -> Self {
+        Self { step: format!("{}\nAnswer with the JSON object now.", self.step), ..self.clone() }
     }
 
     pub(super) fn size(&self) -> usize {

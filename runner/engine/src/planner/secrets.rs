@@ -2,6 +2,7 @@
 
 mod addresses;
 mod environment;
+mod names;
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -14,26 +14,40 @@ const SLACK: u64 = 4;
 /// A longer word, or a sentence in a script without spaces, is several tokens.
 const MOST_BYTES_PER_TOKEN: usize = 12;
 
-pub(super) fn was_cut(prompt: &Prompt, usage: Usage, is_ollama: bool) -> bool {
+/// Whether a count shows that a part of the prompt was dropped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Loss {
+    None,
+    /// The count is a context's size, but the whole prompt may have just that many tokens.
+    Possible,
+    Certain,
+}
+
+pub(super) fn loss(prompt: &Prompt, usage: Usage, is_ollama: bool) -> Loss {
     let count = usage.input_tokens;
     if count < SMALLEST_CONTEXT {
-        return false;
+        return Loss::None;
     }
     // Some gateways leave the cached tokens out of the count.
     let read = if is_ollama { count } else { count.saturating_add(usage.cached_tokens) };
     let is_near_multiple_of = |unit: u64| count.saturating_add(SLACK) % unit <= 2 * SLACK;
     let is_far_below = |text: &str| read < (fewest_tokens(text) / 2).min(text.len() as u64 / 8);
     let whole = [&*prompt.standing, &prompt.task()].concat();
-    if is_ollama && count.is_power_of_two() {
-        // The context is full to the last token, so the usual count of such a text is enough.
-        read < fewest_tokens(&whole) * 3 / 2
-    } else if is_near_multiple_of(512) {
+    let is_cut = if is_near_multiple_of(512) {
         read < fewest_tokens(&whole)
     } else if is_near_multiple_of(500) {
         is_far_below(&whole)
     } else {
         // It is no context's size, and the server may have counted only what it had not cached.
         is_far_below(&prompt.step)
+    };
+    if is_cut {
+        Loss::Certain
+    } else if is_ollama && count.is_power_of_two() && read < fewest_tokens(&whole) * 3 / 2 {
+        // Ordinary text has up to half as many tokens again as the floor.
+        Loss::Possible
+    } else {
+        Loss::None
     }
 }
 
@@ -60,7 +74,7 @@ mod tests {
 
     const SENTENCE: &str = "The plan has many plain words in it. ";
 
-    fn is_cut(step: &str, counts: [u64; 2], is_ollama: bool) -> bool {
+    fn loss_of(step: &str, counts: [u64; 2], is_ollama: bool) -> Loss {
         let prompt = Prompt {
             standing: SENTENCE.repeat(90),
             mission: String::new(),
@@ -68,33 +82,33 @@ mod tests {
             holds_schema: false,
         };
         let [input_tokens, cached_tokens] = counts;
-        was_cut(&prompt, Usage { input_tokens, cached_tokens, ..Usage::CALL }, is_ollama)
+        loss(&prompt, Usage { input_tokens, cached_tokens, ..Usage::CALL }, is_ollama)
     }
 
     #[test]
     fn notices_any_size_of_context_and_any_script() {
         for long in [SENTENCE.repeat(10_000), "计划里有很多普通的词语".repeat(30_000)] {
             for count in [1026, 2048, 2050, 4096, 6000, 7777, 32_770] {
-                assert!(is_cut(&long, [count, 0], false), "{count}");
-                assert!(is_cut(&long, [count, count - 1], true), "{count}");
+                assert_eq!(loss_of(&long, [count, 0], false), Loss::Certain, "{count}");
+                assert_eq!(loss_of(&long, [count, count - 1], true), Loss::Certain, "{count}");
             }
         }
     }
 
     #[test]
     fn notices_a_small_loss() {
-        assert!(is_cut(&SENTENCE.repeat(380), [4096, 0], false));
-        assert!(is_cut(&SENTENCE.repeat(300), [4096, 0], true));
+        assert_eq!(loss_of(&SENTENCE.repeat(380), [4096, 0], false), Loss::Certain);
+        assert_eq!(loss_of(&SENTENCE.repeat(300), [4096, 0], true), Loss::Possible);
     }
 
     #[test]
     fn raises_no_false_alarm() {
         let long = SENTENCE.repeat(1000);
         for counts in [[0, 0], [100, 0], [9810, 9000], [9728, 128], [2048, 7762], [9001, 0]] {
-            assert!(!is_cut(&long, counts, false), "{counts:?}");
+            assert_eq!(loss_of(&long, counts, false), Loss::None, "{counts:?}");
         }
         for unit in ["a", " ", "-", "─", "\n", "=-"] {
-            assert!(!is_cut(&unit.repeat(200_000), [2048, 0], true), "{unit:?}");
+            assert_eq!(loss_of(&unit.repeat(200_000), [2048, 0], true), Loss::None, "{unit:?}");
         }
     }
 }

@@ -195,3 +195,59 @@ fn a_prompt_that_the_server_cut_short_is_an_error() {
         assert_eq!((project.has("out.md"), mock.received().len()), (!is_cut, 1));
     }
 }
+
+#[test]
+fn a_prompt_that_may_just_fill_ollamas_context_is_counted_again() {
+    let counting = |count: u64| {
+        let body = json!({
+            "choices": [{ "message": { "content": done() } }],
+            "usage": { "prompt_tokens": count },
+            "system_fingerprint": "fp_ollama",
+        });
+        Response::json(200, &body)
+    };
+    for (paragraphs, counts, is_cut) in [
+        (75, [2048, 2056], false),
+        (200, [4096, 4104], false),
+        (200, [4096, 2050], false),
+        (200, [4096, 4096], true),
+    ] {
+        let mock = Mock::new(counts.map(counting));
+        let project = with_bot(mock.bot("openai", json!({})));
+        project.write("doc.md", "The plan has many plain words in it.\n\n".repeat(paragraphs));
+        let (_, said) = run(&project, if is_cut { 3 } else { 0 });
+        assert_eq!(said.contains("OLLAMA_CONTEXT_LENGTH"), is_cut, "{counts:?}");
+        assert_says(&said, &["1 call"]);
+        let sizes: Vec<_> = mock.received().iter().map(|it| it.body.to_string().len()).collect();
+        assert!(matches!(sizes[..], [first, second] if first < second), "{counts:?}: {sizes:?}");
+    }
+}
+
+#[test]
+fn a_mission_gives_the_same_whether_or_not_another_met_the_refused_schema_first() {
+    // The prompt fits, fits only without the schema, or does not fit at all.
+    for (words, exit) in [(1, 0), (700, 3), (2000, 3)] {
+        let results = [["a", "b"], ["b", "a"]].map(|order| {
+            let mock =
+                Mock::answering(|all| match all.last().unwrap().body.get("response_format") {
+                    Some(_) => error(400, "invalid_request_error", "No response_format here."),
+                    None => reply("openai", &done()),
+                });
+            let documents = [("a", 1), ("b", words)]
+                .map(|(id, words)| json!({ "id": id, "text": "Words ".repeat(words) }));
+            let project = Project::new();
+            project.manifest(json!({
+                "jobs": 1,
+                "budget": { "calls": 2 },
+                "bots": [mock.bot("openai", json!({ "max_input": 9000 }))],
+                "documents": documents,
+                "missions": order.map(|id| json!({ "id": id, "document": id, "bot": "bot" })),
+            }));
+            let report = project.report("run --record tape.json", exit);
+            let tape: Value = serde_json::from_str(&project.read("tape.json")).unwrap();
+            let place = usize::from(order[1] == "b");
+            [report["missions"][place].clone(), tape["calls"][place].clone()]
+        });
+        assert_eq!(results[0], results[1]);
+    }
+}

@@ -7,15 +7,21 @@ use crate::examples::files_in;
 use crate::support::project::{Project, all_said, append, assert_says, shell_bot};
 
 const TOKEN: &str = "ghp_0123456789abcdefghijABCDEFGHIJ";
-const ENVIRONMENT: [(&str, &str); 6] = [
+const ENVIRONMENT: [(&str, &str); 9] = [
     ("GITHUB_TOKEN", TOKEN),
     ("DB_PASSWORD", "zebra-crossing"),
     ("DATABASE_URL", "postgres://app:giraffe-neck@db.test/app"),
     ("SIGNING_KEY", "-----BEGIN KEY-----\nMIIEvQ4DANBgkq7hkiG9w0BAQ\n-----END KEY-----"),
+    ("VAULT_SECRET_ID", "6a174c20-f6de-a53c-74d2-6018fcceff64"),
+    ("USER_TOKEN_PROD", "9f8e7d6c5b4a39281706f5e4d3c2b1a0"),
+    ("DEPLOY_KEY", "my-s3cret-value"),
     ("GITHUB_REF", "refs/heads/release-2027"),
     ("MAX_TOKENS", "12345678"),
 ];
-const TRACES: [&str; 6] = ["ghp_0123", "CDEFGHIJ", "zebra", "giraffe", "MIIEvQ4D", "okapi"];
+const TRACES: [&str; 9] = [
+    "6a174c20", "9f8e7d6c", "s3cret", "ghp_0123", "CDEFGHIJ", "zebra", "giraffe", "MIIEvQ4D",
+    "okapi",
+];
 
 /// Gives all that was printed, and sees that no secret is in that or in any file that was written.
 #[track_caller]
@@ -79,11 +85,12 @@ fn a_decision_carries_no_secret() {
         json!({ "action": "needs_attention", "message": "$DB_PASSWORD for $GITHUB_REF" });
     let said = run_among_secrets(&with_script("command", &saying(&gives_up)), 1);
     assert_says(&said, &["[key] for refs/heads/release-2027"]);
-    for decision in
-        [append("$GITHUB_TOKEN"), json!({ "action": "inspect", "find": "$GITHUB_TOKEN" })]
-    {
+    let edits = ["$GITHUB_TOKEN", "$DEPLOY_KEY", "$DB_PASSWORD", "$VAULT_SECRET_ID"].map(append);
+    let inspection = json!({ "action": "inspect", "find": "$GITHUB_TOKEN" });
+    for decision in edits.into_iter().chain([inspection]) {
         let said = run_among_secrets(&with_script("command", &saying(&decision)), 3);
-        assert_says(&said, &["secret from the environment"]);
+        assert_says(&said, &["decision was refused", "secret from the environment"]);
+        assert!(!said.contains("not a decision"), "{said}");
     }
 }
 

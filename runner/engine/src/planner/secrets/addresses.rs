@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::cannot_be_a_word;
-use super::environment::{is_stand_in, names_a_secret};
+use super::environment::is_stand_in;
+use super::names::{Meaning, meaning_of};
 
 /// The bytes of `text` that are a password, a token in a user's place, or a secret in a query.
 pub(super) fn credentials_in(text: &str) -> Vec<Range<usize>> {
@@ -45,8 +46,8 @@ fn in_query(address: &str) -> Vec<Range<usize>> {
     for part in address.split(['?', '&', '#', ';', ')']) {
         if let Some((name, value)) = part.split_once('=').filter(|_| start > 0) {
             let may_be_one = matches!(name, "key" | "sig" | "X-Amz-Signature");
-            if names_a_secret(name) && !is_stand_in(value) || may_be_one && cannot_be_a_word(value)
-            {
+            let names_one = meaning_of(name) == Meaning::Secret;
+            if names_one && !is_stand_in(value) || may_be_one && cannot_be_a_word(value) {
                 places.push(start + name.len() + 1..start + part.len());
             }
         }

@@ -2,6 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
+use super::names::{Meaning, meaning_of, words_of};
 use super::{Certainty, Secret, addresses, cannot_be_a_word, has_letter_and_digit};
 
 /// A shorter value would be found in too much other text.
@@ -9,59 +10,6 @@ const SHORTEST: usize = 6;
 /// This many letters of both cases and digits in a row are no word, and no commit's id either.
 const RANDOM_RUN: usize = 20;
 
-/// A name that ends in one of these says that its value is a secret, as `PGPASSWORD` does.
-const SECRET_ENDINGS: [&str; 14] = [
-    "TOKEN",
-    "SECRET",
-    "PASSWORD",
-    "PASSWD",
-    "PASSPHRASE",
-    "CREDENTIAL",
-    "CREDENTIALS",
-    "APIKEY",
-    "ACCESSKEY",
-    "SECRETKEY",
-    "PRIVATEKEY",
-    "SIGNINGKEY",
-    "ENCRYPTIONKEY",
-    "AUTHORIZATION",
-];
-/// The same, but only as a word of its own after another: `BYPASS` and `PWD` are harmless.
-const SECRET_LAST_WORDS: [&str; 4] = ["PASS", "PWD", "PW", "PAT"];
-/// A name with one of these words may be that of a secret.
-const HINTS: [&str; 11] = [
-    "KEY", "KEYS", "TOKENS", "SECRETS", "AUTH", "CREDS", "COOKIE", "BEARER", "JWT", "SALT",
-    "SESSION",
-];
-/// With one of these words, such a name is about a secret or about something else.
-const HARMLESS_WORDS: [&str; 26] = [
-    "FILE",
-    "PATH",
-    "DIR",
-    "SOCK",
-    "URL",
-    "URI",
-    "ENDPOINT",
-    "HOST",
-    "ADDRESS",
-    "NAME",
-    "ID",
-    "TYPE",
-    "METHOD",
-    "VERSION",
-    "ENV",
-    "PUBLIC",
-    "CACHE",
-    "PROJECT",
-    "ISSUE",
-    "SORT",
-    "PARTITION",
-    "USER",
-    "USERNAME",
-    "XDG",
-    "DESKTOP",
-    "MANAGER",
-];
 /// How the tokens of some well-known services start.
 const TOKEN_STARTS: [&str; 15] = [
     "ghp_",
@@ -80,9 +28,25 @@ const TOKEN_STARTS: [&str; 15] = [
     "hf_",
     "pypi-",
 ];
-const STAND_INS: [&str; 16] = [
-    "", "true", "false", "none", "null", "unset", "disabled", "enabled", "required", "default",
-    "example", "password", "pass", "secret", "token", "changeme",
+const STAND_INS: [&str; 18] = [
+    "",
+    "true",
+    "false",
+    "none",
+    "null",
+    "unset",
+    "disabled",
+    "enabled",
+    "required",
+    "default",
+    "example",
+    "password",
+    "pass",
+    "secret",
+    "token",
+    "changeme",
+    "lm-studio",
+    "not-needed",
 ];
 
 /// The secrets in one variable: its value, or parts of that.
@@ -106,13 +70,6 @@ pub(super) fn secrets_in_command(words: &[&str]) -> Vec<Secret> {
         }
     }
     secrets
-}
-
-pub(super) fn names_a_secret(name: &str) -> bool {
-    let words = words_of(name);
-    let joined = words.concat();
-    SECRET_ENDINGS.iter().any(|ending| joined.ends_with(ending))
-        || matches!(&*words, [_, .., last] if SECRET_LAST_WORDS.contains(&&**last))
 }
 
 /// A word that stands where a secret would, or a reference to one that is kept elsewhere.
@@ -159,20 +116,33 @@ fn judge(name: &str, value: &str) -> Option<Secret> {
         return None;
     }
     let has_token_start = TOKEN_STARTS.iter().any(|start| value.starts_with(start));
-    if names_a_secret(name) || has_token_start && value.len() >= RANDOM_RUN {
+    if has_token_start && value.len() >= RANDOM_RUN {
         return Some(secret(value));
     }
-    let is_hint = |word: &String| HINTS.contains(&&**word) || names_a_secret(word);
-    let is_hinted = words.iter().any(is_hint) && cannot_be_a_word(value);
-    let is_harmless = words.iter().any(|word| HARMLESS_WORDS.contains(&&**word));
-    let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
-    let may_be_one = (is_hinted || is_random(value)) && !is_harmless && !is_number;
-    may_be_one.then(|| Secret { text: value.to_owned(), certainty: Certainty::Possible })
+    let possible = || Secret { text: value.to_owned(), certainty: Certainty::Possible };
+    match meaning_of(name) {
+        Meaning::Secret => Some(secret(value)),
+        // A limit or a date, as in `TOKEN_EXPIRES`.
+        _ if !value.contains(char::is_alphabetic) => None,
+        Meaning::QualifiedSecret => Some(secret(value)),
+        Meaning::SecretOrProperty | Meaning::Hinted if cannot_be_a_word(value) => {
+            Some(secret(value))
+        }
+        Meaning::SecretOrProperty | Meaning::Hinted if !is_plain(value) => Some(possible()),
+        Meaning::Unknown if is_random(value) => Some(possible()),
+        _ => None,
+    }
 }
 
+/// A password that is one plain word or number may be in a document by chance.
 fn secret(text: &str) -> Secret {
-    let certainty = if cannot_be_a_word(text) { Certainty::Sure } else { Certainty::Possible };
+    let is_sure = cannot_be_a_word(text) || !is_plain(text);
+    let certainty = if is_sure { Certainty::Sure } else { Certainty::Possible };
     Secret { text: text.to_owned(), certainty }
+}
+
+fn is_plain(text: &str) -> bool {
+    text.chars().all(char::is_alphabetic) || text.chars().all(char::is_numeric)
 }
 
 /// An address, a file or a JSON object, of which at most a part is secret. Base64 can start with
@@ -194,11 +164,6 @@ fn is_random(value: &str) -> bool {
                 && run.iter().any(u8::is_ascii_lowercase)
                 && run.iter().any(u8::is_ascii_uppercase)
         })
-}
-
-fn words_of(name: &str) -> Vec<String> {
-    let words = name.split(|it: char| !it.is_ascii_alphanumeric());
-    words.filter(|word| !word.is_empty()).map(str::to_ascii_uppercase).collect()
 }
 
 #[cfg(test)]
@@ -226,6 +191,25 @@ mod tests {
             "ANYTHING=q8Zr1LmN4vXc7BtY2hKw",
         ] {
             assert_eq!(found_in(variable), [variable.split_once('=').unwrap().1]);
+        }
+    }
+
+    #[test]
+    fn only_a_place_after_it_cancels_the_word_for_a_secret() {
+        for variable in [
+            "VAULT_SECRET_ID=6a174c20-f6de-a53c-74d2-6018fcceff64",
+            "USER_TOKEN_PROD=0a1b2c3d4e5f60718293a4b5c6d7e8f9",
+            "PROJECT_API_KEY_ENV=0a1b2c3d4e",
+            "FILE_SERVER_TOKEN_PROD=0a1b2c3d4e",
+            "CACHE_PASSWORD_STAGING=zebra-crossing",
+            "DB_PASS_PROD=0a1b2c3d4e",
+            "TOKEN2=hunter2",
+            "USER_KEY=0a1b2c3d4e",
+            "DEPLOY_KEY_ENV=my-s3cret-value",
+        ] {
+            let (name, value) = variable.split_once('=').unwrap();
+            let sure = Secret { text: value.to_owned(), certainty: Certainty::Sure };
+            assert_eq!(secrets_in(name, value), [sure], "{name}");
         }
     }
 
@@ -259,6 +243,11 @@ mod tests {
             "CACHE_KEY=linux-x64-node20",
             "POSTGRES_PASSWORD=postgres",
             "USE_TOKEN=enabled",
+            "SECRET_NAME=prod-db-2027",
+            "TOKEN_FILE_PROD=token-2027.txt",
+            "TOKEN_TYPE=bearer",
+            "TOKEN_EXPIRES=2027-01-31",
+            "AUTH_PROVIDER=oauth2-proxy",
             "KEYBOARD=dvorak-2000",
             "DBUS_SESSION_BUS_ADDRESS=unix:path=/run/user/1000/bus",
         ] {
