@@ -345,7 +345,7 @@ impl Host {
     ) -> Result<Option<Arc<Document>>, HostError> {
         if let Some(Write::Version { patch, .. }) = state.version_by_others() {
             self.record([Write::Version { mission: None, undoes: None, patch: patch.clone() }]);
-            versions.push(Version { record: None, undoes: None, patch, follows_a_copy: false });
+            versions.push(Version { record: None, undoes: None, patch, follows_a_restore: false });
         }
         let now = state.revisions.document().clone();
         Ok(match state.file()?.versions.without(record, &versions, &now)? {

@@ -78,7 +78,7 @@ impl Opening<'_> {
         });
         let was_opened = opened.is_some();
         if !was_opened
-            && self.in_place.is_some_and(|path| self.journal.is_copy_older_than(self.number, path))
+            && self.in_place.is_some_and(|path| self.journal.is_restored_behind(self.number, path))
         {
             let message = format!("{}; look at it, and run what it still needs", Doubt::Restored);
             return Err(ReadError::Unavailable(message.into()).into());
@@ -102,7 +102,8 @@ impl Opening<'_> {
             None => {}
         }
         writes.extend(self.replay(&mut state, log, observe)?);
-        if let Some(file) = state.file.as_mut().filter(|_| was_opened && self.journal.is_copy()) {
+        if let Some(file) = state.file.as_mut().filter(|_| was_opened && self.journal.is_restored())
+        {
             file.doubt_any_change();
         }
         self.journal.add(self.number, writes);

@@ -147,7 +147,7 @@ impl Versions {
             let is_clear = !lines().any(|line| watched.contains(line));
             let growths = || patch.iter().map(|(_, old, new)| filled(new).cmp(&filled(old)));
             has_removed_lines |= part == Part::Own && growths().any(Ordering::is_lt);
-            may_be_undone |= version.follows_a_copy
+            may_be_undone |= version.follows_a_restore
                 && version.record.or(version.undoes).is_none()
                 && (!is_clear || has_removed_lines && growths().any(Ordering::is_gt));
             if part == Part::Other && is_clear {

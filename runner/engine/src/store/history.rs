@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use docmuster_document::format::FileType;
 use rusqlite::{Connection, OptionalExtension, params};
 
+use super::seal::Restorations;
 use super::{Cause, RecordId, RunId, Store, StoreError, from_json, to_json};
 
 /// A file that is edited in place, and how it is read.
@@ -36,8 +37,8 @@ pub struct Version {
     pub record: Option<RecordId>,
     pub undoes: Option<RecordId>,
     pub patch: String,
-    /// It is the document's first since the state directory was found to be a copy.
-    pub follows_a_copy: bool,
+    /// It is the document's first since the state directory was found to be restored.
+    pub follows_a_restore: bool,
 }
 
 impl Store {
@@ -125,13 +126,13 @@ impl Store {
             }
             let mut query = connection
                 .prepare("SELECT id, record, undoes, patch FROM versions WHERE document = ? AND id >= ? ORDER BY id")?;
-            let copies = super::copies::found_after(connection)?;
+            let restored_after = Restorations::read(connection)?.after_versions;
             let mut versions = Vec::new();
             let mut previous = first;
             for row in query.query_map([id, first], |row| row.try_into())? {
                 let (version, record, undoes, patch): (i64, _, _, _) = row?;
-                let follows_a_copy = copies.iter().any(|after| (previous..version).contains(after));
-                versions.push(Version { record, undoes, patch, follows_a_copy });
+                let follows_a_restore = restored_after.iter().any(|after| (previous..version).contains(after));
+                versions.push(Version { record, undoes, patch, follows_a_restore });
                 previous = version;
             }
             Ok(versions)

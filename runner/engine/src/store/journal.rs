@@ -7,9 +7,9 @@ use std::sync::Arc;
 use docmuster_document::fail_point::FailPoint;
 use docmuster_document::files;
 use docmuster_document::files::Lock;
+use docmuster_document::model::Digest;
 
 use super::commit::{FIRST_UNPLANNED, Rows};
-use super::origin::Provenance;
 use super::writer::Writer;
 use super::{
     Cause, History, Logged, RecordId, Store, StoreError, Version, Write, database, from_json,
@@ -35,7 +35,15 @@ pub(super) struct Past {
     pub earlier: HashMap<usize, Vec<i64>>,
     /// Those of the processes that were killed while they worked on the run.
     pub dead_tokens: Vec<String>,
-    pub provenance: Provenance,
+    /// The state directory has been restored since the run began.
+    pub is_restored: bool,
+    /// The digest of each in-place file as the run found it, by its document's number.
+    pub digests: HashMap<usize, Digest>,
+}
+
+/// None if the file cannot be read.
+pub(super) fn digest_of(file: &Path) -> Option<Digest> {
+    Some(Digest::of_bytes(&files::read_bytes(file).ok()?))
 }
 
 impl Journal {
@@ -118,14 +126,15 @@ impl Journal {
         self.0.as_ref().is_some_and(|kept| kept.past.earlier.contains_key(&document))
     }
 
-    /// Whether the run is resumed from a copy of its state directory, whose original may have gone on.
-    pub fn is_copy(&self) -> bool {
-        self.0.as_ref().is_some_and(|kept| kept.past.provenance.is_copy())
+    /// Whether the run is resumed from a restored state directory, whose original may have gone on.
+    pub fn is_restored(&self) -> bool {
+        self.0.as_ref().is_some_and(|kept| kept.past.is_restored)
     }
 
-    /// Whether it is, and a document's file has changed since the run began.
-    pub fn is_copy_older_than(&self, document: usize, file: &Path) -> bool {
-        self.0.as_ref().is_some_and(|kept| kept.past.provenance.doubts(document, file))
+    /// Whether the run is restored, and a document's file has changed since the run began.
+    pub fn is_restored_behind(&self, document: usize, file: &Path) -> bool {
+        let found = self.0.as_ref().and_then(|kept| kept.past.digests.get(&document));
+        self.is_restored() && found.is_some_and(|found| Some(*found) != digest_of(file))
     }
 
     /// What writes call the mission of a record that [`Journal::enroll`] gave.

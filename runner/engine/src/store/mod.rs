@@ -5,16 +5,15 @@
 
 mod awaiting;
 mod commit;
-mod copies;
 mod database;
 mod history;
 mod journal;
 mod log;
-mod origin;
 mod profiles;
 mod records;
 mod remote;
 mod runs;
+mod seal;
 mod seen;
 mod serving;
 mod tasks;

@@ -6,14 +6,15 @@ use std::sync::Arc;
 
 use docmuster_document::files;
 use docmuster_document::files::Lock;
+use docmuster_document::model::Digest;
 use docmuster_document::names::Named;
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 use serde::Serialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 
 use super::commit::Rows;
-use super::journal::Past;
-use super::origin::{self, Provenance, RunOrigin};
+use super::journal::{Past, digest_of};
+use super::seal::{Inspection, Restorations};
 use super::{
     Cause, Event, InPlace, Journal, RecordStatus, Store, StoreError, database, from_json, now,
     to_json,
@@ -84,8 +85,9 @@ struct Assignment<W> {
     work: W,
     /// The row in `documents` of each that is edited in place.
     histories: HashMap<usize, i64>,
-    /// Version 0.1.0 stored none.
-    origin: Option<RunOrigin>,
+    /// Of each in-place file as the run found it. Version 0.1.0 stored none.
+    #[serde(default)]
+    digests: HashMap<usize, Digest>,
 }
 
 impl Store {
@@ -99,11 +101,19 @@ impl Store {
 
     /// The run is on disk when this returns.
     pub fn begin(&self, new: &NewRun<'_, impl Serialize>) -> Result<Journal, Refused> {
-        // Only missions edit a file of their own accord, so that resuming could do it again.
-        let digests = origin::digests(if new.records.is_empty() { &[] } else { new.in_place });
+        // A restored run goes by these to tell whether its original has edited a file since. A run
+        // without missions has no edits to make twice, so a server need not read all of its files.
+        let mut digests = HashMap::new();
+        if !new.records.is_empty() {
+            for (number, file) in new.in_place {
+                digests.extend(digest_of(&file.path).map(|digest| (*number, digest)));
+            }
+        }
         self.with(|connection| {
             let transaction =
                 connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            // Before the new run has its row, since only earlier runs can have been restored.
+            let inspection = self.inspect_seal(&transaction, new.in_place)?;
             for run in new.inherits {
                 transaction.execute("UPDATE documents SET run = NULL WHERE run = ?", [run])?;
             }
@@ -129,19 +139,18 @@ impl Store {
                 let taken = std::io::Error::other("an interrupted run is being resumed");
                 Lock::take(self.lock_of(earlier))?.ok_or(taken)?.discard();
             }
-            if !new.in_place.is_empty() {
-                super::copies::check_and_seal(&transaction, &self.0.folder)?;
-            }
             let mut histories = HashMap::new();
             for (number, document) in new.in_place {
                 histories.insert(*number, self.hold(&transaction, run, document)?);
             }
-            let origin = Some(RunOrigin::new(&self.lock_of(run), digests)?);
             let work =
-                to_json(&Assignment { work: new.work, histories: histories.clone(), origin })?;
+                to_json(&Assignment { work: new.work, histories: histories.clone(), digests })?;
             transaction.execute("UPDATE runs SET work = ? WHERE id = ?", params![work, run])?;
             let records = insert_records(&transaction, run, &new.records, &histories)?;
-            transaction.commit()?;
+            match inspection {
+                Some(inspection) => inspection.commit_with_new_seal(transaction, false)?,
+                None => transaction.commit()?,
+            }
             let past = Past { dead_tokens, ..Past::default() };
             Journal::new(self, Rows { run, records, histories }, past, lock).map(Ok)
         })?
@@ -206,10 +215,9 @@ impl Store {
                 return Ok(None);
             };
             let dead_tokens: Vec<String> = from_json(&tokens)?;
-            let Assignment { work, histories, origin } = from_json(&work)?;
-            let provenance = Provenance::of(origin, &self.lock_of(run), &dead_tokens);
+            let Assignment { work, histories, digests } = from_json(&work)?;
             let held = |(&number, &id)| Ok((number, self.in_place(&transaction, id)?));
-            let in_place = histories.iter().map(held).collect::<Result<_, Cause>>()?;
+            let in_place: Vec<_> = histories.iter().map(held).collect::<Result<_, Cause>>()?;
             let (mut records, mut entries) = (HashMap::new(), HashMap::new());
             let query = "SELECT number, id, entry FROM records LEFT JOIN entries ON record = id WHERE run = ?";
             for row in transaction.prepare(query)?.query_map([run], |row| row.try_into())? {
@@ -230,24 +238,36 @@ impl Store {
             }
             // This commit also syncs what the killed process had written and not yet synced.
             add_token(&transaction, run, &dead_tokens)?;
-            transaction.commit()?;
-            Provenance::note_taker(&self.lock_of(run), &dead_tokens);
+            let inspection = self.inspect_seal(&transaction, &in_place)?;
+            let is_restored = inspection.as_ref().is_some_and(|it| it.restorations.include(run));
+            match inspection {
+                Some(inspection) => inspection.commit_with_new_seal(transaction, true)?,
+                None => transaction.commit()?,
+            }
             let rows = Rows { run, records, histories };
-            let journal = Journal::new(self, rows, Past { earlier, dead_tokens, provenance }, lock)?;
+            let past = Past { earlier, dead_tokens, is_restored, digests };
+            let journal = Journal::new(self, rows, past, lock)?;
             let manifest = self.path_of(&manifest)?;
             Ok(Some(Claimed { journal, manifest, work, in_place, entries, milestones }))
         })
     }
 
-    /// Whether an unfinished run is read from a copy of the state directory that it began in.
-    pub(super) fn is_copied(&self, connection: &Connection, run: RunId) -> Result<bool, Cause> {
-        let query = "SELECT tokens, work FROM runs WHERE id = ? AND ended IS NULL";
-        let found: Option<(String, String)> =
-            connection.query_row(query, [run], |row| row.try_into()).optional()?;
-        let Some((tokens, work)) = found else { return Ok(false) };
-        let assignment: Assignment<IgnoredAny> = from_json(&work)?;
-        let tokens: Vec<String> = from_json(&tokens)?;
-        Ok(Provenance::of(assignment.origin, &self.lock_of(run), &tokens).is_copy())
+    /// None for a run on no files, to which it makes no difference whether it was restored.
+    fn inspect_seal(
+        &self,
+        transaction: &Transaction<'_>,
+        in_place: &[(usize, InPlace)],
+    ) -> Result<Option<Inspection<'_>>, Cause> {
+        (!in_place.is_empty()).then(|| Inspection::of(transaction, &self.0.folder)).transpose()
+    }
+
+    /// With one that no run has recorded yet.
+    pub(super) fn restorations(&self) -> Result<Restorations, StoreError> {
+        self.with(|connection| {
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            Ok(Inspection::of(&transaction, &self.0.folder)?.restorations)
+        })
     }
 
     /// Ends an interrupted run that cannot be read, and saves nothing of it.

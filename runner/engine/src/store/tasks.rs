@@ -7,6 +7,7 @@ use rusqlite::{Connection, TransactionBehavior, params};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::seal::Restorations;
 use super::{Cause, RunId, Store, StoreError, from_json, now, to_json};
 use crate::protocol::{Act, Decision, Entry, TaskEvent, TaskOrder, TaskResult, Usage, Whole};
 
@@ -161,6 +162,11 @@ impl Store {
             WhichTasks::On(document) => ("document = ?2", document),
             WhichTasks::Unfinished => ("(result IS NULL) = ?2", &true),
         };
+        // The original of a restored state directory may have finished these tasks already.
+        let restorations = match which {
+            WhichTasks::Unfinished => self.restorations()?,
+            _ => Restorations::default(),
+        };
         self.with(|connection| {
             let mut query = connection.prepare_cached(&format!(
                 "SELECT id, run, request, progress, result FROM tasks WHERE server = ?1 AND {condition} ORDER BY id DESC"
@@ -168,10 +174,8 @@ impl Store {
             let rows = query.query_map(params![server, value], |row| row.try_into())?;
             let mut tasks = Vec::new();
             for row in rows {
-                let (id, run, order, progress, result): (_, _, String, String, Option<String>) = row?;
-                if let (WhichTasks::Unfinished, Some(run)) = (which, run)
-                    && self.is_copied(connection, run)?
-                {
+                let (id, run, order, progress, result): (_, Option<RunId>, String, String, Option<String>) = row?;
+                if run.is_some_and(|run| restorations.include(run)) {
                     continue;
                 }
                 let result = result.as_deref().map(from_json).transpose()?;

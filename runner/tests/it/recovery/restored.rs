@@ -85,11 +85,36 @@ fn a_copy_from_before_the_first_edit_makes_none_twice() {
 
 #[test]
 fn the_original_still_merges_what_changed_after_a_kill() {
-    let project = pausing(json!({}));
-    project.killed("run");
-    shell(&project, "mv .docmuster moved; mv moved .docmuster");
-    project.write("doc.md", "Our plan.\n\nFirst.\n").run("resume", 0);
-    assert_eq!(project.read("doc.md"), FINISHED.replace("Plan", "Our plan"));
+    let harmless = [
+        "mv .docmuster moved; mv moved .docmuster",
+        "chmod -R u+w .",
+        "touch .docmuster/*",
+        "cp -al .docmuster linked",
+    ];
+    for script in harmless {
+        let project = pausing(json!({}));
+        project.killed("run");
+        shell(&project, script);
+        project.write("doc.md", "Our plan.\n\nFirst.\n").run("resume", 0);
+        assert_eq!(project.read("doc.md"), FINISHED.replace("Plan", "Our plan"), "{script}");
+    }
+}
+
+#[test]
+fn seals_and_notes_do_not_pile_up() {
+    let project = Project::new();
+    project
+        .write("doc.md", "Plan.\n")
+        .manifest(json!({ "documents": in_place(), "missions": [{ "steps": [append("More.")] }] }));
+    let runtime = project.path("runtime");
+    for _ in 0..3 {
+        let mut run = project.command("run");
+        all_said(run.env("DOCMUSTER_RUNTIME_DIR", &runtime).output().unwrap(), 0);
+        shell(&project, &format!("{KEEP}; {RESTORE}; rm -r cache"));
+    }
+    let names = fs::read_dir(project.path(".docmuster")).unwrap().flatten();
+    assert_eq!(names.filter(|it| it.file_name().to_string_lossy().contains("seal")).count(), 1);
+    assert_eq!(fs::read_dir(runtime.join("notes")).unwrap().count(), 1);
 }
 
 #[test]
