@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use docmuster_engine::host::SaveFailure;
+use docmuster_engine::host::{SaveFailure, has_cut_watches_short};
 use docmuster_engine::wire::Message;
 use futures_util::StreamExt;
 use tokio::time::Instant;
@@ -23,6 +23,10 @@ const MOST_AT_ONCE: usize = 32;
 /// A clock this coarse can give two writes one time, so a file this young is read whatever it shows.
 const GRAIN: Duration = Duration::from_millis(20);
 
+const WATCHES_CUT_SHORT: &str = "files are being saved so often that those they replace are watched \
+    for less than ten minutes. If another user's program writes to a served file, let it write a \
+    new file and rename that";
+
 /// Changes whenever the file does. Whether its content has is another matter, which the host settles.
 #[derive(Clone, Copy, PartialEq)]
 struct Stamp(u64, u64, i64, i64);
@@ -33,6 +37,8 @@ struct Watch {
     /// The look at which it was last saved.
     saved: u64,
     has_trouble: bool,
+    /// What was last said of late output, since a failure to keep it comes again at every look.
+    said_of_late_output: Vec<String>,
 }
 
 fn stamp(path: &Path) -> Option<Stamp> {
@@ -48,6 +54,7 @@ impl Server {
         let (mut watches, mut kept_alive) = (HashMap::<usize, Watch>::new(), Instant::now());
         let mut looks = tokio::time::interval(LOOK);
         looks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        let mut has_told_of_watches = false;
         for look in LOOKS_PER_SAVE.. {
             tokio::select! {
                 _ = looks.tick() => {}
@@ -58,12 +65,14 @@ impl Server {
                 self.open_rooms().filter_map(|room| Some((room, room.path.as_ref()?)))
             {
                 let (watch, now) = (watches.entry(room.number).or_default(), stamp(path));
+                if room.host.has_late_output() {
+                    self.take_late_output(room, path, watch).await;
+                }
                 let is_saving = look >= watch.saved + LOOKS_PER_SAVE
                     && (room.host.has_unsaved() || watch.has_trouble);
                 let has_changed = std::mem::replace(&mut watch.stamp, now) != now
                     || now.is_none()
-                    || room.host.is_being_written()
-                    || room.host.has_late_output();
+                    || room.host.is_being_written();
                 if is_saving || has_changed && !watch.has_trouble {
                     watch.saved = if is_saving { look } else { watch.saved };
                     let (server, room) = (self.clone(), room.clone());
@@ -79,6 +88,10 @@ impl Server {
             while let Some((number, is_in_step)) = synced.next().await {
                 watches.entry(number).or_default().has_trouble = !is_in_step;
             }
+            if !has_told_of_watches && has_cut_watches_short() {
+                has_told_of_watches = true;
+                (self.notice)(WATCHES_CUT_SHORT);
+            }
             if kept_alive.elapsed() > KEEP_ALIVE {
                 kept_alive = Instant::now();
                 self.open_rooms().for_each(|room| self.keep_alive(room));
@@ -90,9 +103,6 @@ impl Server {
     pub(super) async fn sync_file(&self, room: &Arc<Room>, saving: Option<Saving>) -> bool {
         let (host, Some(_)) = (&room.host, &room.path) else { return true };
         let mut said = room.trouble.lock().await;
-        if host.has_late_output() {
-            self.take_late_output(room).await;
-        }
         let synced = match saving {
             Some(saving) => host.sync_file(saving == Saving::AtOnce).await,
             None => host.look_at_file().await,
@@ -127,16 +137,16 @@ impl Server {
         is_in_step
     }
 
-    async fn take_late_output(&self, room: &Arc<Room>) {
-        // After a failure the output stays where it is, for the next look.
-        let Ok(Some(kept)) = room.host.take_late_output().await else { return };
-        let message = format!(
-            "`{}`: another program was still writing it. Its output won, and the document as it was is `{}`",
-            room.name,
-            docmuster_document::files::shown(&kept)
-        );
-        (self.notice)(&message);
-        room.company().announce(&News::Conflict { message: &message });
+    async fn take_late_output(&self, room: &Arc<Room>, path: &Path, watch: &mut Watch) {
+        let news = room.host.take_late_output(path, false).await;
+        self.pump.stir(room);
+        let messages: Vec<String> =
+            news.iter().map(|output| format!("`{}`: {output}", room.name)).collect();
+        for message in messages.iter().filter(|it| !watch.said_of_late_output.contains(it)) {
+            (self.notice)(message);
+            room.company().announce(&News::Conflict { message });
+        }
+        watch.said_of_late_output = messages;
     }
 
     fn keep_alive(&self, room: &Arc<Room>) {

@@ -94,6 +94,9 @@ pub async fn finish_serving(
 ) -> Result<Saved, RunError> {
     let (mut problems, mut is_finished) = (Vec::new(), true);
     for (number, path, host) in opened {
+        for output in host.take_late_output(path, true).await {
+            problems.push(format!("`{}`: {output}", files::shown(path)));
+        }
         if let Err(failure) = host.save().await.and_then(|()| Ok(host.compact()?)) {
             let kept = set_aside(journal, number, path, &host, &failure);
             is_finished &= kept.is_ok();

@@ -10,7 +10,7 @@ use docmuster_document::format::{Conflict, Document, Overlap, ReadError, SaveErr
 use docmuster_document::model::differences;
 use docmuster_document::replica::Origin;
 
-use super::displaced::Displaced;
+use super::displaced::{Displaced, watchlist};
 use super::versions::Versions;
 use super::writers::writer_of;
 use super::{Host, HostError, Maker, State};
@@ -42,7 +42,6 @@ pub(super) struct File {
     is_own: bool,
     /// At the last look it had changed, and a program still had it open for writing.
     is_being_written: bool,
-    pub displaced: Option<Displaced>,
     /// The run has replaced it.
     is_written: bool,
     /// Before an interruption, the run gave the document new content.
@@ -112,7 +111,6 @@ impl File {
             doubt: None,
             is_own: false,
             is_being_written: false,
-            displaced: None,
             is_written: false,
             is_replaced: false,
         }
@@ -148,7 +146,7 @@ impl File {
         Some(Event::Saved { is_done: true })
     }
 
-    /// For a run that is resumed from a copy of its state, which may have gone on in the original.
+    /// For a run that is resumed from a restored state directory, whose original may have gone on.
     pub(super) fn doubt_any_change(&mut self) {
         if !files::read_bytes(&self.path).is_ok_and(|now| now == self.on_disk) {
             self.doubt = Some(Doubt::Restored);
@@ -185,7 +183,7 @@ async fn blocking<T: Send + 'static>(
 }
 
 impl Host {
-    fn path(&self) -> Result<Option<PathBuf>, HostError> {
+    pub(super) fn path(&self) -> Result<Option<PathBuf>, HostError> {
         Ok(self.state_as_it_is()?.file.as_ref().map(|file| file.path.clone()))
     }
 
@@ -410,7 +408,8 @@ impl Host {
         }
         let (target, expected) = (path.to_owned(), self.state_as_it_is()?.file()?.on_disk.clone());
         let is_live = self.state_as_it_is()?.live.is_some();
-        let displaced = (is_live && !is_own).then(|| Displaced::open(path, &expected)).flatten();
+        // A file that cannot be opened cannot be read below either, and so is not replaced.
+        let displaced = is_live.then(|| Displaced::open(path, &expected, is_own).ok()).flatten();
         // Looked at last, to leave another program the least time to be overwritten in.
         let commit = move || {
             let is_free = writer_of(&target, is_own).is_none()
@@ -421,11 +420,13 @@ impl Host {
         let is_done = matches!(unused, Ok(None));
         self.record([Event::Saved { is_done }.into()]);
         if is_done {
+            if let Some(displaced) = displaced {
+                watchlist().add(path, displaced);
+            }
             let state = &mut *self.state_as_it_is()?;
             let file = state.file()?;
             file.saved(content, missions);
             file.is_own = true;
-            file.displaced = displaced.or(file.displaced.take());
         } else {
             // Until this is known, a draft that is gone means that the save took place.
             self.journal.durable().await?;

@@ -28,6 +28,20 @@ fn served() -> (Project, Served) {
     (project, server)
 }
 
+/// Writes to the file that `reader` has open, even if that has been replaced.
+fn append_to(reader: &File, output: &[u8]) {
+    let same_file = format!("/proc/self/fd/{}", reader.as_raw_fd());
+    File::options().append(true).open(same_file).unwrap().write_all(output).unwrap();
+}
+
+/// Has the server change a word and save, and gives the file that this replaced.
+fn displace(project: &Project, server: &Served, old: &str, new: &str) -> File {
+    let reader = File::open(project.path("doc.md")).unwrap();
+    server.edit(swap(old, new), json!({}));
+    eventually(|| project.read("doc.md").contains(new));
+    reader
+}
+
 #[test]
 fn a_server_waits_for_the_rest_and_keeps_edits_from_the_meantime() {
     let (project, server) = served();
@@ -66,10 +80,46 @@ fn a_server_takes_in_the_rest_from_a_writer_that_it_could_not_see() {
     let reader = File::open(project.path("doc.md")).unwrap();
     server.edit(swap("Title", "Plan"), json!({}));
     eventually(|| project.read("doc.md") == "# Plan\n\nFirst pa");
-    let same_file = format!("/proc/self/fd/{}", reader.as_raw_fd());
-    let mut output = File::options().append(true).open(same_file).unwrap();
-    output.write_all(b"rt.\n\nThe rest.\n").unwrap();
+    append_to(&reader, b"rt.\n\nThe rest.\n");
     eventually(|| project.read("doc.md") == "# Plan\n\nFirst part.\n\nThe rest.\n");
+}
+
+#[test]
+fn a_server_watches_every_file_that_it_replaced_its_own_too() {
+    let (project, server) = served();
+    let theirs = displace(&project, &server, "Title", "Plan");
+    let own = displace(&project, &server, "Plan", "Draft");
+    project.write("doc.md", OLD.replace("Title", "Paper"));
+    displace(&project, &server, "Paper", "Report");
+    append_to(&theirs, b"\nLate one.\n");
+    eventually(|| project.read("doc.md").contains("Late one."));
+    append_to(&own, b"\nLate two.\n");
+    eventually(|| project.read("doc.md").contains("Late two."));
+    assert_says(&project.read("doc.md"), &["# Report", "Late one."]);
+}
+
+#[test]
+fn late_output_that_cannot_be_merged_is_set_aside() {
+    for stops_at_once in [false, true] {
+        let (project, server) = served();
+        append_to(&displace(&project, &server, "Title", "Plan"), b"\nCaf\xe9.\n");
+        if !stops_at_once {
+            eventually(|| project.read("server.log").contains("cannot be merged"));
+        }
+        assert_eq!(server.stop(), Some(if stops_at_once { 3 } else { 130 }));
+        assert_eq!(project.read("server.log").matches("unsaved/1-0/doc.md").count(), 1);
+        let kept = std::fs::read(project.path(".docmuster/unsaved/1-0/doc.md")).unwrap();
+        assert_eq!(kept, [OLD.as_bytes(), b"\nCaf\xe9.\n"].concat());
+        assert_eq!(project.read("doc.md"), OLD.replace("Title", "Plan"));
+    }
+}
+
+#[test]
+fn late_output_from_just_before_a_stop_is_saved() {
+    let (project, server) = served();
+    append_to(&displace(&project, &server, "Title", "Plan"), b"\nLate.\n");
+    assert_eq!(server.stop(), Some(130));
+    assert_eq!(project.read("doc.md"), OLD.replace("Title", "Plan") + "\nLate.\n");
 }
 
 #[test]
