@@ -5,9 +5,8 @@ use docmuster_document::format::Document;
 use docmuster_document::input::Field;
 use docmuster_document::model::Digest;
 use docmuster_document::names::Named;
-use docmuster_engine::host::{EditOutcome, HostError, LiveEdit};
+use docmuster_engine::host::{EditOutcome, HostError, PlannedEdits, TakenBack};
 use docmuster_engine::protocol::StepResult;
-use docmuster_engine::store::Enrolment;
 use serde_json::{Value, json};
 
 use super::CallError;
@@ -100,7 +99,7 @@ impl Call<'_> {
         })
     }
 
-    /// `planned_on` is as in [`LiveEdit`].
+    /// `planned_on` is as in [`PlannedEdits`].
     pub(crate) fn edit(
         &self,
         key: &str,
@@ -108,24 +107,8 @@ impl Call<'_> {
         edits: &[Edit],
         request: Option<(&str, &str)>,
     ) -> Result<EditOutcome, CallError> {
-        let (Self { room, actor, .. }, scope) = (self, self.scope.as_ref());
-        let enrolment = Enrolment { participant: &actor.id, key, objective: "", is_open: false };
-        // An edit that cannot be made needs no record.
-        let may_be_made = actor.role.may_edit()
-            && (planned_on.is_some()
-                || room.host.read(scope).is_ok_and(|read| read.revision == revision));
-        if !may_be_made {
-            return Ok(if actor.role.may_edit() {
-                EditOutcome::Stale
-            } else {
-                EditOutcome::NotAllowed
-            });
-        }
-        let record = self.server.served.journal.enroll((room.number, &room.name), &enrolment)?;
-        let Some(record) = record else { return Ok(EditOutcome::NotAllowed) };
-        Ok(room
-            .host
-            .edit_now(actor, &LiveEdit { record, scope, revision, planned_on, edits, request })?)
+        let planned = PlannedEdits { edits, scope: self.scope.as_ref(), revision, planned_on };
+        Ok(self.room.host.edit_now(&self.actor, &planned, key, request)?)
     }
 
     /// The error is why the edits could not be read.
@@ -155,38 +138,43 @@ impl Call<'_> {
     pub(crate) async fn undo(&self) -> Result<Value, CallError> {
         let (key, is_dry) =
             self.read(|table| Some((optional(table, "mission"), table.flag("dry_run", false))))?;
-        let (result, diff, message) =
-            match self.take_back(key.as_deref(), !is_dry && self.actor.role.may_edit()).await {
-                Ok(None) => ("already_undone", String::new(), None),
-                Ok(Some(diff)) if diff.is_empty() => ("nothing_left", diff, None),
-                Ok(Some(diff)) if !is_dry && !self.actor.role.may_edit() => {
-                    ("refused", diff, Some("a reviewer cannot edit".to_owned()))
-                }
-                Ok(Some(diff)) => ("undone", diff, None),
-                Err(error @ HostError::Entangled(_)) => {
-                    ("refused", String::new(), Some(error.to_string()))
-                }
-                Err(error) => return Err(error.into()),
-            };
-        Ok(
-            json!({ "result": result, "revision": self.room.host.read(None)?.revision, "diff": diff, "message": message }),
-        )
+        let may_edit = self.actor.role.may_edit();
+        let (result, diff, message) = match self.undo_key(key.as_deref(), !is_dry && may_edit).await
+        {
+            Ok(TakenBack::Already) => ("already_undone", String::new(), None),
+            Ok(TakenBack::NothingLeft) => ("nothing_left", String::new(), None),
+            Ok(TakenBack::Now(diff)) if !is_dry && !may_edit => {
+                ("refused", diff, Some("a reviewer cannot edit".to_owned()))
+            }
+            Ok(TakenBack::Now(diff)) => ("undone", diff, None),
+            Err(error @ HostError::Entangled(_)) => {
+                ("refused", String::new(), Some(error.to_string()))
+            }
+            Err(error) => return Err(error.into()),
+        };
+        let revision = self.room.host.read(None)?.revision;
+        Ok(json!({ "result": result, "revision": revision, "diff": diff, "message": message }))
     }
 
-    /// As [`Host::undo_now`](docmuster_engine::host::Host::undo_now), for the participant's edits under a key.
+    /// The diff of the edits that [`Self::undo_key`] found to take back, if there were any.
     pub(crate) async fn take_back(
         &self,
         key: Option<&str>,
-        is_for_real: bool,
+        applies: bool,
     ) -> Result<Option<String>, HostError> {
-        match self.server.served.journal.find_record(self.room.number, &self.actor.id, key)? {
-            Some(record) => {
-                self.room
-                    .host
-                    .undo_now(&self.actor.id, record, self.scope.as_ref(), is_for_real)
-                    .await
-            }
-            None => Ok(Some(String::new())),
+        Ok(match self.undo_key(key, applies).await? {
+            TakenBack::Now(diff) => Some(diff),
+            TakenBack::Already | TakenBack::NothingLeft => None,
+        })
+    }
+
+    /// As [`Host::undo_now`](docmuster_engine::host::Host::undo_now), for the participant's edits
+    /// under a key, or without one for its latest.
+    async fn undo_key(&self, key: Option<&str>, applies: bool) -> Result<TakenBack, HostError> {
+        let Self { room, actor, scope, .. } = self;
+        match self.server.served.journal.find_record(room.number, &actor.id, key)? {
+            Some(record) => room.host.undo_now(&actor.id, record, scope.as_ref(), applies).await,
+            None => Ok(TakenBack::NothingLeft),
         }
     }
 }

@@ -109,7 +109,10 @@ impl Host {
             .find_record(self.number, person, Some(&key_of(id)))
             .map_err(HostError::from)?;
         let _turn = self.file_turn.lock().await;
-        let versions = self.versions_since(record).await?;
+        let versions = match record {
+            Some(record) => self.versions_since(record).await?,
+            None => Vec::new(),
+        };
         let state = &mut *self.seeded()?;
         let undecided = || ReviewError::Undecided(id.to_owned());
         let decided = state.replica()?.note::<Decided>(Shelf::Decided, id);
@@ -125,7 +128,7 @@ impl Host {
             return Ok(vec![id.to_owned()]);
         }
         let (record, with) = (record.ok_or_else(undecided)?, state.revisions.document().clone());
-        let without = self.without(state, record, versions)?.ok_or_else(undecided)?;
+        let without = self.served_without(state, record, versions)?.ok_or_else(undecided)?;
         let undone = state.take_back(record, without.clone(), maker())?;
         let id_for =
             |number| if number == 0 { id.to_owned() } else { id_of('p', person, id, number) };

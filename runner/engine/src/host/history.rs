@@ -1,24 +1,10 @@
-//! The stored history of a file that is edited in place: adding to it, compacting it, and taking a
-//! mission of an earlier run out of it.
+//! The stored history of a file that is edited in place: adding to it and compacting it.
 
-use docmuster_document::format::unified_diff;
-use docmuster_document::replica::Origin;
-
-use super::versions::Without;
-use super::{Host, HostError, Maker, SaveFailure, State};
-use crate::store::{Event, RecordId, Write};
+use super::{Host, HostError, State};
+use crate::store::Write;
 
 /// With more updates than this to read on opening, the whole state is stored again.
 const MOST_UNCOMPACTED: usize = 16;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum TakenBack {
-    /// With the change that this made to the file.
-    Now(String),
-    Already,
-    /// The mission made no edit that stood, or others have since removed them all.
-    NothingLeft,
-}
 
 impl State {
     /// Lets a mission's edits stand, and gives the versions from which it can be undone later.
@@ -32,6 +18,12 @@ impl State {
         };
         let by_others = file.versions.add(&before, None, None);
         by_others.into_iter().chain(file.versions.add(&after, Some(mission), None)).collect()
+    }
+
+    /// The document as it is now, as a version that a mission made.
+    pub(super) fn version_of(&mut self, mission: usize) -> Result<Option<Write>, HostError> {
+        let document = self.revisions.document().clone();
+        Ok(self.file()?.versions.add(&document, Some(mission), None))
     }
 
     /// The version that others have made since the last one.
@@ -52,44 +44,5 @@ impl Host {
         }
         self.record(writes);
         Ok(())
-    }
-
-    /// Takes back a participant's mission of an earlier run, and saves the file.
-    pub async fn take_back(
-        &self,
-        participant: &str,
-        record: RecordId,
-    ) -> Result<TakenBack, SaveFailure> {
-        self.journal.durable().await?;
-        let versions = self.journal.versions_from(self.number, record)?;
-        let taken_back = {
-            let state = &mut *self.state()?;
-            let before = state.revisions.document().clone();
-            match state.file()?.versions.without(record, &versions, &before)? {
-                Without::AlreadyUndone => return Ok(TakenBack::Already),
-                // An attempt that was interrupted has got this far.
-                _ if state.file()?.is_replaced => TakenBack::Now(String::new()),
-                Without::Document(without) if without.text() != before.text() => {
-                    let content = Some(without.to_bytes(before.file_type())?.into_owned());
-                    let diff = unified_diff(&before.markdown(), &without.markdown());
-                    state.revisions.replace(None, without.into());
-                    let update = state
-                        .publish_since(before.tree(), Maker::new(Origin::User, participant))?;
-                    self.record([Write::Event { event: Event::Replaced, content, update }]);
-                    TakenBack::Now(diff)
-                }
-                Without::Document(_) => return Ok(TakenBack::NothingLeft),
-            }
-        };
-        self.save().await?;
-        // Only now, since a save that fails ends the attempt.
-        {
-            let state = &mut *self.state()?;
-            let document = state.revisions.document().clone();
-            let version = state.file()?.versions.add(&document, None, Some(record));
-            self.record(version.into_iter().chain([Write::Undone(record)]));
-        }
-        self.compact()?;
-        Ok(taken_back)
     }
 }

@@ -5,17 +5,13 @@
 use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-use docmuster_document::edit;
-use docmuster_document::edit::{Edit, Scope, Selection};
-use docmuster_document::format::{Document, Overlap, unified_diff};
-use docmuster_document::model::{Block, Change, Node, differences};
+use docmuster_document::edit::Selection;
+use docmuster_document::format::Document;
+use docmuster_document::model::{Block, Node, differences};
 use docmuster_document::replica::{ForeignError, Origin, instance_id};
 
-use super::revisions::within;
-use super::versions::Without;
-use super::{EditOutcome, Host, HostError, Maker, State, following};
-use crate::protocol::Profile;
-use crate::store::{Journal, RecordId, Version, Write};
+use super::{Host, HostError, Maker, State, following};
+use crate::store::Write;
 
 /// With this many bytes of updates since the stored state, that is stored again.
 const MOST_UNCOMPACTED: usize = 64 << 10;
@@ -44,19 +40,6 @@ pub(super) struct Live {
     before_deletions: VecDeque<Arc<Document>>,
     /// The revision that typing last made. Any other change outdates those documents.
     typed_to: u64,
-}
-
-pub struct LiveEdit<'a> {
-    /// The mission that it counts to, for undoing.
-    pub record: RecordId,
-    pub scope: Option<&'a Scope>,
-    pub revision: u64,
-    /// The whole document at that revision. With it, the edits are stale only where others have
-    /// changed the same words since.
-    pub planned_on: Option<&'a Document>,
-    pub edits: &'a [Edit],
-    /// If it is confirmed, its receipt is stored under this id, with this digest, together with the update.
-    pub request: Option<(&'a str, &'a str)>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -100,38 +83,12 @@ fn has_lost_text(old: &Node, new: &Node) -> bool {
 }
 
 impl State {
-    fn live(&mut self) -> Result<&mut Live, HostError> {
+    pub(super) fn live(&mut self) -> Result<&mut Live, HostError> {
         self.live.as_mut().ok_or(HostError::Broken)
     }
 
     pub(super) fn check_open(&self) -> Result<(), HostError> {
         if self.is_sealed { Err(HostError::Sealed) } else { Ok(()) }
-    }
-
-    /// The document as it is now, as a version that a mission made.
-    pub(super) fn version_of(&mut self, mission: usize) -> Result<Option<Write>, HostError> {
-        let document = self.revisions.document().clone();
-        Ok(self.file()?.versions.add(&document, Some(mission), None))
-    }
-
-    /// Makes the document one that is `without` a record's edits, and gives what has to be stored.
-    pub(super) fn take_back(
-        &mut self,
-        record: RecordId,
-        without: Arc<Document>,
-        maker: Maker<'_>,
-    ) -> Result<Vec<Write>, HostError> {
-        let version = self.file()?.versions.add(&without, None, Some(record));
-        let change = Change::toward(self.revisions.document().tree(), without.tree());
-        self.revisions.replace(None, without);
-        // Text that comes back was not written by the one who undoes.
-        let signature = self.signature(Origin::System, "undo");
-        let update = self.publish_noted(&change, signature.as_slice(), maker)?;
-        Ok([Write::Update(update)]
-            .into_iter()
-            .chain(version)
-            .chain([Write::Undone(record)])
-            .collect())
     }
 
     /// Brings the tree up to the Y.Doc.
@@ -251,107 +208,6 @@ impl Host {
     /// Whether an update has anything that the document lacks.
     pub fn is_news(&self, update: &[u8]) -> Result<bool, HostError> {
         Ok(self.state_as_it_is()?.replica()?.is_news(update))
-    }
-
-    /// Applies all of the edits or none, and only to the revision that they were planned on.
-    pub fn edit_now(&self, actor: &Profile, edit: &LiveEdit<'_>) -> Result<EditOutcome, HostError> {
-        let (state, mission) = (&mut *self.seeded()?, Journal::number_of(edit.record));
-        if !actor.role.may_edit() || state.file.is_none() {
-            return Ok(EditOutcome::NotAllowed);
-        }
-        let is_stale = state.revisions.revision(edit.scope) != Ok(edit.revision);
-        let change = match edit.planned_on.filter(|_| is_stale) {
-            None if is_stale => return Ok(EditOutcome::Stale),
-            None => {
-                self.record(state.version_by_others());
-                match state.revisions.edit(mission, edit.scope, edit.edits) {
-                    Ok(change) => {
-                        state.revisions.keep(mission);
-                        change
-                    }
-                    Err(refusal) => return Ok(EditOutcome::Invalid(refusal)),
-                }
-            }
-            Some(base) => {
-                let now = state.revisions.document().clone();
-                let merged = match edit::edited(base, edit.scope, edit.edits) {
-                    Ok(edited) => edited.merged(base, &now, Overlap::Refuse),
-                    Err(refusal) => return Ok(EditOutcome::Invalid(refusal)),
-                };
-                let Ok(merged) = merged else { return Ok(EditOutcome::Stale) };
-                self.record(state.version_by_others());
-                state.revisions.replace(None, merged.into());
-                Change::toward(now.tree(), state.revisions.document().tree())
-            }
-        };
-        let update = state.publish(
-            &change,
-            Maker { mission: Some(mission), ..Maker::new(Origin::Agent, &actor.id) },
-        )?;
-        let (revision, version) = (state.revisions.current.revision, state.version_of(mission)?);
-        let receipt = edit.request.map(|(id, digest)| Write::Receipt {
-            digest: digest.to_owned(),
-            participant: actor.id.clone(),
-            request: id.to_owned(),
-            revision,
-        });
-        self.record(update.map(Write::Update).into_iter().chain(version).chain(receipt));
-        Ok(EditOutcome::Confirmed { revision })
-    }
-
-    /// Gives what a mission has changed, within a scope, or none if it has been undone already.
-    /// With `is_for_real`, it is taken back. No other edit may be made meanwhile; typing may.
-    pub async fn undo_now(
-        &self,
-        actor: &str,
-        record: RecordId,
-        scope: Option<&Scope>,
-        is_for_real: bool,
-    ) -> Result<Option<String>, HostError> {
-        let _turn = self.file_turn.lock().await;
-        let versions = self.versions_since(Some(record)).await?;
-        if versions.is_empty() {
-            return Ok(Some(String::new()));
-        }
-        let state = &mut *self.seeded()?;
-        let now = state.revisions.document().clone();
-        let Some(without) = self.without(state, record, versions)? else { return Ok(None) };
-        let scoped = within(&without, scope).ok().zip(within(&now, scope).ok());
-        let (old, new) = scoped.unwrap_or((without.clone(), now.clone()));
-        if is_for_real && without.text() != now.text() {
-            self.record(state.take_back(record, without, Maker::new(Origin::Agent, actor))?);
-        }
-        Ok(Some(unified_diff(&old.text(), &new.text())))
-    }
-
-    /// The caller holds the file's turn from here until it has used them.
-    pub(super) async fn versions_since(
-        &self,
-        record: Option<RecordId>,
-    ) -> Result<Vec<Version>, HostError> {
-        self.journal.durable().await?;
-        Ok(record
-            .map(|it| self.journal.versions_from(self.number, it))
-            .transpose()?
-            .unwrap_or_default())
-    }
-
-    /// The document without a record's edits, or none if they have been undone already.
-    pub(super) fn without(
-        &self,
-        state: &mut State,
-        record: RecordId,
-        mut versions: Vec<Version>,
-    ) -> Result<Option<Arc<Document>>, HostError> {
-        if let Some(Write::Version { patch, .. }) = state.version_by_others() {
-            self.record([Write::Version { mission: None, undoes: None, patch: patch.clone() }]);
-            versions.push(Version { record: None, undoes: None, patch, follows_a_restore: false });
-        }
-        let now = state.revisions.document().clone();
-        Ok(match state.file()?.versions.without(record, &versions, &now)? {
-            Without::Document(without) => Some(without.into()),
-            Without::AlreadyUndone => None,
-        })
     }
 
     /// Whether the file may lack something.

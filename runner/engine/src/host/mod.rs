@@ -4,6 +4,7 @@
 mod authors;
 mod decisions;
 mod displaced;
+mod edit;
 mod file;
 mod history;
 mod late_output;
@@ -16,6 +17,7 @@ mod revisions;
 mod stretch;
 mod threads;
 mod timeline;
+mod undo;
 mod versions;
 mod writers;
 
@@ -23,15 +25,15 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use displaced::has_cut_watches_short;
-use docmuster_document::edit::{Refusal, Scope};
+use docmuster_document::edit::Scope;
 use docmuster_document::fail_point::FailPoint;
 use docmuster_document::format::{Conflict, Document};
 use docmuster_document::model::{Attrs, Change, Miss, Node};
 use docmuster_document::replica::{FIRST_INSTANCE, Origin, Replica, ReplicaError, instance_id};
+pub use edit::{EditOutcome, EditRequest, PlannedEdits};
 pub use file::{Doubt, SaveFailure};
-pub use history::TakenBack;
 pub use late_output::LateOutput;
-pub use live::{LiveEdit, TakeError};
+pub use live::TakeError;
 pub use notes::ReviewError;
 pub use open::{CopyKind, OpenError, Opening};
 pub use peer::{Peer, PeerError};
@@ -39,23 +41,13 @@ pub use proposals::ShownProposal;
 use revisions::Revisions;
 pub use revisions::{Snapshot, within};
 pub use threads::commented;
+pub use undo::TakenBack;
 
-use crate::protocol::{Act, Decision, Entry, Profile, StepResult, Turn};
+use crate::protocol::{Act, Entry, Profile};
 use crate::store::{Event, Journal, StoreError, Update, Write};
 
 /// The host of a copy has a fixed id, which gives its updates the same bytes in every run.
 const COPY_CLIENT: u64 = 1;
-
-/// A mission's step that edits.
-pub struct EditRequest<'a> {
-    pub mission: usize,
-    pub step: usize,
-    pub scope: Option<&'a Scope>,
-    /// The revision that the edits were planned on.
-    pub revision: u64,
-    /// It holds the edits, and is journalled with the update.
-    pub decision: &'a Decision,
-}
 
 pub struct EndRequest<'a> {
     pub mission: usize,
@@ -63,14 +55,6 @@ pub struct EndRequest<'a> {
     pub keeps_edits: bool,
     /// It is journalled with the end.
     pub entry: Option<&'a Arc<Entry>>,
-}
-
-#[derive(Debug)]
-pub enum EditOutcome {
-    Confirmed { revision: u64 },
-    Stale,
-    Invalid(Refusal),
-    NotAllowed,
 }
 
 /// Where a mission starts from.
@@ -304,47 +288,6 @@ impl Host {
         let document = state.revisions.read(scope)?.document;
         self.record([Event::Began { mission }.into()]);
         Ok(Beginning { document, acts: Vec::new() })
-    }
-
-    /// Applies all of the edits or none, and only to the revision that they were planned on.
-    pub fn edit(
-        &self,
-        actor: &Profile,
-        request: &EditRequest<'_>,
-    ) -> Result<EditOutcome, HostError> {
-        let (state, &EditRequest { mission, step, scope, revision, decision }) =
-            (&mut *self.state()?, request);
-        if !actor.role.may_edit() {
-            return Ok(EditOutcome::NotAllowed);
-        }
-        // A scope that has gone has changed too.
-        if state.revisions.revision(scope) != Ok(revision) {
-            return Ok(EditOutcome::Stale);
-        }
-        self.seed(state)?;
-        let change = match state.revisions.edit(mission, scope, decision.edits()) {
-            Ok(change) => change,
-            Err(refusal) => return Ok(EditOutcome::Invalid(refusal)),
-        };
-        let maker = Maker {
-            mission: Some(mission),
-            step: Some(step),
-            ..Maker::new(Origin::Agent, &actor.id)
-        };
-        let (update, made) = (state.publish(&change, maker)?, state.revisions.current.revision);
-        let turn = Turn {
-            decision: decision.clone(),
-            result: StepResult::Confirmed,
-            problem: None,
-            selection: None,
-        };
-        let act = Act::Step { turn, planned_on: revision, made: Some(made) };
-        self.record([Write::Event {
-            event: Event::Acted { mission, act: act.into() },
-            content: None,
-            update,
-        }]);
-        Ok(EditOutcome::Confirmed { revision: made })
     }
 
     /// What a mission has changed so far, without what others did meanwhile.

@@ -17,11 +17,6 @@ type Patch = Vec<(usize, String, String)>;
 /// The text of the latest version.
 pub(super) struct Versions(String);
 
-pub(super) enum Without {
-    Document(Box<Document>),
-    AlreadyUndone,
-}
-
 /// The file, or for a Yjs file its tree as JSON.
 fn text_of(document: &Document) -> String {
     let json = (document.file_type() == FileType::Json).then(|| document.to_bytes(FileType::Json));
@@ -93,13 +88,14 @@ impl Versions {
         })
     }
 
-    /// `document`, which is the latest of the `versions`, without the mission of a record.
+    /// `document`, which is the latest of the `versions`, without the mission of a record. None
+    /// if that has been undone already.
     pub(super) fn without(
         &self,
         record: RecordId,
         versions: &[Version],
         document: &Document,
-    ) -> Result<Without, HostError> {
+    ) -> Result<Option<Document>, HostError> {
         if versions.is_empty() {
             return Err(HostError::Untraced);
         }
@@ -118,7 +114,7 @@ impl Versions {
         let void: HashSet<RecordId> =
             counted().filter_map(|it| it.undoes).filter(|it| made.contains(it)).collect();
         if void.contains(&record) {
-            return Ok(Without::AlreadyUndone);
+            return Ok(None);
         }
         let is_yjs = document.file_type() == FileType::Yjs;
         let parse = |text: &str| {
@@ -172,7 +168,7 @@ impl Versions {
         if may_be_undone && has_more_words(&text_of(document), &text_of(&without)) {
             return Err(Conflict::from(Clash::MayBeUndone).into());
         }
-        Ok(Without::Document(without.into()))
+        Ok(Some(without))
     }
 }
 
