@@ -7,6 +7,7 @@ mod checking;
 mod commands;
 mod comments;
 mod corpus;
+mod drivers;
 mod editing;
 mod examples;
 mod exploring;
