@@ -3,7 +3,7 @@
 use docmuster_server::PageFile;
 
 #[cfg(feature = "editor")]
-pub const FILES: &[PageFile] = &[
+pub(super) const FILES: &[PageFile] = &[
     PageFile {
         path: "/",
         media_type: "text/html",

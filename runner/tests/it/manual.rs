@@ -1,4 +1,4 @@
-//! Follows each page of the manual as a reader would. docs/architecture.md lists the marks.
+//! Follows each page of the manual as a reader would. docs/contributing.md lists the marks.
 
 use std::fs;
 use std::process::Output;
