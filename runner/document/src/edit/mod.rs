@@ -3,6 +3,7 @@
 mod aim;
 mod batch;
 mod footnotes;
+mod keys;
 mod operation;
 mod rebuild;
 mod refusal;
@@ -12,7 +13,8 @@ mod tables;
 mod text;
 
 pub use aim::{select, select_for_comment};
-pub use operation::{Addition, Edit, Find, Op, OpName};
+pub use keys::{EditKey, KeyType, Need, OpName};
+pub use operation::{Addition, Edit, Find, Op};
 pub use refusal::{Cause, Refusal};
 pub use scope::Scope;
 pub use selection::Selection;

@@ -3,9 +3,10 @@
 use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
+use super::OpName;
 use crate::input::{Field, Problem, Table, Value};
 use crate::model::{JsonReader, MarkType, Path, Schema, Target, Violation};
-use crate::names::{self, named};
+use crate::names;
 use crate::targeting::{Aim, read_target};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -71,26 +72,6 @@ pub enum Op {
         #[serde(skip_serializing_if = "Option::is_none")]
         column: Option<usize>,
     },
-}
-
-named! {
-    pub enum OpName {
-        Append = "append",
-        Insert = "insert",
-        Replace = "replace",
-        Delete = "delete",
-        Move = "move",
-        ReplaceText = "replace_text",
-        Format = "format",
-        Split = "split",
-        Merge = "merge",
-        SetAttribute = "set_attribute",
-        SetMetadata = "set_metadata",
-        SetCell = "set_cell",
-        InsertRow = "insert_row",
-        InsertColumn = "insert_column",
-        DeleteColumn = "delete_column",
-    }
 }
 
 /// The blocks that an edit brings with it.
@@ -167,11 +148,11 @@ impl Edit {
     pub fn read(field: Field<'_>, schema: Option<&Schema>) -> Option<Self> {
         field.table(|table| {
             table.allow_nulls();
-            let name = table.tag("op")?;
-            let target = if name == OpName::SetMetadata {
-                Some(Target::default())
-            } else {
+            let name: OpName = table.tag("op")?;
+            let target = if name.has_target() {
                 read_target(table, schema)
+            } else {
+                Some(Target::default())
             };
             let edit = Self { op: Op::read(name, table, schema)?, target: target? };
             match schema.and_then(|schema| edit.never_applies(schema)) {

@@ -4,9 +4,10 @@
 //! required. A server compiles it to a grammar, and refuses one with many unions or objects. So
 //! edits that are alike share one object, and a key that is not needed is blank rather than null.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use docmuster_document::edit::OpName;
+use docmuster_document::edit::{EditKey, KeyType, OpName};
 use docmuster_document::input::Problem;
 use docmuster_document::names::Named;
 use serde_json::{Map, Value, json};
@@ -17,6 +18,18 @@ pub(super) static DECISION_SCHEMA: LazyLock<Value> =
     LazyLock::new(|| object(vec![("decision", decision())]));
 
 const NO_VERDICT: &str = "none";
+
+/// The operations that share one object, and whether that has `section`.
+const GROUPS: [(&[OpName], bool); 5] = {
+    use OpName::*;
+    [
+        (&[Append, Insert, Replace], true),
+        (&[Delete, Move, Merge], true),
+        (&[ReplaceText, Split], false),
+        (&[Format, SetAttribute, SetMetadata], false),
+        (&[SetCell, InsertRow, InsertColumn, DeleteColumn], false),
+    ]
+};
 
 type Keys = Vec<(&'static str, Value)>;
 
@@ -69,37 +82,47 @@ fn decision() -> Value {
 }
 
 fn edit() -> Value {
-    use OpName::*;
-    let on_section_or_block =
-        |ops, key| variant("op", ops, vec![text("section"), path("path"), key]);
-    let on_block = |ops, keys| variant("op", ops, [vec![path("path")], keys].concat());
-    let on_text =
-        |ops, keys| on_block(ops, [vec![text("find"), number("occurrence")], keys].concat());
+    let group = |(ops, has_section): (&[OpName], bool)| {
+        let target = has_section.then(|| text("section")).into_iter().chain([path("path")]);
+        let own = keys_of(ops).into_iter().map(|key| (key.name(), value_of(key)));
+        variant("op", ops, target.chain(own).collect())
+    };
+    json!({ "anyOf": GROUPS.map(group) })
+}
+
+/// The keys that a model gives for these operations. Two go by the name of a key that the others in
+/// their group have anyway, which [`translate_edit`] takes back.
+fn keys_of(ops: &[OpName]) -> BTreeSet<EditKey> {
+    let keys = ops.iter().flat_map(|&op| op.keys().iter().map(move |&(key, _)| (op, key)));
+    let for_a_model = keys.filter_map(|key_of_op| match key_of_op {
+        (_, EditKey::Nodes) => None,
+        (OpName::Format, EditKey::Mark) => Some(EditKey::Name),
+        (OpName::SetCell, EditKey::Markdown) => Some(EditKey::Cells),
+        (_, key) => Some(key),
+    });
+    for_a_model.collect()
+}
+
+fn value_of(key: EditKey) -> Value {
     let texts = list(one("string"));
-    let value =
-        json!({ "anyOf": [one("string"), one("number"), one("boolean"), one("null"), texts] });
-    json!({ "anyOf": [
-        on_section_or_block(&[Append, Insert, Replace][..], text("markdown")),
-        on_section_or_block(&[Delete, Move, Merge], path("to")),
-        on_text(&[ReplaceText, Split][..], vec![text("with")]),
-        on_text(&[Format, SetAttribute, SetMetadata], vec![text("name"), ("value", value)]),
-        on_block(&[SetCell, InsertRow, InsertColumn, DeleteColumn], vec![number("row"), number("column"), ("cells", texts)]),
-    ] })
+    match key.value_type() {
+        KeyType::Text => one("string"),
+        KeyType::Number { .. } => one("integer"),
+        KeyType::Path => list(one("integer")),
+        KeyType::Nodes => list(one("object")),
+        KeyType::Cells => texts,
+        KeyType::Any => {
+            json!({ "anyOf": [one("string"), one("number"), one("boolean"), one("null"), texts] })
+        }
+    }
 }
 
 /// The keys that an edit has only because it shares its object with others.
-fn unused_keys(op: OpName) -> &'static [&'static str] {
-    use OpName::*;
-    match op {
-        Append | Insert | Replace | Move | ReplaceText | Format | SetCell => &[],
-        Delete | Merge => &["to"],
-        Split => &["with"],
-        SetAttribute => &["find", "occurrence"],
-        SetMetadata => &["path", "find", "occurrence"],
-        InsertRow => &["column"],
-        InsertColumn => &["row"],
-        DeleteColumn => &["row", "cells"],
-    }
+fn unused_keys(op: OpName) -> Vec<&'static str> {
+    let group = GROUPS.into_iter().find(|(ops, _)| ops.contains(&op));
+    let shared = group.map(|(ops, _)| keys_of(ops)).unwrap_or_default();
+    let unused = &shared - &keys_of(&[op]);
+    unused.into_iter().map(EditKey::name).chain((!op.has_target()).then_some("path")).collect()
 }
 
 /// Rewrites a model's decision as a command would give it. One that is in that form already stays
@@ -119,7 +142,8 @@ pub(super) fn translate(decision: &mut Value) -> Result<(), Problem> {
 
 fn translate_edit(keys: &mut Map<String, Value>) -> Result<(), Problem> {
     let Some(op) = respell::<OpName>(keys, "op") else { return Ok(()) };
-    keys.retain(|key, _| !unused_keys(op).contains(&&**key));
+    let unused = unused_keys(op);
+    keys.retain(|key, _| !unused.contains(&&**key));
     drop_blanks(keys);
     if op == OpName::Format
         && !keys.contains_key("mark")
@@ -161,8 +185,6 @@ fn respell<T: Named>(keys: &mut Map<String, Value>, key: &str) -> Option<T> {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
-
     use super::*;
     use crate::planner::answer::read_from_model;
     use crate::protocol::Decision;
@@ -253,6 +275,17 @@ mod tests {
             let expected = Decision::from_json(&meant.to_string()).unwrap();
             assert_eq!(read(&given), expected);
             assert_eq!(read(&meant), expected);
+        }
+    }
+
+    #[test]
+    fn the_instructions_give_each_edit_its_keys() {
+        let instructions = include_str!("instructions.txt");
+        for &op in OpName::ALL {
+            let keys: Vec<_> = keys_of(&[op]).into_iter().map(EditKey::name).collect();
+            let start =
+                if keys.is_empty() { ":".to_owned() } else { format!(" ({}", keys.join(", ")) };
+            assert!(instructions.contains(&format!(" {op}{start}")), "{op}{start}");
         }
     }
 

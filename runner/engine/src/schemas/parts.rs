@@ -1,5 +1,6 @@
 //! The pieces that schemas are built from.
 
+use docmuster_document::edit::KeyType;
 use docmuster_document::model::Schema;
 use docmuster_document::names::Named;
 use serde_json::{Map, Value, json};
@@ -7,25 +8,34 @@ use serde_json::{Map, Value, json};
 /// Each key with its schema. A name that ends in `!` is required.
 pub type Keys = Vec<(&'static str, Value)>;
 
-pub(super) fn open_object(keys: Keys) -> Value {
-    let required: Vec<&str> = keys.iter().filter_map(|(name, _)| name.strip_suffix('!')).collect();
+pub(super) fn open_object(keys: Vec<(impl AsRef<str>, Value)>) -> Value {
+    let required: Vec<&str> =
+        keys.iter().filter_map(|(name, _)| name.as_ref().strip_suffix('!')).collect();
     let properties: Map<_, _> = keys
         .iter()
-        .map(|(name, schema)| (name.trim_end_matches('!').to_owned(), schema.clone()))
+        .map(|(name, schema)| (name.as_ref().trim_end_matches('!').to_owned(), schema.clone()))
         .collect();
     json!({ "type": "object", "properties": properties, "required": required })
 }
 
-pub fn object(keys: Keys) -> Value {
+/// An object with these [`Keys`] and no others.
+pub fn object(keys: Vec<(impl AsRef<str>, Value)>) -> Value {
     let mut schema = open_object(keys);
     schema["additionalProperties"] = false.into();
     schema
 }
 
 /// An object whose other keys depend on the value of `tag`.
-pub(super) fn tagged<T: Named>(tag: &'static str, keys_of: impl Fn(T) -> Keys) -> Value {
+pub(super) fn tagged<T: Named, K>(
+    tag: &'static str,
+    keys_of: impl Fn(T) -> Vec<(K, Value)>,
+) -> Value
+where
+    K: AsRef<str> + From<&'static str>,
+{
     let branch = |&value: &T| {
-        let keys = [vec![(tag, json!({ "const": value.name() }))], keys_of(value)].concat();
+        let mut keys = keys_of(value);
+        keys.insert(0, (tag.into(), json!({ "const": value.name() })));
         json!({ "if": { "properties": { tag: { "const": value.name() } }, "required": [tag] }, "then": object(keys) })
     };
     let branches: Vec<Value> = T::ALL.iter().map(branch).collect();
@@ -75,6 +85,18 @@ pub(super) fn heading() -> Value {
 pub(super) fn node_type() -> Value {
     // A custom schema has names of its own.
     json!({ "type": "string", "examples": Schema::markdown().node_types().collect::<Vec<_>>() })
+}
+
+/// The schema of what an edit's key holds.
+pub fn edit_value(value_type: KeyType) -> Value {
+    match value_type {
+        KeyType::Text => text(),
+        KeyType::Number { least } => whole(least),
+        KeyType::Path => list(whole(0)),
+        KeyType::Nodes => list(json!({ "type": "object" })),
+        KeyType::Cells => list(json!({ "type": ["string", "number"] })),
+        KeyType::Any => json!({}),
+    }
 }
 
 pub(super) fn target_keys() -> Keys {

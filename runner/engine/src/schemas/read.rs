@@ -1,14 +1,14 @@
 //! What docmuster reads: briefs, profiles, decisions and manifests.
 
 use docmuster_check::{Kind, Severity};
-use docmuster_document::edit::OpName;
+use docmuster_document::edit::{Need, OpName};
 use docmuster_document::model::MarkType;
 use docmuster_document::names::Named;
 use serde_json::{Value, json};
 
 use super::parts::{
-    Keys, choice, either, flag, heading, list, node_type, object, one_or_more, tagged, target_keys,
-    text, version, whole,
+    Keys, choice, edit_value, either, flag, heading, list, node_type, object, one_or_more, tagged,
+    target_keys, text, version, whole,
 };
 use crate::protocol::{
     Action, Character, Compare, HistoryOp, Judgement, Personality, Reason, Role,
@@ -118,27 +118,13 @@ pub(super) fn profile_keys() -> Keys {
     ]
 }
 
-fn edit_keys(op: OpName) -> Keys {
-    let content = || vec![("markdown", text()), ("nodes", list(json!({ "type": "object" })))];
-    let with_find = |keys: Keys| [vec![("find!", text()), ("occurrence", whole(1))], keys].concat();
-    let (row, column) = (("row", whole(0)), ("column", whole(0)));
-    let cells = ("cells", list(json!({ "type": ["string", "number"] })));
-    let setting = vec![("name!", text()), ("value!", json!({}))];
-    let own = match op {
-        OpName::Append | OpName::Insert | OpName::Replace => content(),
-        OpName::Delete | OpName::Merge => vec![],
-        OpName::Move => vec![("to!", list(whole(0)))],
-        OpName::ReplaceText => with_find(vec![("with!", text())]),
-        OpName::Format => with_find(vec![("mark!", text()), ("value", json!({}))]),
-        OpName::Split => with_find(vec![]),
-        OpName::SetAttribute => setting,
-        OpName::SetMetadata => return setting,
-        OpName::SetCell => [vec![row, column], content()].concat(),
-        OpName::InsertRow => vec![row, cells],
-        OpName::InsertColumn => vec![column, cells],
-        OpName::DeleteColumn => vec![column],
-    };
-    [target_keys(), own].concat()
+fn edit_keys(op: OpName) -> Vec<(String, Value)> {
+    let target = if op.has_target() { target_keys() } else { Vec::new() };
+    let own = op.keys().iter().map(|&(key, need)| {
+        let mark = if need == Need::Required { "!" } else { "" };
+        (format!("{key}{mark}"), edit_value(key.value_type()))
+    });
+    target.into_iter().map(|(name, schema)| (name.to_owned(), schema)).chain(own).collect()
 }
 
 fn edit() -> Value {
@@ -218,8 +204,7 @@ pub(super) fn manifest() -> Value {
         ("tags", list(text())),
     ];
     let history = object(vec![("op!", choice::<HistoryOp>())]);
-    let person =
-        vec![("edits!", list(either([history, tagged("op", edit_keys)]))), ("optional", flag())];
+    let person = vec![("edits!", list(either([history, edit()]))), ("optional", flag())];
     let scenario = vec![
         ("missions", list(text())),
         ("document", text()),

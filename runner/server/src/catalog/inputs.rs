@@ -4,10 +4,10 @@
 //! of a key that has no `type`, and much of a schema of over 5,000 bytes. So each key here has a
 //! type and a description, and nothing is composed. The readers check what such a schema cannot say.
 
-use docmuster_document::edit::OpName;
+use docmuster_document::edit::{EditKey, KeyType, Need, OpName};
 use docmuster_document::names::Named;
 use docmuster_engine::protocol::WorkState;
-use docmuster_engine::schemas::parts::{Keys, flag, list, object, text, whole};
+use docmuster_engine::schemas::parts::{Keys, edit_value, flag, list, object, text, whole};
 use serde_json::{Value, json};
 
 use super::Tool;
@@ -73,71 +73,71 @@ fn target_keys() -> Keys {
     ]
 }
 
-fn find_keys() -> Keys {
-    vec![
-        key("find", text(), "Exact text within one block, as a reader sees it: no Markdown marks"),
-        key("occurrence", whole(1), "Which match of `find`, from 1. Needed if there are several"),
-    ]
+fn edit_key(name: EditKey) -> Key {
+    let description = match name {
+        EditKey::Find => "Exact text within one block, as a reader sees it: no Markdown marks",
+        EditKey::Occurrence => "Which match of `find`, from 1. Needed if there are several",
+        EditKey::Markdown => "The new blocks",
+        EditKey::Nodes => "In place of `markdown`: ProseMirror JSON",
+        EditKey::With => "The plain text that replaces `find`",
+        EditKey::To => "The path of the block to go before. One past the last is the end",
+        EditKey::Mark => "Such as bold, italic, code, strike or link",
+        EditKey::Name => "An attribute such as checked or level, or a key such as a.b",
+        EditKey::Value => {
+            "What `name` is set to; null removes a key. For format: true, false to unmark, or a link's address"
+        }
+        EditKey::Row => "From 0, which is the header. Default: the end",
+        EditKey::Column => "From 0. Default: the end",
+        EditKey::Cells => "The Markdown of each new cell",
+    };
+    let schema = match name.value_type() {
+        KeyType::Any => {
+            json!({ "type": ["string", "number", "boolean", "array", "object", "null"], "items": {} })
+        }
+        other => edit_value(other),
+    };
+    key(name.name(), schema, description)
 }
 
-/// The keys that an edit takes besides its target, and what it does.
-fn usage(op: OpName) -> &'static str {
+fn effect(op: OpName) -> &'static str {
     match op {
-        OpName::Append => "(markdown): adds at the end of the document, a section, list or quote",
-        OpName::Insert => "(markdown): adds before the target",
+        OpName::Append => "adds at the end of the document, a section, list or quote",
+        OpName::Insert => "adds before the target",
         OpName::Replace => {
-            "(markdown): replaces a block, a section's body, or with no target the whole document"
+            "replaces a block, a section's body, or with no target the whole document"
         }
-        OpName::Delete => "(): removes a block, or a section with its heading",
-        OpName::Move => "(to): moves a block or a section",
-        OpName::ReplaceText => "(find, with, occurrence?): replaces text",
-        OpName::Format => "(find, mark, value?, occurrence?): marks text",
-        OpName::Split => "(find, occurrence?): splits a block before that text",
-        OpName::Merge => "(): joins a block to the one before it",
-        OpName::SetAttribute => "(name, value): sets a block's attribute",
-        OpName::SetMetadata => "(name, value): sets a key of the front matter, and has no target",
-        OpName::SetCell => "(row?, column?, markdown): replaces a cell of a table",
-        OpName::InsertRow => "(row?, cells?): adds a row before `row`",
-        OpName::InsertColumn => "(column?, cells?): adds a column before `column`",
-        OpName::DeleteColumn => "(column?): removes a column",
+        OpName::Delete => "removes a block, or a section with its heading",
+        OpName::Move => "moves a block or a section",
+        OpName::ReplaceText => "replaces text",
+        OpName::Format => "marks text",
+        OpName::Split => "splits a block before that text",
+        OpName::Merge => "joins a block to the one before it",
+        OpName::SetAttribute => "sets a block's attribute",
+        OpName::SetMetadata => "sets a key of the front matter, and has no target",
+        OpName::SetCell => "replaces a cell of a table",
+        OpName::InsertRow => "adds a row before `row`",
+        OpName::InsertColumn => "adds a column before `column`",
+        OpName::DeleteColumn => "removes a column",
     }
 }
 
-/// Says how an edit with this `op` is written.
+/// Says how an edit with this `op` is written, as in `move(to): moves a block or a section`.
 pub(crate) fn signature(op: OpName) -> String {
-    format!("{op}{}", usage(op))
+    // An agent seldom needs these two, so `nodes` is left out and `occurrence` comes last.
+    let mut keys: Vec<_> = op.keys().iter().filter(|(key, _)| *key != EditKey::Nodes).collect();
+    keys.sort_by_key(|(key, _)| *key == EditKey::Occurrence);
+    let shown = keys.into_iter().map(|(key, need)| match need {
+        Need::Optional => format!("{key}?"),
+        Need::Required | Need::OneOf => key.to_string(),
+    });
+    format!("{op}({}): {}", shown.collect::<Vec<_>>().join(", "), effect(op))
 }
 
 fn edit() -> Value {
     let signatures: Vec<String> = OpName::ALL.iter().map(|&op| signature(op)).collect();
     let ops = format!("Give only the op's own keys and a target.\n{}", signatures.join("\n"));
-    let any_value =
-        json!({ "type": ["string", "number", "boolean", "array", "object", "null"], "items": {} });
-    let own = vec![
-        key("markdown", text(), "The new blocks"),
-        key("nodes", list(json!({ "type": "object" })), "In place of `markdown`: ProseMirror JSON"),
-        key("with", text(), "The plain text that replaces `find`"),
-        key(
-            "to",
-            list(whole(0)),
-            "The path of the block to go before. One past the last is the end",
-        ),
-        key("mark", text(), "Such as bold, italic, code, strike or link"),
-        key("name", text(), "An attribute such as checked or level, or a key such as a.b"),
-        key(
-            "value",
-            any_value,
-            "What `name` is set to; null removes a key. For format: true, false to unmark, or a link's address",
-        ),
-        key("row", whole(0), "From 0, which is the header. Default: the end"),
-        key("column", whole(0), "From 0. Default: the end"),
-        key(
-            "cells",
-            list(json!({ "type": ["string", "number"] })),
-            "The Markdown of each new cell",
-        ),
-    ];
-    object([vec![key("op!", one_of::<OpName>(), &ops)], target_keys(), find_keys(), own].concat())
+    let own = EditKey::ALL.iter().copied().map(edit_key).collect();
+    object([vec![key("op!", one_of::<OpName>(), &ops)], target_keys(), own].concat())
 }
 
 fn batch_keys() -> Keys {
@@ -155,7 +155,7 @@ fn batch_keys() -> Keys {
 }
 
 fn place_keys() -> Keys {
-    [target_keys(), find_keys(), vec![scope()]].concat()
+    [target_keys(), vec![edit_key(EditKey::Find), edit_key(EditKey::Occurrence), scope()]].concat()
 }
 
 fn reading_keys() -> Keys {
