@@ -5,6 +5,7 @@ use std::sync::Arc;
 use docmuster_document::names::Named;
 use docmuster_engine::cancel::Cancel;
 use docmuster_engine::protocol::{Profile, StepResult};
+use docmuster_engine::wire::http;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig,
@@ -60,8 +61,8 @@ impl Tools {
         let address = reqwest::Url::parse(url).map_err(|error| {
             CallError::BadRequest(format!("`{url}` is not an address: {error}"))
         })?;
-        let client = docmuster_engine::planner::http::client(&address)
-            .map_err(|error| CallError::Failed(error.to_string()))?;
+        let client =
+            http::client(&address).map_err(|error| CallError::Failed(error.to_string()))?;
         let tools = Self {
             backend: Backend::There(client, url.trim_end_matches('/').to_owned(), token),
             fixed: Some((document, profile)),

@@ -3,7 +3,8 @@
 use docmuster_document::input::{Field, Table};
 use reqwest::Url;
 
-use crate::planner::{Accounts, Model, Secrets};
+use crate::planner::{Accounts, Model};
+use crate::wire::secrets::Secrets;
 
 const DEFAULT_MAX_INPUT: usize = 512 << 10;
 

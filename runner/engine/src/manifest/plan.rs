@@ -13,9 +13,10 @@ use docmuster_document::model::Schema;
 
 use super::{ReportFile, ScenarioPlan};
 use crate::mission::Terms;
-use crate::planner::{Asked, Recording, Script, Secrets, Template};
+use crate::planner::{Asked, Recording, Script, Template};
 use crate::protocol::{Compare, Profile, Reason};
 use crate::remote::{Protocol, RemoteDocument};
+use crate::wire::secrets::Secrets;
 
 /// Everything that a run will do. All paths are absolute.
 pub struct Plan {

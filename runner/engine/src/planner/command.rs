@@ -2,9 +2,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::process::{self, Output};
-use super::{Cause, PlannerError, Secrets, answer};
+use super::{Cause, PlannerError, answer};
 use crate::cancel::Cancel;
 use crate::protocol::{Decision, Request};
+use crate::wire::secrets::Secrets;
 
 /// A program that is run once a step: a JSON request on standard input, a JSON decision on
 /// standard output.

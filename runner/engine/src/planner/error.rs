@@ -3,8 +3,9 @@ use std::time::Duration;
 use humantime::format_duration;
 use reqwest::StatusCode;
 
-use super::{Correction, http, process};
+use super::{Correction, process, service};
 use crate::protocol::Reason;
+use crate::wire::http;
 
 /// Why a planner gave no decision. The message has nothing that varies between machines.
 #[derive(Debug, thiserror::Error)]
@@ -87,7 +88,7 @@ pub enum ModelFault {
         "the server counted only {counted} tokens in a prompt of {size} bytes, so it has cut the prompt short; raise its context size (for Ollama, set OLLAMA_CONTEXT_LENGTH where it runs), or give the mission a `scope` or less `context`"
     )]
     PromptCut { counted: u64, size: usize },
-    #[error("the server sent more than {} MiB", http::MOST_RESPONSE >> 20)]
+    #[error("the server sent more than {} MiB", service::MOST_RESPONSE >> 20)]
     Flooded,
     #[error(
         "the reply is not in the form that this `planner` reads; check `base_url` or `command`"

@@ -1,8 +1,9 @@
 use std::error::Error;
 use std::pin::Pin;
 
-use super::{Cause, Secrets, answer};
+use super::{Cause, answer};
 use crate::protocol::{Decision, Request};
+use crate::wire::secrets::Secrets;
 
 pub type Answer = Result<Decision, Box<dyn Error + Send + Sync>>;
 

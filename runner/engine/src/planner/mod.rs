@@ -4,14 +4,13 @@ mod account;
 mod agent;
 mod answer;
 mod anthropic;
-mod apart;
 mod claude;
 mod codex;
 mod command;
 mod decision_schema;
 mod error;
 mod function;
-pub mod http;
+mod io_thread;
 mod keeper;
 mod model;
 mod openai;
@@ -19,7 +18,6 @@ mod process;
 mod prompt;
 mod recording;
 mod script;
-mod secrets;
 mod server_error;
 mod service;
 mod template;
@@ -37,12 +35,12 @@ pub use process::GRACE;
 pub use prompt::Correction;
 pub use recording::{Recorded, Recording, essence};
 pub use script::Script;
-pub use secrets::Secrets;
 pub use service::{Api, Service};
 pub use template::{Template, TemplateError};
 
 use crate::cancel::Cancel;
 use crate::protocol::{Decision, Request, Usage};
+use crate::wire::secrets::Secrets;
 
 /// A planner that is sent a request. A script needs none.
 pub enum Asked {

@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::prompt::{Correction, Prompt};
 use super::truncation::{self, Loss};
-use super::{Account, Cause, ModelFault, PlannerError, Secrets, answer};
+use super::{Account, Cause, ModelFault, PlannerError, answer};
 use crate::protocol::{Decision, Request, Usage};
+use crate::wire::secrets::Secrets;
 
 /// A bot's keys that concern its model.
 pub struct Model {

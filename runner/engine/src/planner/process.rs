@@ -10,9 +10,9 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 use tokio::time::{sleep, timeout};
 
-use super::secrets::TAIL;
-use super::{Cause, apart, keeper};
+use super::{Cause, io_thread, keeper};
 use crate::cancel::Cancel;
+use crate::wire::secrets::TAIL;
 
 pub(super) const MOST_OUTPUT: usize = 32 << 20;
 /// More than is shown, so that a key across the start of what is shown can be recognised.
@@ -63,7 +63,7 @@ pub(super) async fn run(
     limit: Duration,
     cancel: Cancel,
 ) -> io::Result<Output> {
-    apart::run(async move { supervise(command, &input, limit, &cancel).await }).await?
+    io_thread::run(async move { supervise(command, &input, limit, &cancel).await }).await?
 }
 
 async fn supervise(

@@ -3,8 +3,8 @@
 use reqwest::StatusCode;
 use serde_json::Value;
 
-use super::http::Response;
 use super::{anthropic, openai};
+use crate::wire::http::Response;
 
 /// A response that holds no answer.
 pub(super) struct ServerError {

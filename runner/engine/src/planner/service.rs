@@ -1,20 +1,29 @@
 //! A model behind an HTTP API.
 
+use std::error::Error;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use reqwest::{Client, RequestBuilder, StatusCode, Url};
 use serde_json::Value;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, timeout};
 
-use super::http::{self, Failure, Response};
 use super::model::{Reply, key_in};
 use super::openai::TokenLimit;
 use super::prompt::{Correction, Prompt};
 use super::server_error::ServerError;
-use super::{Cause, Model, ModelFault, PlannerError, anthropic, apart, openai};
+use super::{Cause, Model, ModelFault, PlannerError, anthropic, io_thread, openai};
 use crate::cancel::Cancel;
 use crate::protocol::{Decision, Request, Usage};
+use crate::wire::http::{self, Response};
+use crate::wire::retry::{Failure, Retries};
+use crate::wire::secrets::{ANTHROPIC_ADDRESS, OPENAI_ADDRESS};
+
+/// Far more than a decision, since a reply may hold the model's reasoning too.
+pub(super) const MOST_RESPONSE: usize = 8 << 20;
+const MOST_RETRIES: u32 = 4;
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Api {
@@ -55,8 +64,8 @@ impl Service {
     ) -> (Result<Decision, PlannerError>, Usage) {
         let call = |prompt: Arc<Prompt>| async move {
             self.model.check_address(match self.api {
-                Api::OpenAi => super::secrets::OPENAI_ADDRESS,
-                Api::Anthropic => super::secrets::ANTHROPIC_ADDRESS,
+                Api::OpenAi => OPENAI_ADDRESS,
+                Api::Anthropic => ANTHROPIC_ADDRESS,
             })?;
             let key = self.key_variable().map(key_in).transpose()?;
             Ok(tokio::select! {
@@ -78,39 +87,62 @@ impl Service {
 
     /// Gives the body of the first response that holds no error.
     async fn converse(&self, prompt: &Prompt, key: Option<&str>) -> Result<Vec<u8>, PlannerError> {
-        let mut limit = if self.is_providers_own { TokenLimit::Current } else { TokenLimit::Older };
-        let (began, mut retries) = (Instant::now(), 0);
-        let time_left = || self.timeout.saturating_sub(began.elapsed());
+        let began = Instant::now();
+        let uses_current_limit = AtomicBool::new(self.is_providers_own);
+        let retries =
+            Retries { most: MOST_RETRIES, first_pause: FIRST_PAUSE, patience: self.timeout };
+        retries.run(|| self.attempt(prompt, key, &uses_current_limit, began)).await
+    }
+
+    /// A server that wants the token limit's current name is asked again at once.
+    async fn attempt(
+        &self,
+        prompt: &Prompt,
+        key: Option<&str>,
+        uses_current_limit: &AtomicBool,
+        began: Instant,
+    ) -> Result<Vec<u8>, Failure<PlannerError>> {
+        self.model.check_quota().map_err(PlannerError::from)?;
         loop {
+            let is_current = uses_current_limit.load(Ordering::Relaxed);
+            let limit = if is_current { TokenLimit::Current } else { TokenLimit::Older };
             let request =
-                self.post(prompt, key, limit).map_err(|error| self.explain(Err(error.into())))?;
-            let left = time_left();
-            let sent = apart::run(async move { timeout(left, http::send(request)).await });
-            let sent = sent.await.map_err(Cause::Io)?;
-            let mut failed = sent.map_err(|_| ModelFault::Stalled(self.timeout))?;
-            if let Ok(response) = &mut failed {
-                let Some(error) = ServerError::of(response) else {
-                    return Ok(std::mem::take(&mut response.body));
-                };
-                if error.says_no_quota() {
-                    return Err(self.model.error(ModelFault::NoQuota, &response.body));
-                }
-                if limit == TokenLimit::Older && error.wants_current_limit() {
-                    limit = TokenLimit::Current;
-                    continue;
-                }
-                if !prompt.holds_schema && error.refuses_schema() {
-                    return Err(self.model.error(ModelFault::SchemaRefused, &response.body));
-                }
-                response.status = error.status;
+                self.post(prompt, key, limit).map_err(|error| self.unreachable(&error))?;
+            let mut response = self.send(request, began).await?;
+            let Some(error) = ServerError::of(&response) else { return Ok(response.body) };
+            if error.says_no_quota() {
+                return Err(self.model.error(ModelFault::NoQuota, &response.body).into());
             }
-            match http::pause(&failed, retries).filter(|&pause| pause < time_left()) {
-                Some(pause) => sleep(pause).await,
-                None => return Err(self.explain(failed)),
+            if !is_current && error.wants_current_limit() {
+                uses_current_limit.store(true, Ordering::Relaxed);
+                continue;
             }
-            self.model.check_quota()?;
-            retries += 1;
+            if !prompt.holds_schema && error.refuses_schema() {
+                return Err(self.model.error(ModelFault::SchemaRefused, &response.body).into());
+            }
+            response.status = error.status;
+            return Err(response.failure(self.explain(&response)));
         }
+    }
+
+    /// Waits for what is left of the `timeout` since the call `began`.
+    async fn send(
+        &self,
+        request: RequestBuilder,
+        began: Instant,
+    ) -> Result<Response, Failure<PlannerError>> {
+        let time_left = self.timeout.saturating_sub(began.elapsed());
+        let sending = async move { timeout(time_left, http::send(request, MOST_RESPONSE)).await };
+        let cause = match io_thread::run(sending).await {
+            Ok(Ok(Ok(Some(response)))) => return Ok(response),
+            Ok(Ok(Ok(None))) => ModelFault::Flooded.into(),
+            Ok(Ok(Err(error))) => {
+                return Err(Failure { may_pass: true, ..self.unreachable(&error).into() });
+            }
+            Ok(Err(_elapsed)) => ModelFault::Stalled(self.timeout).into(),
+            Err(error) => Cause::Io(error),
+        };
+        Err(PlannerError::from(cause).into())
     }
 
     fn post(
@@ -132,19 +164,20 @@ impl Service {
         })
     }
 
-    fn explain(&self, failed: Result<Response, Failure>) -> PlannerError {
-        match failed {
-            Ok(response) => {
-                let moved =
-                    response.header("location").filter(|_| response.status.is_redirection());
-                let said = moved.map_or(&*response.body, str::as_bytes);
-                match response.status {
-                    StatusCode::OK => self.model.error(ModelFault::ErrorReported, said),
-                    status => self.model.error(ModelFault::Status(status), said),
-                }
-            }
-            Err(Failure(fault, details)) => self.model.error(fault, details.as_bytes()),
+    fn explain(&self, response: &Response) -> PlannerError {
+        let moved = response.header("location").filter(|_| response.status.is_redirection());
+        let said = moved.map_or(&*response.body, str::as_bytes);
+        match response.status {
+            StatusCode::OK => self.model.error(ModelFault::ErrorReported, said),
+            status => self.model.error(ModelFault::Status(status), said),
         }
+    }
+
+    /// The causes may name addresses, so they go only into the output for a person.
+    fn unreachable(&self, error: &reqwest::Error) -> PlannerError {
+        let causes = std::iter::successors(Some(error as &dyn Error), |&error| error.source());
+        let details = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+        self.model.error(ModelFault::Unreachable, details.as_bytes())
     }
 
     fn read(&self, body: &[u8]) -> Reply {
@@ -161,7 +194,7 @@ impl Service {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::planner::Secrets;
+    use crate::wire::secrets::Secrets;
 
     fn service(api: Api, base_url: Option<&str>) -> Service {
         let model = Model {

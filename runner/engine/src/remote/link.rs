@@ -6,10 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use docmuster_document::edit::{Cause, Refusal, Scope};
 use docmuster_document::format::Document;
 
-use super::retry::persist;
 use super::tools::Tools;
 use super::yjs::{self, Yjs};
-use super::{Protocol, RemoteDocument, RemoteError};
+use super::{Protocol, RemoteDocument, RemoteError, persist};
 use crate::host::{EditOutcome, Snapshot, TakenBack};
 use crate::protocol::{Decision, Profile, WorkState};
 

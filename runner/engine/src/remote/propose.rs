@@ -4,8 +4,7 @@ use docmuster_document::format::{Document, FileType, Overlap};
 use serde_json::json;
 
 use super::link::Server;
-use super::retry::persist;
-use super::{Link, MOST_RACES, RemoteError, Work};
+use super::{Link, MOST_RACES, RemoteError, Work, persist};
 use crate::host::EditOutcome;
 
 impl Link {

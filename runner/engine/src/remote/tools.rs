@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use docmuster_document::edit::Scope;
 use docmuster_document::format::{Document, FileType};
-use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
+use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, StatusCode, Url};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -18,8 +18,8 @@ use super::{
     Served, Work,
 };
 use crate::host::{EditOutcome, TakenBack};
-use crate::planner::http;
 use crate::protocol::{Decision, Profile, WorkState};
+use crate::wire::http;
 
 pub(super) struct Tools {
     client: Client,
@@ -99,15 +99,13 @@ impl Tools {
         if let Some(token) = self.address.token()? {
             request = request.bearer_auth(token);
         }
-        let mut response = request.send().await.map_err(failed)?;
-        let body = http::body_of(&mut response, MOST_ANSWER).await.map_err(failed)?;
-        let body = body.ok_or_else(|| RemoteError::garbled("it is too large"))?;
-        if response.status() == StatusCode::OK {
-            return Ok(body);
+        let response = http::send(request, MOST_ANSWER).await.map_err(failed)?;
+        let response = response.ok_or_else(|| RemoteError::garbled("it is too large"))?;
+        if response.status == StatusCode::OK {
+            return Ok(response.body);
         }
-        let pause = response.headers().get(RETRY_AFTER);
-        let pause = pause.and_then(|it| it.to_str().ok()?.parse().ok()).map(Duration::from_secs);
-        Err(self.refusal(response.status(), &body, pause))
+        let seconds = response.header("retry-after").and_then(|seconds| seconds.parse().ok());
+        Err(self.refusal(response.status, &response.body, seconds.map(Duration::from_secs)))
     }
 
     fn refusal(&self, status: StatusCode, body: &[u8], pause: Option<Duration>) -> RemoteError {

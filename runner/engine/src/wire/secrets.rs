@@ -1,4 +1,4 @@
-//! Keeps keys, tokens and passwords out of all that a planner says.
+//! Keeps keys, tokens and passwords out of all that a planner or a server says.
 
 mod addresses;
 mod environment;
@@ -11,17 +11,17 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 /// The variables in which the providers' own programs look for a key.
-pub(super) const KEY_VARIABLES: [&str; 5] = [
+pub(crate) const KEY_VARIABLES: [&str; 5] = [
     "OPENAI_API_KEY",
     "CODEX_API_KEY",
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
     "CLAUDE_CODE_OAUTH_TOKEN",
 ];
-pub(super) const OPENAI_ADDRESS: &str = "OPENAI_BASE_URL";
-pub(super) const ANTHROPIC_ADDRESS: &str = "ANTHROPIC_BASE_URL";
+pub(crate) const OPENAI_ADDRESS: &str = "OPENAI_BASE_URL";
+pub(crate) const ANTHROPIC_ADDRESS: &str = "ANTHROPIC_BASE_URL";
 /// How many bytes of a planner's output a person is shown.
-pub(super) const TAIL: usize = 2048;
+pub(crate) const TAIL: usize = 2048;
 /// Local servers take stand-ins such as "none" or "ollama", which are also words of documents.
 const SHORTEST_KEY: usize = 8;
 /// Without a digit, a shorter one may be a stand-in too, such as "lm-studio" or "not-needed".
@@ -109,13 +109,14 @@ impl Secrets {
         Self::new(self.whole.iter().filter(is_kept).cloned().collect())
     }
 
+    /// Whether any of them is in the value, written as JSON.
     pub fn are_in_json(&self, value: &impl serde::Serialize) -> bool {
         let holds_one = |json: String| self.whole.iter().any(|secret| json.contains(&secret.text));
         !self.whole.is_empty() && serde_json::to_string(value).is_ok_and(holds_one)
     }
 
     /// Whether a planner's `answer` has a key, or another secret that it was not `told`.
-    pub(super) fn leak_into(
+    pub(crate) fn leak_into(
         &self,
         answer: &impl serde::Serialize,
         told: &impl serde::Serialize,
@@ -131,6 +132,7 @@ impl Secrets {
         })
     }
 
+    /// The text with `[key]` in place of each secret, and of each piece of one.
     pub fn hide(&self, text: &str) -> String {
         blanked(text, self.places_in(text), 0)
     }

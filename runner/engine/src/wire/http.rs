@@ -1,39 +1,23 @@
-//! One POST to a model's server, and whether to try it again.
+//! The HTTP client for models and docmuster servers, and what a response says about retrying.
 
-use std::error::Error;
 use std::net::IpAddr;
 use std::time::{Duration, SystemTime};
 
 use reqwest::header::HeaderMap;
 use reqwest::{Client, RequestBuilder, StatusCode, Url, redirect};
 
-use super::ModelFault;
+use super::retry::Failure;
 
-/// Far more than a decision, since a reply may hold the model's reasoning too.
-pub const MOST_RESPONSE: usize = 8 << 20;
-const MOST_RETRIES: u32 = 4;
-const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub struct Response {
+/// A response that has been read to its end.
+pub(crate) struct Response {
     pub status: StatusCode,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
 }
 
-/// No whole response came. The text may name addresses, so it is only for a person.
-pub struct Failure(pub ModelFault, pub String);
-
-impl From<reqwest::Error> for Failure {
-    fn from(error: reqwest::Error) -> Self {
-        let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
-        Self(
-            ModelFault::Unreachable,
-            causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
-        )
-    }
-}
-
+/// A client for requests to `url`. It follows no redirect, and uses no proxy for loopback.
 pub fn client(url: &Url) -> reqwest::Result<Client> {
     let mut builder = Client::builder()
         .user_agent(concat!("docmuster/", env!("CARGO_PKG_VERSION")))
@@ -52,54 +36,38 @@ fn is_loopback(url: &Url) -> bool {
     host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
-pub async fn send(request: RequestBuilder) -> Result<Response, Failure> {
+/// None if the response's body has more than `most_bytes`.
+pub(crate) async fn send(
+    request: RequestBuilder,
+    most_bytes: usize,
+) -> reqwest::Result<Option<Response>> {
     let mut response = request.send().await?;
-    let body = body_of(&mut response, MOST_RESPONSE).await?;
-    let body = body.ok_or(Failure(ModelFault::Flooded, String::new()))?;
-    Ok(Response {
-        status: response.status(),
-        headers: std::mem::take(response.headers_mut()),
-        body,
-    })
-}
-
-/// None if it has more than `most` bytes.
-pub async fn body_of(
-    response: &mut reqwest::Response,
-    most: usize,
-) -> reqwest::Result<Option<Vec<u8>>> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
-        if body.len() + chunk.len() > most {
+        if body.len() + chunk.len() > most_bytes {
             return Ok(None);
         }
         body.extend_from_slice(&chunk);
     }
-    Ok(Some(body))
+    let headers = std::mem::take(response.headers_mut());
+    Ok(Some(Response { status: response.status(), headers, body }))
 }
 
-/// Whether the trouble is of a kind that passes.
-pub fn may_pass(status: StatusCode) -> bool {
+/// Whether a model's server means by this status a trouble that passes.
+pub(crate) fn may_pass(status: StatusCode) -> bool {
     status.is_server_error() || matches!(status.as_u16(), 408 | 409 | 429)
 }
 
-/// How long to wait after a failure, or None to give up.
-pub fn pause(failed: &Result<Response, Failure>, retries: u32) -> Option<Duration> {
-    let (is_worth_it, asked) = match failed {
-        Ok(response) => {
-            let advice = response.header("x-should-retry").and_then(|advice| advice.parse().ok());
-            (advice.unwrap_or(may_pass(response.status)), response.asked_pause())
-        }
-        Err(Failure(fault, _)) => (matches!(fault, ModelFault::Unreachable), None),
-    };
-    // The jitter keeps missions that were throttled together from coming back together.
-    let backed_off = || (FIRST_PAUSE * (1 << retries)).mul_f64(1.0 - fastrand::f64() / 4.0);
-    (is_worth_it && retries < MOST_RETRIES).then(|| asked.unwrap_or_else(backed_off))
-}
-
 impl Response {
-    pub fn header(&self, name: &str) -> Option<&str> {
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
+    }
+
+    /// The `error`, with what the status and the headers say about trying again.
+    pub(crate) fn failure<E>(&self, error: E) -> Failure<E> {
+        let advice = self.header("x-should-retry").and_then(|advice| advice.parse().ok());
+        let may_pass = advice.unwrap_or(may_pass(self.status));
+        Failure { error, may_pass, asked_pause: self.asked_pause() }
     }
 
     fn asked_pause(&self) -> Option<Duration> {
@@ -117,13 +85,17 @@ impl Response {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::wire::retry::Retries;
+
+    const RETRIES: Retries =
+        Retries { most: 4, first_pause: Duration::from_millis(500), patience: Duration::MAX };
 
     fn pause_after(status: u16, headers: &[(&'static str, &str)], retries: u32) -> Option<u128> {
         let headers =
             headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
         let status = StatusCode::from_u16(status).unwrap();
         let response = Response { status, headers: headers.collect(), body: Vec::new() };
-        pause(&Ok(response), retries).map(|pause| pause.as_millis())
+        RETRIES.pause(&response.failure(()), retries).map(|pause| pause.as_millis())
     }
 
     #[test]
@@ -152,6 +124,6 @@ mod tests {
     fn gives_up_on_what_will_not_pass() {
         assert_eq!(pause_after(400, &[], 0), None);
         assert_eq!(pause_after(500, &[("x-should-retry", "false")], 0), None);
-        assert_eq!(pause_after(500, &[], MOST_RETRIES), None);
+        assert_eq!(pause_after(500, &[], RETRIES.most), None);
     }
 }
