@@ -1,7 +1,7 @@
 //! The tools for comments and proposals.
 
 use docmuster_document::input::Field;
-use docmuster_engine::host::{EditOutcome, Host, HostError, ReviewError};
+use docmuster_engine::host::{EditOutcome, HostError, Review, ReviewError};
 use docmuster_engine::protocol::StepResult;
 use serde_json::{Value, json};
 
@@ -28,8 +28,8 @@ impl From<ReviewError> for CallError {
 const MOST_SAID: usize = 64 << 10;
 
 impl Call<'_> {
-    /// A copy would lose what it is told.
-    fn keeping_host(&self) -> Result<&Host, CallError> {
+    /// Refuses a message that is too long, and a copy, which would not keep it.
+    fn writable_review(&self) -> Result<Review<'_>, CallError> {
         if self.arguments["message"].as_str().is_some_and(|message| message.len() > MOST_SAID) {
             return Err(CallError::BadRequest(format!(
                 "the message has more than {} KiB",
@@ -41,7 +41,7 @@ impl Call<'_> {
                 "the document is a read-only copy; give it `in_place = true`".to_owned(),
             )
         };
-        self.room.path.as_ref().map(|_| &*self.room.host).ok_or_else(is_copy)
+        self.room.path.as_ref().map(|_| self.room.host.review()).ok_or_else(is_copy)
     }
 
     pub(crate) fn comment(&self) -> Result<Value, CallError> {
@@ -52,7 +52,7 @@ impl Call<'_> {
         })?;
         let (key, scope, find) = (request.as_deref(), self.scope.as_ref(), place.find.as_ref());
         Ok(
-            match self.keeping_host()?.comment(
+            match self.writable_review()?.comment(
                 &self.actor.id,
                 self.origin,
                 key,
@@ -72,39 +72,39 @@ impl Call<'_> {
     pub(crate) fn reply(&self) -> Result<Value, CallError> {
         let (thread, message) =
             self.read(|table| needed(table, "thread").zip(needed(table, "message")))?;
-        self.keeping_host()?.reply(&self.actor.id, self.origin, &thread, &message)?;
+        self.writable_review()?.reply(&self.actor.id, self.origin, &thread, &message)?;
         Ok(json!({}))
     }
 
     pub(crate) fn resolve(&self) -> Result<Value, CallError> {
         let (thread, is_resolved) =
             self.read(|table| needed(table, "thread").zip(Some(table.flag("resolved", true))))?;
-        self.keeping_host()?.resolve(&self.actor.id, self.origin, &thread, is_resolved)?;
+        self.writable_review()?.resolve(&self.actor.id, self.origin, &thread, is_resolved)?;
         Ok(json!({}))
     }
 
     pub(crate) fn retract(&self) -> Result<Value, CallError> {
         let (thread, message) =
             self.read(|table| needed(table, "thread").zip(needed(table, "message")))?;
-        self.keeping_host()?.retract(&self.actor.id, self.origin, &thread, &message)?;
+        self.writable_review()?.retract(&self.actor.id, self.origin, &thread, &message)?;
         Ok(json!({}))
     }
 
     pub(crate) fn list_proposals(&self) -> Result<Value, CallError> {
         Ok(match self.read(|table| Some(table.flag("nodes", false)))? {
-            true => json!({ "proposals": self.room.host.shown_proposals()? }),
-            false => json!({ "proposals": self.room.host.proposals()? }),
+            true => json!({ "proposals": self.room.host.review().shown_proposals()? }),
+            false => json!({ "proposals": self.room.host.review().proposals()? }),
         })
     }
 
     pub(crate) fn propose(&self) -> Result<Value, CallError> {
         let (Batch { revision, edits, request }, message) = self.read_edits("message")?;
         let key = request.unwrap_or_else(new_key);
-        let (outcome, proposals) = match (edits, self.keeping_host()) {
+        let (outcome, proposals) = match (edits, self.writable_review()) {
             (Err(malformed), _) => return self.outcome(Err(malformed)),
             (_, Err(CallError::Forbidden(_))) => (EditOutcome::NotAllowed, Vec::new()),
             (_, Err(error)) => return Err(error),
-            (Ok(edits), Ok(host)) => host.propose_edits(
+            (Ok(edits), Ok(review)) => review.propose_edits(
                 &self.actor,
                 &key,
                 self.scope.as_ref(),
@@ -118,29 +118,30 @@ impl Call<'_> {
         Ok(answer)
     }
 
-    fn deciding_host(&self) -> Result<&Host, CallError> {
+    fn deciding_review(&self) -> Result<Review<'_>, CallError> {
         self.caller.needs(Rank::Writer)?;
         if !self.actor.role.may_edit() {
             return Err(CallError::Forbidden("a reviewer cannot accept or reject".to_owned()));
         }
-        self.keeping_host()
+        self.writable_review()
     }
 
     pub(crate) async fn reconsider(&self) -> Result<Value, CallError> {
-        let (host, id) = (self.deciding_host()?, self.read(|table| needed(table, "proposal"))?);
-        Ok(json!({ "proposals": host.reconsider(&self.actor.id, &id).await? }))
+        let review = self.deciding_review()?;
+        let id = self.read(|table| needed(table, "proposal"))?;
+        Ok(json!({ "proposals": review.reconsider(&self.actor.id, &id).await? }))
     }
 
     pub(crate) fn decide(&self) -> Result<Value, CallError> {
-        let host = self.deciding_host()?;
+        let review = self.deciding_review()?;
         let (id, accepts) = self.read(|table| {
             needed(table, "proposal").zip(table.need("accept").and_then(Field::flag))
         })?;
         if accepts {
-            host.accept(&self.actor.id, &id)?;
+            review.accept(&self.actor.id, &id)?;
         } else {
-            host.reject(&self.actor.id, &id)?;
+            review.reject(&self.actor.id, &id)?;
         }
-        Ok(json!({ "revision": host.read(None)?.revision }))
+        Ok(json!({ "revision": self.room.host.read(None)?.revision }))
     }
 }

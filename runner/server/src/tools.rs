@@ -219,7 +219,7 @@ impl<'a> Call<'a> {
             Tool::Reply => self.reply(),
             Tool::Resolve => self.resolve(),
             Tool::Retract => self.retract(),
-            Tool::ListComments => Ok(json!({ "threads": self.room.host.threads()? })),
+            Tool::ListComments => Ok(json!({ "threads": self.room.host.review().threads()? })),
             Tool::Propose => self.propose(),
             Tool::ListProposals => self.list_proposals(),
             Tool::Decide => self.decide(),

@@ -43,9 +43,9 @@ pub fn pending(store: &Store, document: &Awaiting) -> Result<Pending, RunError> 
     let read = || -> Result<Pending, OpenError> {
         let (file, history) = (&document.file, store.history_of(document)?);
         let host = Host::glance(&file.path, history, read_file(file)?)?;
-        let mut threads = host.threads()?;
+        let mut threads = host.review().threads()?;
         threads.retain(|thread| !thread.resolved);
-        Ok(Pending { proposals: host.proposals()?, threads })
+        Ok(Pending { proposals: host.review().proposals()?, threads })
     };
     read().map_err(|error| RunError::Open(document.file.path.clone(), error))
 }
@@ -98,8 +98,8 @@ async fn carry_out(
     host.keep_up(false).await;
     let answered = match attempt {
         Attempt::Abandoned => Ok(()),
-        _ if *accepts => host.accept(person, proposal).map(drop),
-        _ => host.reject(person, proposal),
+        _ if *accepts => host.review().accept(person, proposal).map(drop),
+        _ => host.review().reject(person, proposal),
     };
     match answered {
         Err(ReviewError::UnknownProposal(_)) if attempt == Attempt::Resumed => {}

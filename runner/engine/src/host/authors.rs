@@ -5,12 +5,12 @@ use docmuster_document::replica::{Author, Note, Origin, Written};
 
 use super::{FIRST_INSTANCE, Host, HostError, Maker, State};
 use crate::protocol::AuthoredSpan;
-use crate::store::{Update, Write};
+use crate::store::Update;
 
 impl State {
     /// What has to go with the host's next change for it to count as `actor`'s. A copy keeps no authors.
     pub(super) fn signature(&mut self, origin: Origin, actor: &str) -> Option<Note> {
-        self.file.as_ref()?;
+        self.mode.file()?;
         self.replica.as_mut()?.sign(Author { actor: actor.to_owned(), origin })
     }
 
@@ -28,17 +28,10 @@ impl State {
 }
 
 impl Host {
-    /// Says whose a person's Yjs client is, unless that is known.
-    pub fn note_author(&self, client: u64, actor: &str) -> Result<(), HostError> {
-        let state = &mut *self.seeded()?;
-        self.record(state.note_author(client, actor)?.map(Write::Update));
-        Ok(())
-    }
-
     /// In document order. Empty for a copy.
     pub fn authors(&self) -> Result<Vec<AuthoredSpan>, HostError> {
         let state = self.state()?;
-        let Some((replica, _)) = state.replica.as_ref().zip(state.file.as_ref()) else {
+        let Some((replica, _)) = state.replica.as_ref().zip(state.mode.file()) else {
             return Ok(Vec::new());
         };
         let mut spans: Vec<AuthoredSpan> = Vec::new();

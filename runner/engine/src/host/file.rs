@@ -162,7 +162,7 @@ fn distance(a: &[u8], b: &[u8]) -> usize {
 
 impl State {
     pub(super) fn file(&mut self) -> Result<&mut File, HostError> {
-        self.file.as_mut().ok_or(HostError::Broken)
+        self.mode.file_mut().ok_or(HostError::Broken)
     }
 
     /// The file as it was last seen, and with this content.
@@ -184,7 +184,7 @@ async fn blocking<T: Send + 'static>(
 
 impl Host {
     pub(super) fn path(&self) -> Result<Option<PathBuf>, HostError> {
-        Ok(self.state_as_it_is()?.file.as_ref().map(|file| file.path.clone()))
+        Ok(self.state_as_it_is()?.mode.file().map(|file| file.path.clone()))
     }
 
     fn is_on_disk(&self, content: &[u8]) -> Result<bool, HostError> {
@@ -195,13 +195,13 @@ impl Host {
     pub fn unsaved(&self) -> Vec<usize> {
         self.state_as_it_is()
             .ok()
-            .and_then(|state| Some(state.file.as_ref()?.unsaved.clone()))
+            .and_then(|state| Some(state.mode.file()?.unsaved.clone()))
             .unwrap_or_default()
     }
 
     /// Whether the run has replaced the file.
     pub fn has_written(&self) -> bool {
-        self.state().is_ok_and(|state| state.file.as_ref().is_some_and(|file| file.is_written))
+        self.state().is_ok_and(|state| state.mode.file().is_some_and(|file| file.is_written))
     }
 
     /// Takes in what another program did to the file and, with `may_save`, saves the work of the
@@ -237,7 +237,7 @@ impl Host {
     /// Whether a change to the file waits for its writer to close it, which leaves no other sign.
     pub fn is_being_written(&self) -> bool {
         self.state_as_it_is()
-            .is_ok_and(|state| state.file.as_ref().is_some_and(|file| file.is_being_written))
+            .is_ok_and(|state| state.mode.file().is_some_and(|file| file.is_being_written))
     }
 
     /// Takes in what another program did to the file, unless that is still writing it.
@@ -399,7 +399,7 @@ impl Host {
         // A server saves many files at a time, and they can share a commit with the typing.
         let can_wait = {
             let state = self.state_as_it_is()?;
-            state.live.as_ref().is_some_and(|live| !live.is_awaited) && !state.is_sealed
+            state.mode.live().is_some_and(|live| !live.is_awaited) && !state.is_sealed
         };
         if can_wait {
             self.journal.durable_soon().await?
@@ -407,7 +407,7 @@ impl Host {
             self.journal.durable().await?
         }
         let (target, expected) = (path.to_owned(), self.state_as_it_is()?.file()?.on_disk.clone());
-        let is_live = self.state_as_it_is()?.live.is_some();
+        let is_live = self.state_as_it_is()?.mode.live().is_some();
         // A file that cannot be opened cannot be read below either, and so is not replaced.
         let displaced = is_live.then(|| Displaced::open(path, &expected, is_own).ok()).flatten();
         // Looked at last, to leave another program the least time to be overwritten in.

@@ -9,9 +9,9 @@ const MOST_UNCOMPACTED: usize = 16;
 impl State {
     /// Lets a mission's edits stand, and gives the versions from which it can be undone later.
     pub(super) fn keep(&mut self, mission: usize) -> Vec<Write> {
-        let before = self.file.as_ref().and_then(|_| self.revisions.settled().ok());
+        let before = self.mode.file().and_then(|_| self.revisions.settled().ok());
         self.revisions.keep(mission);
-        let Some(file) = &mut self.file else { return Vec::new() };
+        let Some(file) = self.mode.file_mut() else { return Vec::new() };
         file.unsaved.push(mission);
         let Some((before, after)) = before.zip(self.revisions.settled().ok()) else {
             return Vec::new();
@@ -28,7 +28,7 @@ impl State {
 
     /// The version that others have made since the last one.
     pub(super) fn version_by_others(&mut self) -> Option<Write> {
-        self.file.as_mut()?.versions.add(&*self.revisions.settled().ok()?, None, None)
+        self.mode.file_mut()?.versions.add(&*self.revisions.settled().ok()?, None, None)
     }
 }
 

@@ -84,7 +84,7 @@ fn has_lost_text(old: &Node, new: &Node) -> bool {
 
 impl State {
     pub(super) fn live(&mut self) -> Result<&mut Live, HostError> {
-        self.live.as_mut().ok_or(HostError::Broken)
+        self.mode.live_mut().ok_or(HostError::Broken)
     }
 
     pub(super) fn check_open(&self) -> Result<(), HostError> {
@@ -93,7 +93,7 @@ impl State {
 
     /// Brings the tree up to the Y.Doc.
     pub(super) fn refresh(&mut self) -> Result<(), HostError> {
-        if self.live.as_mut().is_some_and(|live| std::mem::take(&mut live.is_behind)) {
+        if self.mode.live_mut().is_some_and(|live| std::mem::take(&mut live.is_behind)) {
             let before = self.revisions.document().clone();
             let typed = following(&before, self.replica()?)?;
             self.replica()?.forget();
@@ -120,7 +120,7 @@ impl Host {
         self.record(update.map(Write::Update));
         let (saved, updates) =
             (Some(state.revisions.current.revision), vec![state.replica()?.state()]);
-        state.live = Some(Live {
+        state.mode.serve(Live {
             name: name.to_owned(),
             is_awaited: false,
             is_behind: false,
@@ -131,7 +131,6 @@ impl Host {
             before_deletions: VecDeque::new(),
             typed_to: 0,
         });
-        state.feed = Some(Vec::new());
         Ok(identity)
     }
 
@@ -168,7 +167,7 @@ impl Host {
                 let rebuilt = state
                     .replica
                     .as_ref()
-                    .zip(state.live.as_ref())
+                    .zip(state.mode.live())
                     .map(|(it, live)| it.rebuilt(&live.updates));
                 state.replica = rebuilt.and_then(Result::ok);
                 return Err(error.into());
@@ -192,15 +191,24 @@ impl Host {
 
     /// Keeps what people typed into blocks that were no more, as comments.
     fn keep_stranded(&self, state: &mut State) -> Result<(), HostError> {
-        let all =
-            state.live.as_mut().map(|live| std::mem::take(&mut live.stranded)).unwrap_or_default();
+        let all = state
+            .mode
+            .live_mut()
+            .map(|live| std::mem::take(&mut live.stranded))
+            .unwrap_or_default();
         for (person, text) in
             all.iter().filter(|(_, text)| text.trim().chars().count() >= LEAST_STRANDED)
         {
             let message =
                 format!("I typed this into a block that had been replaced or removed: {text}");
             let everywhere = Selection::of_all(state.revisions.document().tree().kind);
-            self.begin_thread(state, None, everywhere, Maker::new(Origin::User, person), &message)?;
+            self.review().begin_thread(
+                state,
+                None,
+                everywhere,
+                Maker::new(Origin::User, person),
+                &message,
+            )?;
         }
         Ok(())
     }
@@ -213,7 +221,7 @@ impl Host {
     /// Whether the file may lack something.
     pub fn has_unsaved(&self) -> bool {
         self.state_as_it_is().is_ok_and(|state| {
-            state.live.as_ref().is_some_and(|live| {
+            state.mode.live().is_some_and(|live| {
                 live.is_behind
                     || live.is_due()
                     || !live.stranded.is_empty()

@@ -2,20 +2,17 @@
 //! its journal, and the file if that is edited in place.
 
 mod authors;
-mod decisions;
 mod displaced;
 mod edit;
 mod file;
 mod history;
 mod late_output;
 mod live;
-mod notes;
+mod mode;
 mod open;
 mod peer;
-mod proposals;
+mod review;
 mod revisions;
-mod stretch;
-mod threads;
 mod timeline;
 mod undo;
 mod versions;
@@ -29,18 +26,19 @@ use docmuster_document::edit::Scope;
 use docmuster_document::fail_point::FailPoint;
 use docmuster_document::format::{Conflict, Document};
 use docmuster_document::model::{Attrs, Change, Miss, Node};
-use docmuster_document::replica::{FIRST_INSTANCE, Origin, Replica, ReplicaError, instance_id};
+use docmuster_document::replica::{
+    FIRST_INSTANCE, Note, Origin, Replica, ReplicaError, instance_id,
+};
 pub use edit::{EditOutcome, EditRequest, PlannedEdits};
 pub use file::{Doubt, SaveFailure};
 pub use late_output::LateOutput;
 pub use live::TakeError;
-pub use notes::ReviewError;
+use mode::Mode;
 pub use open::{CopyKind, OpenError, Opening};
 pub use peer::{Peer, PeerError};
-pub use proposals::ShownProposal;
+pub use review::{Review, ReviewError, ShownProposal, commented};
 use revisions::Revisions;
 pub use revisions::{Snapshot, within};
-pub use threads::commented;
 pub use undo::TakenBack;
 
 use crate::protocol::{Act, Entry, Profile};
@@ -49,7 +47,9 @@ use crate::store::{Event, Journal, StoreError, Update, Write};
 /// The host of a copy has a fixed id, which gives its updates the same bytes in every run.
 const COPY_CLIENT: u64 = 1;
 
+/// How a mission ends.
 pub struct EndRequest<'a> {
+    /// The number that its edits were made under.
     pub mission: usize,
     /// Otherwise its edits are taken back.
     pub keeps_edits: bool,
@@ -72,6 +72,7 @@ pub struct Checkpoint {
     pub yjs: Vec<u8>,
 }
 
+/// Why a host could not do what it was asked.
 #[derive(Debug, thiserror::Error)]
 pub enum HostError {
     #[error("its `scope` cannot be found: {0}")]
@@ -96,6 +97,7 @@ pub enum HostError {
     Sealed,
 }
 
+/// Owns one document, and puts all changes to it in one order. Threads can share it.
 pub struct Host {
     /// The document's number in the journal.
     number: usize,
@@ -109,12 +111,9 @@ struct State {
     revisions: Revisions,
     /// A copy gets one with its first edit: a document that is only read needs no Y.Doc.
     replica: Option<Replica>,
-    file: Option<file::File>,
+    mode: Mode,
     /// The missions that an interruption cut short.
     recalled: HashMap<usize, Beginning>,
-    live: Option<live::Live>,
-    /// For a fork or a live host, the Yjs updates that have not been taken.
-    feed: Option<Vec<Vec<u8>>>,
     /// The journal has the content that the document began with.
     is_journalled: bool,
     /// Its last save has begun, so it takes nothing more.
@@ -151,17 +150,15 @@ impl State {
         Self {
             revisions,
             replica: None,
-            file: None,
+            mode: Mode::Copy,
             recalled: HashMap::new(),
-            live: None,
-            feed: None,
             is_journalled: false,
             is_sealed: false,
             broken: false,
         }
     }
 
-    /// The event that all others of the document build on, unless the journal has it.
+    /// The `Opened` event, which replaying starts from. None if the journal has it already.
     fn opened(&mut self, update: Option<Update>) -> Option<Write> {
         let Snapshot { revision, document } = &self.revisions.current;
         let content = || Some(document.bytes_as_read().to_vec());
@@ -183,17 +180,32 @@ impl State {
         self.publish_noted(change, signature.as_slice(), maker).map(Some)
     }
 
+    /// Makes a change and notes in one transaction.
+    fn publish_noted(
+        &mut self,
+        change: &Change,
+        notes: &[Note],
+        maker: Maker<'_>,
+    ) -> Result<Update, HostError> {
+        let yjs = self.replica()?.apply_noted(change, notes).inspect_err(|_| self.broken = true)?;
+        Ok(self.made(yjs, maker))
+    }
+
     /// Every update that the Y.Doc has taken goes through here, on its way to the journal.
     fn made(&mut self, yjs: Vec<u8>, maker: Maker<'_>) -> Update {
         FailPoint::Applied.pass();
-        self.feed
-            .iter_mut()
-            .chain(self.live.as_mut().map(|live| &mut live.updates))
-            .for_each(|list| list.push(yjs.clone()));
-        let sequence = self.file.as_mut().map_or(0, |file| {
-            (file.sequence, file.uncompacted) = (file.sequence + 1, file.uncompacted + 1);
-            file.sequence
-        });
+        if let Some(feed) = self.mode.feed_mut() {
+            feed.push(yjs.clone());
+        }
+        if let Some(live) = self.mode.live_mut() {
+            live.updates.push(yjs.clone());
+        }
+        let mut sequence = 0;
+        if let Some(file) = self.mode.file_mut() {
+            file.sequence += 1;
+            file.uncompacted += 1;
+            sequence = file.sequence;
+        }
         maker.update(sequence, yjs)
     }
 
@@ -229,17 +241,19 @@ impl Host {
         Self::with(State::new(document, 0), 0, Arc::default())
     }
 
-    /// A copy in memory, for trying out another future. What the two then write must never meet.
+    /// A copy in memory, for trying out another order of events. Both write under the same Yjs
+    /// client id, so the updates of one must never reach the other.
     pub fn fork(&self) -> Result<Self, HostError> {
         let state = self.state()?;
         let replica = state.replica.as_ref().map(Replica::fork).transpose()?;
-        let state = State { replica, feed: Some(Vec::new()), ..State::of(state.revisions.clone()) };
+        let mode = Mode::Fork { feed: Vec::new() };
+        let state = State { replica, mode, ..State::of(state.revisions.clone()) };
         Ok(Self::with(state, 0, Arc::default()))
     }
 
     /// The Yjs updates that a fork or a live host has made or received since it was last asked.
     pub fn take_updates(&self) -> Result<Vec<Vec<u8>>, HostError> {
-        Ok(self.state_as_it_is()?.feed.as_mut().map(std::mem::take).unwrap_or_default())
+        Ok(self.state_as_it_is()?.mode.feed_mut().map(std::mem::take).unwrap_or_default())
     }
 
     /// Whether a mission has edited, and not ended.
@@ -256,6 +270,14 @@ impl Host {
         state.refresh().map(|()| state)
     }
 
+    /// The state, with a Y.Doc, unless the host is sealed.
+    fn seeded(&self) -> Result<MutexGuard<'_, State>, HostError> {
+        let mut state = self.state()?;
+        state.check_open()?;
+        self.seed(&mut state)?;
+        Ok(state)
+    }
+
     /// Its tree may lack what people have typed.
     fn state_as_it_is(&self) -> Result<MutexGuard<'_, State>, HostError> {
         let state = self.state.lock().map_err(|_: PoisonError<_>| HostError::Broken)?;
@@ -267,6 +289,7 @@ impl Host {
         self.journal.add(self.number, writes);
     }
 
+    /// The document, or one section of it, with its revision.
     pub fn read(&self, scope: Option<&Scope>) -> Result<Snapshot, HostError> {
         Ok(self.state()?.revisions.read(scope)?)
     }
@@ -280,6 +303,7 @@ impl Host {
         Ok((revisions.read(scope)?, revisions.document().clone()))
     }
 
+    /// Starts a mission, or takes up one that an interruption cut short.
     pub fn begin(&self, mission: usize, scope: Option<&Scope>) -> Result<Beginning, HostError> {
         let state = &mut *self.state()?;
         if let Some(recalled) = state.recalled.remove(&mission) {
@@ -314,6 +338,7 @@ impl Host {
         Ok(())
     }
 
+    /// The document as it is now, from which a [`Peer`] can join.
     pub fn checkpoint(&self) -> Result<Checkpoint, HostError> {
         let state = &mut *self.state()?;
         self.seed(state)?;

@@ -8,6 +8,7 @@ use docmuster_document::format::{Document, FileType, ReadError, Reading};
 use docmuster_document::replica::{Origin, Replica, ReplicaError};
 
 use super::file::{Doubt, File};
+use super::mode::Mode;
 use super::versions::Versions;
 use super::{Beginning, COPY_CLIENT, Host, HostError, Maker, State, following, instance_id};
 use crate::protocol::Act;
@@ -102,7 +103,8 @@ impl Opening<'_> {
             None => {}
         }
         writes.extend(self.replay(&mut state, log, observe)?);
-        if let Some(file) = state.file.as_mut().filter(|_| was_opened && self.journal.is_restored())
+        if let Some(file) =
+            state.mode.file_mut().filter(|_| was_opened && self.journal.is_restored())
         {
             file.doubt_any_change();
         }
@@ -128,7 +130,7 @@ impl Opening<'_> {
             yjs.map(|yjs| Ok::<_, HostError>(state.replica()?.receive(&yjs)?)).transpose()?;
             let revision = state.revisions.current.revision;
             let moves_on = event.makes_a_revision();
-            match (event, &mut state.file) {
+            match (event, state.mode.file_mut()) {
                 (Event::Began { mission }, _) => {
                     let (scope, has_ended) = (self.mission)(mission);
                     if let Ok(read) = state.revisions.read(scope)
@@ -157,7 +159,9 @@ impl Opening<'_> {
                     let stands = !is_undone || state.revisions.undo(mission).is_err();
                     if stands {
                         state.revisions.keep(mission);
-                        file.iter_mut().for_each(|file| file.unsaved.push(mission));
+                        if let Some(file) = file {
+                            file.unsaved.push(mission);
+                        }
                     }
                     observe(Some(mission), state.revisions.document());
                 }
@@ -166,16 +170,16 @@ impl Opening<'_> {
                     let _ = state.revisions.merge(base, self.parse(content)?);
                 }
                 (Event::Replaced, file) => {
-                    file.iter_mut().for_each(|file| file.is_replaced = true);
+                    if let Some(file) = file {
+                        file.is_replaced = true;
+                    }
                     state.revisions.replace(None, self.parse(content)?.into());
                 }
                 (Event::Saving { draft, missions }, _) => saving = Some((draft, content, missions)),
                 (Event::Saved { is_done }, Some(file)) => {
-                    saving
-                        .take()
-                        .filter(|_| is_done)
-                        .into_iter()
-                        .for_each(|(_, content, missions)| file.saved(content, missions));
+                    if let Some((_, content, missions)) = saving.take().filter(|_| is_done) {
+                        file.saved(content, missions);
+                    }
                 }
                 _ => {}
             }
@@ -188,7 +192,7 @@ impl Opening<'_> {
         {
             state.revisions.correct(state.revisions.current.revision, Some(confirmed));
         }
-        let unsettled = saving.zip(state.file.as_mut());
+        let unsettled = saving.zip(state.mode.file_mut());
         let settled = unsettled.and_then(|((draft, intended, missions), file)| {
             file.settle(&draft, intended, missions)
         });
@@ -201,7 +205,7 @@ impl Host {
     pub fn glance(path: &Path, history: History, file: Document) -> Result<Self, HostError> {
         let mut state = State::new(file, history.sequence);
         state.take_up(path, history, false)?;
-        state.file = None;
+        state.mode = Mode::Copy;
         Ok(Self::with(state, 0, Arc::default()))
     }
 }
@@ -221,7 +225,7 @@ impl State {
         self.revisions.correct(self.revisions.current.revision, Some(migrated.into()));
         let update = self.publish_since(&stored, Maker::new(Origin::System, "file"))?;
         // A copy's updates are stored only with its events.
-        Ok(match self.file {
+        Ok(match self.mode.file() {
             Some(_) => update.map(Write::Update),
             None => Some(Write::Event { event: Event::Replaced, content, update }),
         })
@@ -248,12 +252,13 @@ impl State {
             }
         };
         writes.extend((!was_opened).then(|| versions.add(&document, None, None)).flatten());
-        self.file = Some(File::new(
+        let file = File::new(
             path,
             document.bytes_as_read(),
             versions,
             (history.sequence, history.yjs.len()),
-        ));
+        );
+        self.mode = Mode::InPlace(file.into());
         let mut update = None;
         if let [first, later @ ..] = &history.yjs[..] {
             let replica =

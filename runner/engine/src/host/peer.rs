@@ -51,7 +51,8 @@ impl Peer {
         self.revisions.document()
     }
 
-    /// For trying out another future. What the two then write must never meet.
+    /// A copy, for trying out another order of events. Both write under the same Yjs client id,
+    /// so the updates of one must never reach the other.
     pub fn fork(&self) -> Result<Self, ReplicaError> {
         let (revisions, undone) = (self.revisions.clone(), self.undone.clone());
         Ok(Self { replica: self.replica.fork()?, revisions, edits: self.edits, undone })

@@ -151,7 +151,8 @@ impl Revisions {
         self.open.last().map(|open| open.number)
     }
 
-    /// The document before an author's first edit, if its part of that is still its own affair.
+    /// The document before an author's first edit, if undoing can simply go back to it because
+    /// nobody else has edited since. With a scope, that holds for this section only.
     fn undisturbed(&mut self, author: usize) -> Option<(Arc<Document>, Option<Scope>)> {
         let open = self.open.iter().position(|open| open.number == author)?;
         let scope = self.open[open].scope.clone().filter(|_| !self.timeline.is_alone(author));

@@ -22,7 +22,10 @@ fn text(host: &Host) -> String {
 
 fn propose(host: &Host, key: &str, step: &Value) -> Vec<String> {
     let (revision, step) = (host.read(None).unwrap().revision, decision(step));
-    host.propose_edits(&Profile::new("bot"), key, None, revision, step.edits(), None).unwrap().1
+    host.review()
+        .propose_edits(&Profile::new("bot"), key, None, revision, step.edits(), None)
+        .unwrap()
+        .1
 }
 
 fn typed(host: &Host, client: u64, step: &Value) {
@@ -52,7 +55,7 @@ fn accepting_all_in_either_order_gives_the_bytes_that_the_bot_wrote() {
             let mut ids = host.propose(&Profile::new("bot"), "k", &base, &result, None).unwrap();
             assert_eq!((ids.len(), text(&host)), (count, old), "{new:?}");
             is_reversed.then(|| ids.reverse());
-            ids.iter().for_each(|id| _ = host.accept("ada", id).expect(&new));
+            ids.iter().for_each(|id| _ = host.review().accept("ada", id).expect(&new));
             assert_eq!(text(&host), new);
             let replica = Peer::join(&host.checkpoint().unwrap(), 9).unwrap();
             assert_eq!(&replica.replica().tree().unwrap(), result.tree());
@@ -66,8 +69,8 @@ fn text_and_json_documents_take_proposals() {
     for (source, file_type) in [("One.\n".to_owned(), FileType::Text), (json, FileType::Json)] {
         let host = Host::new(Document::parse(source, file_type, &Default::default()).unwrap());
         let ids = propose(&host, "k", &swap("One", "Two"));
-        assert_eq!(host.proposals().unwrap()[0].after, "Two.");
-        host.accept("ada", &ids[0]).unwrap();
+        assert_eq!(host.review().proposals().unwrap()[0].after, "Two.");
+        host.review().accept("ada", &ids[0]).unwrap();
         assert_eq!(host.read(None).unwrap().document.markdown(), "Two.\n");
     }
 }
@@ -76,13 +79,17 @@ fn text_and_json_documents_take_proposals() {
 fn a_request_counts_once_and_moves_no_revision_until_it_is_accepted() {
     let host = Host::new(document("Plan.\n"));
     let [one, two] = ["One.", "Two."].map(|text| propose(&host, text, &append(text)));
-    assert_eq!(host.accept("ada", &one[0]).unwrap(), 1);
+    assert_eq!(host.review().accept("ada", &one[0]).unwrap(), 1);
     assert_eq!(propose(&host, "One.", &append("One.")), one);
-    let stale = host.propose_edits(&Profile::new("bot"), "late", None, 0, &[], None).unwrap();
+    let stale =
+        host.review().propose_edits(&Profile::new("bot"), "late", None, 0, &[], None).unwrap();
     assert!(matches!(stale.0, EditOutcome::Stale));
-    assert!(matches!(host.reject("ada", &one[0]), Err(ReviewError::UnknownProposal(_))));
-    host.accept("ada", &two[0]).unwrap();
-    assert_eq!((&*text(&host), host.proposals().unwrap()), ("Plan.\n\nOne.\n\nTwo.\n", vec![]));
+    assert!(matches!(host.review().reject("ada", &one[0]), Err(ReviewError::UnknownProposal(_))));
+    host.review().accept("ada", &two[0]).unwrap();
+    assert_eq!(
+        (&*text(&host), host.review().proposals().unwrap()),
+        ("Plan.\n\nOne.\n\nTwo.\n", vec![])
+    );
 }
 
 #[test]
@@ -93,8 +100,8 @@ fn a_proposal_from_an_older_revision_spares_what_was_typed_since() {
     typed(&host, 8, &json!({ "action": "edit", "edits": [{ "op": "delete", "path": [2] }] }));
     let result = document("The plot is good and short.\n\nKept.\n\nGone now.\n");
     let ids = host.propose(&Profile::new("bot"), "k", &base, &result, None).unwrap();
-    assert!(matches!(host.accept("ada", &ids[1]), Err(ReviewError::Outdated(_))));
-    host.accept("ada", &ids[0]).unwrap();
+    assert!(matches!(host.review().accept("ada", &ids[1]), Err(ReviewError::Outdated(_))));
+    host.review().accept("ada", &ids[0]).unwrap();
     assert_eq!(text(&host), "The plot is good and long.\n\nKept.\n");
 }
 
@@ -103,21 +110,29 @@ fn a_thread_follows_its_text_until_that_is_gone() {
     let host = Host::new(document("Say yes. Say yes.\n"));
     let find = Find { find: "yes".into(), occurrence: Some(2) };
     let comment = || {
-        host.comment("bot", Origin::Agent, Some("k"), None, &Target::default(), Some(&find), "Why?")
+        host.review().comment(
+            "bot",
+            Origin::Agent,
+            Some("k"),
+            None,
+            &Target::default(),
+            Some(&find),
+            "Why?",
+        )
     };
     let id = comment().unwrap().unwrap();
     assert_eq!(comment().unwrap().unwrap(), id);
-    host.reply("ada", Origin::User, &id, "Because.").unwrap();
-    host.resolve("ada", Origin::User, &id, true).unwrap();
+    host.review().reply("ada", Origin::User, &id, "Because.").unwrap();
+    host.review().resolve("ada", Origin::User, &id, true).unwrap();
     let insert = json!({ "op": "insert", "path": [0], "markdown": "Say yes." });
     typed(&host, 7, &json!({ "action": "edit", "edits": [insert] }));
-    let [thread] = &host.threads().unwrap()[..] else { panic!("one thread") };
+    let [thread] = &host.review().threads().unwrap()[..] else { panic!("one thread") };
     assert_eq!((&thread.path, &thread.range), (&Some(vec![1]), &Some(13..16)));
     assert!(thread.resolved && thread.messages.iter().map(|it| &it.author).eq(["bot", "ada"]));
     typed(&host, 8, &json!({ "action": "edit", "edits": [{ "op": "delete", "path": [1] }] }));
-    assert!(host.threads().unwrap()[0].outdated);
+    assert!(host.review().threads().unwrap()[0].outdated);
     assert!(matches!(
-        host.reply("ada", Origin::User, "c-0", ""),
+        host.review().reply("ada", Origin::User, "c-0", ""),
         Err(ReviewError::UnknownThread(_))
     ));
 }
@@ -141,8 +156,15 @@ fn entries_of_another_shape_are_passed_over() {
             .put("c", &json!({ "anchor": anchor, "quote": "", "resolved": false, "order": 0 })),
     ];
     host.receive(&other.apply_noted(&Change::default(), &notes).unwrap()).unwrap();
-    assert!(host.proposals().unwrap().iter().map(|it| (&*it.id, it.outdated)).eq([("b", true)]));
-    assert_eq!(host.threads().unwrap(), []);
+    assert!(
+        host.review()
+            .proposals()
+            .unwrap()
+            .iter()
+            .map(|it| (&*it.id, it.outdated))
+            .eq([("b", true)])
+    );
+    assert_eq!(host.review().threads().unwrap(), []);
 }
 
 #[tokio::test]
@@ -167,7 +189,7 @@ async fn authors_are_known_after_opening_the_file_again() {
         (opening.open(|| Ok(document(text))).unwrap(), journal)
     };
     let (host, journal) = open("Caf\u{e9} is shut.\n");
-    host.accept("ada", &propose(&host, "k", &append("Come."))[0]).unwrap();
+    host.review().accept("ada", &propose(&host, "k", &append("Come."))[0]).unwrap();
     let decision = &decision(&swap("shut", "open"));
     let request = EditRequest { mission: 0, step: 1, scope: None, revision: 1, decision };
     host.edit(&Profile::new("mori"), &request).unwrap();

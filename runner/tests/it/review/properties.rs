@@ -20,7 +20,7 @@ fn accepting_every_proposal_gives_the_edited_document() {
         let host = Host::new(base.clone());
         let mut ids = host.propose(&Profile::new("bot"), "k", &base, &live.document, None).unwrap();
         rng.shuffle(&mut ids);
-        let refused = ids.iter().filter(|id| host.accept("ada", id).is_err()).count();
+        let refused = ids.iter().filter(|id| host.review().accept("ada", id).is_err()).count();
         let accepted = host.read(None).unwrap().document;
         if refused > 0 || accepted.tree() != live.document.tree() {
             let (wanted, got) = (live.document.text(), accepted.text());

@@ -1,4 +1,4 @@
-//! Holds on to a stretch of the root's children by their Yjs ids.
+//! Names a range of top-level blocks by their Yjs ids, so that it can be found after other edits.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Stretch {
+pub(super) enum BlockRange {
     Blocks(Vec<BlockId>),
     /// Between two neighbours. None is the document's start or end.
     Gap {
@@ -19,27 +19,28 @@ pub(super) enum Stretch {
     },
 }
 
-/// The ids that the children of an older root have now, if they are still there.
-pub(super) struct Heirs(Vec<Option<BlockId>>);
+/// For each top-level block of an older revision, its id now, if it is still there.
+pub(super) struct CurrentIds(Vec<Option<BlockId>>);
 
-impl Heirs {
+impl CurrentIds {
     pub(super) fn of(base: &Document, current: &Document, replica: &Replica) -> Self {
         let ids: HashMap<usize, BlockId> =
             replica.block_ids(1).into_iter().map(|(path, id)| (path[0], id)).collect();
         let (old, new) = (base.tree().children(), current.tree().children());
-        let mut heirs = vec![None; old.len()];
+        let mut current_ids = vec![None; old.len()];
         for pair in matches(old, new) {
-            heirs[pair.old] = ids.get(&pair.new).copied();
+            current_ids[pair.old] = ids.get(&pair.new).copied();
         }
-        Self(heirs)
+        Self(current_ids)
     }
 
-    pub(super) fn stretch(&self, range: Range<usize>) -> Stretch {
+    /// Names a range of the older revision.
+    pub(super) fn range(&self, range: Range<usize>) -> BlockRange {
         if !range.is_empty() {
-            return Stretch::Blocks(self.0[range].iter().flatten().copied().collect());
+            return BlockRange::Blocks(self.0[range].iter().flatten().copied().collect());
         }
         let (before, after) = self.0.split_at(range.start);
-        Stretch::Gap {
+        BlockRange::Gap {
             previous: before.iter().rev().flatten().next().copied(),
             next: after.iter().flatten().next().copied(),
         }
@@ -62,15 +63,16 @@ impl<'a> Places<'a> {
         self.indexes.iter().find_map(|(id, at)| (*at == index).then_some(*id))
     }
 
-    /// None once all that held it is gone. What `opens_a_section` may pass other new sections.
-    pub(super) fn find(&self, stretch: &Stretch, opens_a_section: bool) -> Option<Range<usize>> {
+    /// None once all the blocks that name it are gone. New content that `opens_a_section` goes
+    /// after any sections that others have since put into the same gap.
+    pub(super) fn find(&self, range: &BlockRange, opens_a_section: bool) -> Option<Range<usize>> {
         let index = |id: &BlockId| self.indexes.get(id).copied();
-        let (previous, next) = match stretch {
-            Stretch::Blocks(ids) => {
+        let (previous, next) = match range {
+            BlockRange::Blocks(ids) => {
                 let indexes = || ids.iter().filter_map(index);
                 return Some(indexes().min()?..indexes().max()? + 1);
             }
-            Stretch::Gap { previous, next } => (previous, next),
+            BlockRange::Gap { previous, next } => (previous, next),
         };
         let start = previous.as_ref().map_or(Some(0), |id| Some(index(id)? + 1));
         let end = next.as_ref().map_or(Some(self.blocks.len()), index);

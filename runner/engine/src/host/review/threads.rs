@@ -9,8 +9,8 @@ use docmuster_document::model::{MOST_DEPTH, Path, Target};
 use docmuster_document::replica::{Anchor, BlockId, Note, Origin, Replica, Shelf};
 use serde::{Deserialize, Serialize};
 
-use super::notes::{ReviewError, id_of, next_order};
-use super::{Host, HostError, Maker, State};
+use super::{Review, ReviewError, id_of, next_order};
+use crate::host::{Host, HostError, Maker, State};
 use crate::protocol::{Thread, ThreadMessage};
 
 /// With neither an anchor nor a block, it is on the whole document.
@@ -71,24 +71,7 @@ impl State {
 }
 
 impl Host {
-    /// Begins a thread and gives its id, or else why its place cannot be found. A `key` that the
-    /// actor has used gives its first answer.
-    #[expect(clippy::too_many_arguments, reason = "they are the fields of a request")]
-    pub fn comment(
-        &self,
-        actor: &str,
-        origin: Origin,
-        key: Option<&str>,
-        scope: Option<&Scope>,
-        target: &Target,
-        find: Option<&Find>,
-        message: &str,
-    ) -> Result<Result<String, Cause>, HostError> {
-        let place = |document: &Document| commented(document, scope, target, find);
-        self.comment_where(actor, origin, key, message, place)
-    }
-
-    /// The same, for a place that the caller finds in the document as it is now.
+    /// Like [`Review::comment`], for a place that the caller finds in the document as it is now.
     pub fn comment_where<E>(
         &self,
         actor: &str,
@@ -103,14 +86,34 @@ impl Host {
             return Ok(Ok(id));
         }
         match place(state.revisions.document()) {
-            Ok(place) => {
-                self.begin_thread(state, id, place, Maker::new(origin, actor), message).map(Ok)
-            }
+            Ok(place) => self
+                .review()
+                .begin_thread(state, id, place, Maker::new(origin, actor), message)
+                .map(Ok),
             Err(cause) => Ok(Err(cause)),
         }
     }
+}
 
-    pub(super) fn begin_thread(
+impl Review<'_> {
+    /// Begins a thread and gives its id, or else why its place cannot be found. A `key` that the
+    /// actor has used gives its first answer.
+    #[expect(clippy::too_many_arguments, reason = "they are the fields of a request")]
+    pub fn comment(
+        &self,
+        actor: &str,
+        origin: Origin,
+        key: Option<&str>,
+        scope: Option<&Scope>,
+        target: &Target,
+        find: Option<&Find>,
+        message: &str,
+    ) -> Result<Result<String, Cause>, HostError> {
+        let place = |document: &Document| commented(document, scope, target, find);
+        self.host.comment_where(actor, origin, key, message, place)
+    }
+
+    pub(in crate::host) fn begin_thread(
         &self,
         state: &mut State,
         id: Option<String>,
@@ -130,6 +133,7 @@ impl Host {
         self.note(state, &notes, maker).map(|()| id)
     }
 
+    /// Adds a message to a thread.
     pub fn reply(
         &self,
         actor: &str,
@@ -137,7 +141,7 @@ impl Host {
         thread: &str,
         message: &str,
     ) -> Result<(), ReviewError> {
-        let (state, maker) = (&mut *self.seeded()?, Maker::new(origin, actor));
+        let (state, maker) = (&mut *self.host.seeded()?, Maker::new(origin, actor));
         state.thread(thread)?;
         let note = message_note(state.replica()?, thread, &maker, message);
         Ok(self.note(state, &[note], maker)?)
@@ -151,7 +155,7 @@ impl Host {
         thread: &str,
         text: &str,
     ) -> Result<(), ReviewError> {
-        let state = &mut *self.seeded()?;
+        let state = &mut *self.host.seeded()?;
         state.thread(thread)?;
         let mut said = state.replica()?.notes::<StoredMessage>(Shelf::Messages);
         said.retain(|(_, it)| it.thread == thread);
@@ -167,6 +171,7 @@ impl Host {
         Ok(self.note(state, &notes, Maker::new(origin, actor))?)
     }
 
+    /// Marks a thread as resolved, or opens it again.
     pub fn resolve(
         &self,
         actor: &str,
@@ -174,14 +179,14 @@ impl Host {
         thread: &str,
         is_resolved: bool,
     ) -> Result<(), ReviewError> {
-        let state = &mut *self.seeded()?;
+        let state = &mut *self.host.seeded()?;
         let stored = StoredThread { resolved: is_resolved, ..state.thread(thread)? };
         Ok(self.note(state, &[Shelf::Threads.put(thread, &stored)], Maker::new(origin, actor))?)
     }
 
     /// Oldest first, the resolved ones too.
     pub fn threads(&self) -> Result<Vec<Thread>, HostError> {
-        let state = self.state()?;
+        let state = self.host.state()?;
         let Some(replica) = &state.replica else { return Ok(Vec::new()) };
         let mut threads: Vec<(String, StoredThread)> = replica.notes(Shelf::Threads);
         threads.sort_by_key(|(_, it)| it.order);

@@ -4,10 +4,10 @@ use docmuster_document::model::Change;
 use docmuster_document::replica::{Note, Origin, Shelf};
 use serde::{Deserialize, Serialize};
 
-use super::notes::{ReviewError, id_of, next_order};
+use super::block_range::Places;
 use super::proposals::Stored;
-use super::stretch::Places;
-use super::{Host, HostError, Maker, State};
+use super::{Review, ReviewError, id_of, next_order};
+use crate::host::{HostError, Maker, State};
 use crate::store::{Enrolment, Event, Journal, Write};
 
 /// How many decisions on a document can be taken back. Every editor loads them.
@@ -52,11 +52,11 @@ impl State {
     }
 }
 
-impl Host {
+impl Review<'_> {
     /// Makes a proposal's edit and removes it, in one step, and gives the new revision. The file
-    /// gets the edit with the next [`Host::save`].
+    /// gets the edit with the next [`Host::save`](crate::host::Host::save).
     pub fn accept(&self, person: &str, id: &str) -> Result<u64, ReviewError> {
-        let state = &mut *self.seeded()?;
+        let state = &mut *self.host.seeded()?;
         let (stored, before) = (state.pending(id)?, state.revisions.document().clone());
         let outdated = || ReviewError::Outdated(id.to_owned());
         let ranges = stored.ranges(&Places::of(&before, state.replica()?));
@@ -66,12 +66,12 @@ impl Host {
         let enrolment =
             Enrolment { participant: person, key: &key_of(id), objective: "", is_open: false };
         let record = state
-            .live
-            .as_ref()
-            .map(|live| self.journal.enroll((self.number, &live.name), &enrolment));
+            .mode
+            .live()
+            .map(|live| self.host.journal.enroll((self.host.number, &live.name), &enrolment));
         let mission =
             record.transpose().map_err(HostError::from)?.flatten().map(Journal::number_of);
-        self.record(mission.and_then(|_| state.version_by_others()));
+        self.host.record(mission.and_then(|_| state.version_by_others()));
 
         let change = Change::toward(before.tree(), after.tree());
         state.revisions.replace(None, after.into());
@@ -90,12 +90,13 @@ impl Host {
                 state.version_by_others(),
             ),
         };
-        self.record([made, state.awaits_review()?].into_iter().chain(version));
+        self.host.record([made, state.awaits_review()?].into_iter().chain(version));
         Ok(state.revisions.current.revision)
     }
 
+    /// Removes a proposal without making its edit.
     pub fn reject(&self, person: &str, id: &str) -> Result<(), ReviewError> {
-        let state = &mut *self.seeded()?;
+        let state = &mut *self.host.seeded()?;
         let stored = state.pending(id)?;
         let notes = state.decide(person, id, stored, false)?;
         Ok(self.note(state, &notes, Maker::new(Origin::User, person))?)
@@ -105,15 +106,16 @@ impl Host {
     /// What others have written since is spared.
     pub async fn reconsider(&self, person: &str, id: &str) -> Result<Vec<String>, ReviewError> {
         let record = self
+            .host
             .journal
-            .find_record(self.number, person, Some(&key_of(id)))
+            .find_record(self.host.number, person, Some(&key_of(id)))
             .map_err(HostError::from)?;
-        let _turn = self.file_turn.lock().await;
+        let _turn = self.host.file_turn.lock().await;
         let versions = match record {
-            Some(record) => self.versions_since(record).await?,
+            Some(record) => self.host.versions_since(record).await?,
             None => Vec::new(),
         };
-        let state = &mut *self.seeded()?;
+        let state = &mut *self.host.seeded()?;
         let undecided = || ReviewError::Undecided(id.to_owned());
         let decided = state.replica()?.note::<Decided>(Shelf::Decided, id);
         let Decided { is_accepted, proposal, .. } =
@@ -128,7 +130,7 @@ impl Host {
             return Ok(vec![id.to_owned()]);
         }
         let (record, with) = (record.ok_or_else(undecided)?, state.revisions.document().clone());
-        let without = self.served_without(state, record, versions)?.ok_or_else(undecided)?;
+        let without = self.host.served_without(state, record, versions)?.ok_or_else(undecided)?;
         let undone = state.take_back(record, without.clone(), maker())?;
         let id_for =
             |number| if number == 0 { id.to_owned() } else { id_of('p', person, id, number) };
@@ -136,7 +138,7 @@ impl Host {
         let (ids, mut notes) =
             state.proposals_for(author, key, [&without, &with], message.as_deref(), id_for)?;
         notes.push(Shelf::Decided.remove(id));
-        self.record(undone.into_iter().chain(state.note(&notes, maker())?));
+        self.host.record(undone.into_iter().chain(state.note(&notes, maker())?));
         Ok(ids)
     }
 }

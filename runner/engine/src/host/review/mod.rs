@@ -1,15 +1,28 @@
-//! What proposals, threads and authors share: their errors, ids and way into the Y.Doc.
+//! Proposals, comment threads and people's decisions on them. They are notes in the document's
+//! Y.Doc, so every editor gets them, and they leave the content and its revision as they are.
 
-use std::sync::MutexGuard;
+mod block_range;
+mod decisions;
+mod proposals;
+mod threads;
 
 use docmuster_document::model::{Change, Digest};
 use docmuster_document::replica::{Note, Shelf};
+pub use proposals::ShownProposal;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+pub use threads::commented;
 
 use super::{Host, HostError, Maker, State};
-use crate::store::{Update, Write};
+use crate::store::Write;
 
+/// A handle on the proposals and comment threads of a host's document.
+#[derive(Clone, Copy)]
+pub struct Review<'a> {
+    host: &'a Host,
+}
+
+/// Why a request about a proposal or a thread was not carried out.
 #[derive(Debug, thiserror::Error)]
 pub enum ReviewError {
     #[error("there is no pending proposal `{0}`; it may have been accepted or rejected already")]
@@ -30,29 +43,18 @@ pub enum ReviewError {
     Host(#[from] HostError),
 }
 
-/// The same for a request that is made again.
-pub(super) fn id_of(prefix: char, actor: &str, key: &str, number: usize) -> String {
+/// An id that is the same for a request that is made again.
+fn id_of(prefix: char, actor: &str, key: &str, number: usize) -> String {
     let digest = Digest::of_bytes(serde_json::json!([actor, key, number]).to_string().as_bytes());
     format!("{prefix}-{:010x}", digest.half() >> 88)
 }
 
 /// A place in a list after all of these.
-pub(super) fn next_order(orders: impl Iterator<Item = u32>) -> u32 {
+fn next_order(orders: impl Iterator<Item = u32>) -> u32 {
     orders.max().map_or(0, |last| last.saturating_add(1))
 }
 
 impl State {
-    /// Makes a change and notes in one transaction.
-    pub(super) fn publish_noted(
-        &mut self,
-        change: &Change,
-        notes: &[Note],
-        maker: Maker<'_>,
-    ) -> Result<Update, HostError> {
-        let yjs = self.replica()?.apply_noted(change, notes).inspect_err(|_| self.broken = true)?;
-        Ok(self.made(yjs, maker))
-    }
-
     /// Lets the documents with something to review be found without opening the others.
     pub(super) fn awaits_review(&mut self) -> Result<Write, HostError> {
         #[derive(Deserialize)]
@@ -65,33 +67,24 @@ impl State {
         Ok(Write::AwaitsReview(has_proposals || replica.notes(Shelf::Threads).iter().any(is_open)))
     }
 
-    /// What has to be stored for notes, which leave the content and its revision as they are.
-    pub(super) fn note(
-        &mut self,
-        notes: &[Note],
-        maker: Maker<'_>,
-    ) -> Result<[Write; 2], HostError> {
+    /// Publishes notes, and gives what has to be stored.
+    fn note(&mut self, notes: &[Note], maker: Maker<'_>) -> Result<[Write; 2], HostError> {
         let update = self.publish_noted(&Change::default(), notes, maker)?;
         Ok([Write::Update(update), self.awaits_review()?])
     }
 }
 
 impl Host {
-    /// The state, with a Y.Doc.
-    pub(super) fn seeded(&self) -> Result<MutexGuard<'_, State>, HostError> {
-        let mut state = self.state()?;
-        state.check_open()?;
-        self.seed(&mut state)?;
-        Ok(state)
+    /// Its proposals and comment threads.
+    pub fn review(&self) -> Review<'_> {
+        Review { host: self }
     }
+}
 
-    pub(super) fn note(
-        &self,
-        state: &mut State,
-        notes: &[Note],
-        maker: Maker<'_>,
-    ) -> Result<(), HostError> {
-        self.record(state.note(notes, maker)?);
+impl Review<'_> {
+    /// Publishes notes and journals them.
+    fn note(&self, state: &mut State, notes: &[Note], maker: Maker<'_>) -> Result<(), HostError> {
+        self.host.record(state.note(notes, maker)?);
         Ok(())
     }
 }

@@ -9,9 +9,9 @@ use docmuster_document::model::{Block, Hunk, differences};
 use docmuster_document::replica::{BlockId, Note, Origin, Shelf};
 use serde::{Deserialize, Serialize};
 
-use super::notes::{id_of, next_order};
-use super::stretch::{Heirs, Places, Stretch};
-use super::{EditOutcome, Host, HostError, Maker, State};
+use super::block_range::{BlockRange, CurrentIds, Places};
+use super::{Review, id_of, next_order};
+use crate::host::{EditOutcome, Host, HostError, Maker, State};
 use crate::protocol::{Entry, Profile, Proposal};
 use crate::store::Write;
 
@@ -22,7 +22,7 @@ pub(super) struct Stored {
     pub message: Option<String>,
     order: u32,
     /// One for each stretch of the patch.
-    places: Vec<Stretch>,
+    places: Vec<BlockRange>,
     pub patch: Patch,
 }
 
@@ -130,12 +130,13 @@ impl State {
     ) -> Result<(Vec<String>, Vec<Note>), HostError> {
         let current = self.revisions.document().clone();
         let replica = self.replica()?;
-        let heirs = Heirs::of(base, &current, replica);
+        let current_ids = CurrentIds::of(base, &current, replica);
         let pending: Vec<(String, Stored)> = replica.notes(Shelf::Proposals);
         let first = next_order(pending.iter().map(|(_, it)| it.order));
         let (mut ids, mut notes) = (Vec::new(), Vec::new());
         for (number, PlacedPatch { patch, ranges }) in (0..).zip(base.patches_to(result)) {
-            let places: Vec<Stretch> = ranges.into_iter().map(|it| heirs.stretch(it)).collect();
+            let places: Vec<BlockRange> =
+                ranges.into_iter().map(|it| current_ids.range(it)).collect();
             // A nightly bot would otherwise say the same again until someone answers.
             let same = pending
                 .iter()
@@ -171,34 +172,6 @@ impl Host {
         Ok(ids)
     }
 
-    /// Proposes all of the edits or none, and only on the revision that they were planned on. That
-    /// revision stays, and is the one that the outcome confirms.
-    pub fn propose_edits(
-        &self,
-        actor: &Profile,
-        key: &str,
-        scope: Option<&Scope>,
-        revision: u64,
-        edits: &[Edit],
-        message: Option<&str>,
-    ) -> Result<(EditOutcome, Vec<String>), HostError> {
-        let (state, confirmed) = (&mut *self.seeded()?, EditOutcome::Confirmed { revision });
-        if let Some(ids) = state.proposed(&actor.id, key)? {
-            return Ok((confirmed, ids));
-        }
-        if state.revisions.revision(scope) != Ok(revision) {
-            return Ok((EditOutcome::Stale, Vec::new()));
-        }
-        let base = state.revisions.document().clone();
-        let result = match edit::edited(&base, scope, edits) {
-            Ok(result) => result,
-            Err(refusal) => return Ok((EditOutcome::Invalid(refusal), Vec::new())),
-        };
-        let (ids, writes) = state.propose(&actor.id, key, [&base, &result], message)?;
-        self.record(writes);
-        Ok((confirmed, ids))
-    }
-
     /// Like [`Self::propose`], in one write with the entry of the mission that they come from.
     pub fn propose_at_end(
         &self,
@@ -215,18 +188,49 @@ impl Host {
         );
         Ok(())
     }
+}
+
+impl Review<'_> {
+    /// Proposes all of the edits or none, and only on the revision that they were planned on. That
+    /// revision stays, and is the one that the outcome confirms.
+    pub fn propose_edits(
+        &self,
+        actor: &Profile,
+        key: &str,
+        scope: Option<&Scope>,
+        revision: u64,
+        edits: &[Edit],
+        message: Option<&str>,
+    ) -> Result<(EditOutcome, Vec<String>), HostError> {
+        let (state, confirmed) = (&mut *self.host.seeded()?, EditOutcome::Confirmed { revision });
+        if let Some(ids) = state.proposed(&actor.id, key)? {
+            return Ok((confirmed, ids));
+        }
+        if state.revisions.revision(scope) != Ok(revision) {
+            return Ok((EditOutcome::Stale, Vec::new()));
+        }
+        let base = state.revisions.document().clone();
+        let result = match edit::edited(&base, scope, edits) {
+            Ok(result) => result,
+            Err(refusal) => return Ok((EditOutcome::Invalid(refusal), Vec::new())),
+        };
+        let (ids, writes) = state.propose(&actor.id, key, [&base, &result], message)?;
+        self.host.record(writes);
+        Ok((confirmed, ids))
+    }
 
     /// Those that are pending, oldest first.
     pub fn proposals(&self) -> Result<Vec<Proposal>, HostError> {
         Ok(self.listed(true)?.into_iter().map(|shown| shown.proposal).collect())
     }
 
+    /// The same, with their changes to blocks in place of a diff.
     pub fn shown_proposals(&self) -> Result<Vec<ShownProposal>, HostError> {
         self.listed(false)
     }
 
     fn listed(&self, has_diff: bool) -> Result<Vec<ShownProposal>, HostError> {
-        let state = self.state()?;
+        let state = self.host.state()?;
         let Some(replica) = &state.replica else { return Ok(Vec::new()) };
         let mut pending: Vec<(String, Stored)> = replica.notes(Shelf::Proposals);
         if pending.is_empty() {
