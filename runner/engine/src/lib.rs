@@ -7,6 +7,7 @@
 pub mod batch;
 pub mod briefing;
 pub mod cancel;
+pub mod driver;
 pub mod host;
 pub mod manifest;
 pub mod mission;

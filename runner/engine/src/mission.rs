@@ -1,12 +1,12 @@
-//! The step loop, as a state machine with no I/O. A driver does what each [`Next`] asks and reports
-//! back.
+//! The step loop, as a state machine with no I/O. The driver does what each [`Next`] asks and
+//! reports back.
 
 mod conclusion;
 
 use std::sync::Arc;
 
 pub use conclusion::Conclusion;
-use docmuster_check::{Brief, Scene, Verification, VerificationStatus};
+use docmuster_check::{Brief, Verification, VerificationStatus};
 use docmuster_document::edit;
 use docmuster_document::edit::{Edit, Op, Selection};
 use docmuster_document::format::Document;
@@ -42,7 +42,7 @@ pub enum Next {
     Edit(Decision),
     /// Read the document again, and call [`Mission::inspect`].
     Inspect,
-    /// Read the document again, and call [`Mission::verify`], or with a brief [`Mission::verified`].
+    /// Verify the document, and call [`Mission::verified`] or [`Mission::finished_without_brief`].
     Verify,
     End(Ending),
 }
@@ -273,17 +273,13 @@ impl<'a> Mission<'a> {
         }
     }
 
-    pub fn verify(&mut self, document: &Document, scene: Scene<'_>) -> Next {
-        let Some(brief) = &self.terms.brief else {
-            // Even without a brief, a document that breaks its schema is reported.
-            let own =
-                document.may_break_its_schema().then(|| Brief::default().verify(document, scene));
-            self.verification = own.filter(|verification| !verification.requirements.is_empty());
-            let ending = self.rejection().unwrap_or(Ending::Completed(Completion::ModelReported));
-            self.settle(StepResult::Reported, None);
-            return Next::End(ending);
-        };
-        self.verified(brief.verify(document, scene))
+    /// Answers [`Next::Verify`] for a mission that has no brief. `of_schema` is the document's
+    /// verification against its own schema, if it may break that.
+    pub fn finished_without_brief(&mut self, of_schema: Option<Verification>) -> Next {
+        self.verification = of_schema.filter(|verification| !verification.requirements.is_empty());
+        let ending = self.rejection().unwrap_or(Ending::Completed(Completion::ModelReported));
+        self.settle(StepResult::Reported, None);
+        Next::End(ending)
     }
 
     /// The ending that the pending decision asks for, whatever the brief says.

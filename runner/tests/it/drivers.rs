@@ -205,3 +205,65 @@ fn a_command_mends_its_work_after_feedback() {
     let steps = ["confirmed", "unverified", "confirmed", "verified"];
     assert_ends(&result, "verified", &steps, &text_with("Done."));
 }
+
+#[test]
+fn only_a_bot_that_reads_its_context_fails_for_lack_of_it() {
+    let context = json!([{ "document": "other", "section": "Nowhere" }]);
+    let result = agreed(json!({ "bot": "shell", "context": context }), "finish");
+    assert_ends(&result, "unreadable_document", &[], TEXT);
+    let result = agreed(json!({ "context": context, "steps": [] }), "");
+    assert_ends(&result, "model_reported", &["reported"], TEXT);
+}
+
+#[test]
+fn under_review_the_diff_is_that_of_the_scope() {
+    let mission = json!({ "review": true, "scope": "Notes", "steps": [swap("Old", "New")] });
+    let expected = under_run(&project(&mission, ""));
+    assert_eq!(as_a_task(&project(&mission, "")), expected);
+    assert_ends(&expected, "model_reported", &["confirmed", "reported"], TEXT);
+}
+
+#[test]
+fn under_review_a_reviewer_is_told_that_it_may_edit() {
+    let mission = json!({ "review": true, "bot": "critic" });
+    for drive in [under_run, as_a_task] {
+        let project = project(&mission, "cat >request.json; finish");
+        drive(&project);
+        let request: Value = serde_json::from_str(&project.read("request.json")).unwrap();
+        assert_eq!(request["profile"]["role"], "writer");
+    }
+}
+
+/// The result of a task whose server is killed at a fail point, and started again.
+fn as_a_killed_task(project: &Project, point: &str) -> Value {
+    Served::start_until(project, point, json!({ "document": "doc", "mission": "m" }));
+    let server = Served::start(project, "");
+    let ended = server.events(&json!({ "id": 1 }), 0).pop().unwrap();
+    server.stop();
+    result(&ended, project.read("doc.md"))
+}
+
+#[test]
+fn a_kill_does_not_let_a_task_repeat_an_edit() {
+    let mission = json!({ "steps": [append("One."), append("One.")] });
+    let expected = under_run(&project(&mission, ""));
+    for point in ["task_edited:1", "task_planned:2"] {
+        assert_eq!(as_a_killed_task(&project(&mission, ""), point), expected, "{point}");
+    }
+}
+
+#[test]
+fn an_edit_is_no_repeat_once_the_file_has_changed_during_a_kill() {
+    let project = project(&json!({ "steps": [append("One."), append("One.")] }), "");
+    Served::start_until(&project, "task_edited:1", json!({ "document": "doc", "mission": "m" }));
+    project.write("doc.md", project.read("doc.md").replace("Plan", "Our plan"));
+    let ended = Served::start(&project, "").events(&json!({ "id": 1 }), 0).pop().unwrap();
+    assert_eq!(each(&ended["steps"], "result"), json!(["confirmed", "confirmed", "reported"]));
+}
+
+#[test]
+fn a_kill_after_its_undo_does_not_cost_a_task_its_diff() {
+    let mission = json!({ "brief": "done", "steps": [append("Wrong.")] });
+    let expected = under_run(&project(&mission, ""));
+    assert_eq!(as_a_killed_task(&project(&mission, ""), "task_settled:1"), expected);
+}

@@ -20,6 +20,7 @@ mod serving;
 mod start;
 mod turns;
 mod undo;
+mod venue;
 mod verifying;
 mod view;
 
@@ -27,7 +28,7 @@ pub use check::{FEW_FILES, check};
 pub use dispatch::Event;
 pub use pending::{Answer, AnswerError, Pending, answer, pending};
 pub use recover::{Interrupted, Recovered};
-pub use review::{acting_profile, comment_place};
+pub use review::comment_place;
 pub use serving::{Saved, Served, finish_serving};
 pub use start::{Keeping, Options, RunError, Settings, run};
 pub use undo::undo;

@@ -11,18 +11,10 @@ use docmuster_document::replica::Origin;
 use super::remote::mission_key;
 use super::run::Run;
 use crate::host::{Host, HostError, OpenError, commented};
-use crate::manifest::{Bot, Task};
+use crate::manifest::Task;
 use crate::participant::ParticipantError;
-use crate::protocol::{Decision, Entry, Profile, Proposed, Role, StepResult, Turn};
+use crate::protocol::{Decision, Entry, Proposed, StepResult, Turn};
 use crate::remote::{Link, Work};
-
-/// A reviewer may propose, and so may edit the fork that its proposals come from.
-pub fn acting_profile(is_review: bool, bot: &Bot) -> Arc<Profile> {
-    match is_review && !bot.profile.role.may_edit() {
-        true => Profile { role: Role::Writer, ..Profile::clone(&bot.profile) }.into(),
-        false => bot.profile.clone(),
-    }
-}
 
 /// Where in `document` a comment belongs that a mission made on `seen`. With `is_shifted`, its paths
 /// count proposed blocks, and mean something else in the document itself.

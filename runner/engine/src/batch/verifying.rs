@@ -6,16 +6,8 @@ use docmuster_document::format::Document;
 use super::run::Run;
 use super::view::View;
 use crate::briefing::Abort;
+use crate::driver::Needed;
 use crate::protocol::Entry;
-
-/// How much of a verification has to be right.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Needed {
-    /// All of its findings, which a planner or a report is given.
-    Findings,
-    /// Only whether it passes.
-    PassOrFail,
-}
 
 impl Run {
     /// Verifies with the other files as the earlier missions left them. It waits for those missions

@@ -1,11 +1,13 @@
+//! Why a mission was cut short, and its entry in the report.
+
 use docmuster_document::format::ReadError;
 
 use crate::host::{HostError, OpenError};
 use crate::manifest::{DocumentPlan, MissionPlan, Plan};
-use crate::mission::{Conclusion, Mission};
+use crate::mission::Conclusion;
 use crate::participant::ParticipantError;
 use crate::planner::{Cause, PlannerError};
-use crate::protocol::{Ending, Entry, Outcome, Reason};
+use crate::protocol::{Ending, Entry, Reason};
 use crate::remote::RemoteError;
 use crate::store::StoreError;
 
@@ -38,6 +40,7 @@ impl From<ParticipantError> for Abort {
             ParticipantError::Store(error) => error.into(),
             ParticipantError::Remote(error) | ParticipantError::NotUndone(error) => error.into(),
             ParticipantError::Postponed(error) => Self::Postponed(error),
+            ParticipantError::Server(message) => Self::Server(message),
         }
     }
 }
@@ -61,22 +64,6 @@ impl Abort {
     pub fn conclusion(&self) -> Conclusion {
         Conclusion::without_steps(self.ending(), self.to_string())
     }
-}
-
-/// How a mission went, and what its planner printed if that failed.
-pub fn concluded(
-    mission: Mission<'_>,
-    ending: Result<Ending, Abort>,
-) -> (Conclusion, Option<String>) {
-    let abort = match ending {
-        Ok(ending) => return (mission.conclude(ending), None),
-        Err(abort) => abort,
-    };
-    let output = match (&abort, abort.ending()) {
-        (Abort::Planner(error), Ending::Stopped(_)) => Some(error.output.clone()),
-        _ => None,
-    };
-    (mission.abort(abort.ending(), abort.to_string()), output)
 }
 
 /// The entry of something with no bot, which is expected to complete.
@@ -105,12 +92,6 @@ pub fn entry(plan: &Plan, mission: &MissionPlan, mut conclusion: Conclusion) -> 
         outcome: conclusion.ending.outcome(&mission.task.expect),
         ..blank_entry(&mission.id, &plan.documents[mission.document], conclusion)
     }
-}
-
-/// Notes that a mission's edits had to stay, although it did not complete.
-pub fn entangled(entry: &mut Entry, error: &impl std::fmt::Display) {
-    let said = entry.message.take().map(|message| message + "; ").unwrap_or_default();
-    (entry.outcome, entry.message) = (Outcome::Error, Some(format!("{said}{error}")));
 }
 
 pub fn unopened(document: &DocumentPlan, error: &OpenError) -> Conclusion {

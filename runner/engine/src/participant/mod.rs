@@ -5,15 +5,15 @@ mod remote;
 
 use std::sync::Arc;
 
-use docmuster_document::edit::Scope;
-pub use embedded::Embedded;
-pub use remote::{Assignment, Remote};
+pub(crate) use embedded::Embedded;
+pub(crate) use remote::{Assignment, Remote};
 
-use crate::host::{Beginning, EditOutcome, EditRequest, EndRequest, HostError, Snapshot};
+use crate::host::{Beginning, EditOutcome, HostError, Snapshot};
 use crate::protocol::{Decision, Entry};
 use crate::remote::RemoteError;
 use crate::store::StoreError;
 
+/// Why a document could not be read or changed. A stale or invalid edit is none of these.
 #[derive(Debug, thiserror::Error)]
 pub enum ParticipantError {
     #[error(transparent)]
@@ -27,6 +27,9 @@ pub enum ParticipantError {
     Postponed(RemoteError),
     #[error("its edits are still on the server: {0}")]
     NotUndone(RemoteError),
+    /// The server that runs a task could not do its own part.
+    #[error("{0}")]
+    Server(String),
 }
 
 impl ParticipantError {
@@ -36,60 +39,57 @@ impl ParticipantError {
     }
 }
 
-/// What a mission had asked of a server when it was interrupted, and has to ask again.
+/// What a mission was in the middle of when it was interrupted.
 pub enum Unfinished {
-    Edit {
-        decision: Decision,
-        planned_on: u64,
-    },
-    /// It had ended, with this entry.
+    /// Carrying out a decision, which may or may not have taken effect.
+    Decision { decision: Decision, planned_on: u64 },
+    /// Undoing its edits, after it had ended with this entry.
     Undo(Arc<Entry>),
 }
 
-/// One profile on one document. Its missions never overlap.
-pub trait Participant: Send + Sync {
-    fn begin(
-        &self,
-        mission: usize,
-        scope: Option<&Scope>,
-    ) -> impl Future<Output = Result<Beginning, ParticipantError>> + Send;
+/// One mission's access to its document, or to its scope of that.
+pub trait Participant: Send {
+    /// Gives what the mission starts from. It is called once, before all else.
+    fn begin(&mut self) -> impl Future<Output = Result<Beginning, ParticipantError>> + Send;
 
-    /// Asked after [`Self::begin`].
-    fn unfinished(&self) -> impl Future<Output = Option<Unfinished>> + Send {
-        async { None }
+    /// What has to be done again after an interruption.
+    fn unfinished(&self) -> Option<Unfinished> {
+        None
     }
 
     /// Takes in what has happened elsewhere, before and after a wait for a planner.
-    fn catch_up(&self) -> impl Future<Output = ()> + Send;
+    fn catch_up(&mut self) -> impl Future<Output = ()> + Send {
+        async {}
+    }
 
-    fn read(
-        &self,
-        scope: Option<&Scope>,
-    ) -> impl Future<Output = Result<Snapshot, ParticipantError>> + Send;
+    /// The document or scope as it is now.
+    fn read(&mut self) -> impl Future<Output = Result<Snapshot, ParticipantError>> + Send;
 
+    /// Makes all of the edits of a decision that was planned on `revision`, or none.
     fn edit(
-        &self,
-        request: &EditRequest<'_>,
+        &mut self,
+        step: usize,
+        decision: &Decision,
+        revision: u64,
     ) -> impl Future<Output = Result<EditOutcome, ParticipantError>> + Send;
 
     /// Passes a comment on to a server, once its step has been given to the journal.
     fn deliver_comment(
-        &self,
+        &mut self,
         _step: usize,
         _comment: &Decision,
     ) -> impl Future<Output = Result<(), ParticipantError>> + Send {
         async { Ok(()) }
     }
 
-    /// What a mission has changed so far.
-    fn diff(
-        &self,
-        mission: usize,
-        scope: Option<&Scope>,
-    ) -> impl Future<Output = Result<String, ParticipantError>> + Send;
+    /// What the mission has changed so far.
+    fn diff(&mut self) -> impl Future<Output = Result<String, ParticipantError>> + Send;
 
+    /// Keeps the mission's edits or undoes them, and stores its entry. An undo that fails changes
+    /// nothing, so this can then be called again to keep them.
     fn end(
-        &self,
-        request: &EndRequest<'_>,
+        &mut self,
+        entry: &Arc<Entry>,
+        keeps_edits: bool,
     ) -> impl Future<Output = Result<(), ParticipantError>> + Send;
 }

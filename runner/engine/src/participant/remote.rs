@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use docmuster_document::edit::Scope;
 use docmuster_document::fail_point::FailPoint;
-use tokio::sync::Mutex;
 
 use super::{Participant, ParticipantError, Unfinished};
-use crate::host::{Beginning, EditOutcome, EditRequest, EndRequest, Snapshot};
+use crate::host::{Beginning, EditOutcome, Snapshot};
 use crate::protocol::{Act, Decision, Entry, Profile, Status, StepResult, Turn, Whole, WorkState};
 use crate::remote::{Link, Prepared, Presence, RemoteDocument, RemoteError, Request, Work};
 use crate::store::{Event, Journal, Logged, Write};
 
 /// What a run knows about one mission on a remote document.
-pub struct Assignment<'a> {
+pub(crate) struct Assignment<'a> {
     pub document: &'a Arc<RemoteDocument>,
     pub profile: &'a Arc<Profile>,
     pub journal: &'a Journal,
     /// The document's number in the journal.
     pub number: usize,
+    /// The mission's number in the plan.
+    pub mission: usize,
     pub work: Work<'a>,
     /// What the people on the document are told that it does.
     pub activity: &'a str,
@@ -26,12 +26,12 @@ pub struct Assignment<'a> {
     pub is_abandoned: bool,
 }
 
-/// It serves one mission.
-pub struct Remote<'a> {
+/// A mission of a run, on a document that a server holds.
+pub(crate) struct Remote<'a> {
     assignment: Assignment<'a>,
     link: Arc<Link>,
     presence: Presence,
-    sent: Mutex<Sent>,
+    sent: Sent,
 }
 
 #[derive(Default)]
@@ -76,10 +76,10 @@ impl Sent {
 }
 
 impl<'a> Remote<'a> {
-    pub fn new(assignment: Assignment<'a>) -> Result<Self, RemoteError> {
+    pub(crate) fn new(assignment: Assignment<'a>) -> Result<Self, RemoteError> {
         let link = Arc::new(Link::new(assignment.document, Some(assignment.profile.clone()))?);
         let presence = Presence::new(link.clone(), assignment.activity.to_owned());
-        Ok(Self { assignment, link, presence, sent: Mutex::default() })
+        Ok(Self { assignment, link, presence, sent: Sent::default() })
     }
 
     fn record(&self, writes: impl IntoIterator<Item = Write>) {
@@ -107,18 +107,12 @@ impl<'a> Remote<'a> {
         }
     }
 
-    async fn undo(
-        &self,
-        mission: usize,
-        entry: Option<&Arc<Entry>>,
-    ) -> Result<(), ParticipantError> {
-        if let Some(entry) = entry {
-            // Otherwise a resumed mission would carry on with a document that lacks its edits.
-            self.record_durably(Event::Undoing { mission, entry: Whole(entry.clone()) }.into())
-                .await?;
-        }
-        let undone =
-            self.link.undo(self.assignment.work, Some(&self.sent.lock().await.requests)).await;
+    async fn undo(&self, entry: &Arc<Entry>) -> Result<(), ParticipantError> {
+        // Otherwise a resumed mission would carry on with a document that lacks its edits.
+        let undoing =
+            Event::Undoing { mission: self.assignment.mission, entry: Whole(entry.clone()) };
+        self.record_durably(undoing.into()).await?;
+        let undone = self.link.undo(self.assignment.work, Some(&self.sent.requests)).await;
         FailPoint::Answered.pass();
         undone.map(drop).map_err(|error| match self.postponed(error) {
             ParticipantError::Remote(error) => ParticipantError::NotUndone(error),
@@ -128,13 +122,10 @@ impl<'a> Remote<'a> {
 }
 
 impl Participant for Remote<'_> {
-    async fn begin(
-        &self,
-        mission: usize,
-        scope: Option<&Scope>,
-    ) -> Result<Beginning, ParticipantError> {
+    async fn begin(&mut self) -> Result<Beginning, ParticipantError> {
+        let Assignment { mission, work: Work { scope, .. }, .. } = self.assignment;
         let log = self.assignment.journal.earlier(self.assignment.number)?;
-        let recalled = self.sent.lock().await.recall(mission, log);
+        let recalled = self.sent.recall(mission, log);
         let Some((content, acts)) = recalled else {
             let content = self.link.fetch(scope).await?.content;
             let document = self.link.view(&content, scope)?.into();
@@ -149,31 +140,33 @@ impl Participant for Remote<'_> {
         Ok(Beginning { document: self.link.view(&content, scope)?.into(), acts })
     }
 
-    async fn unfinished(&self) -> Option<Unfinished> {
-        let sent = self.sent.lock().await;
-        let unanswered = sent.requests.last().filter(|_| sent.is_unanswered);
-        sent.undoing.clone().map(Unfinished::Undo).or(unanswered.map(|request| Unfinished::Edit {
-            decision: request.decision.clone(),
-            planned_on: request.planned_on,
-        }))
+    fn unfinished(&self) -> Option<Unfinished> {
+        if let Some(entry) = &self.sent.undoing {
+            return Some(Unfinished::Undo(entry.clone()));
+        }
+        let Request { decision, planned_on, .. } =
+            self.sent.requests.last().filter(|_| self.sent.is_unanswered)?;
+        Some(Unfinished::Decision { decision: decision.clone(), planned_on: *planned_on })
     }
 
-    async fn catch_up(&self) {}
-
-    async fn read(&self, scope: Option<&Scope>) -> Result<Snapshot, ParticipantError> {
+    async fn read(&mut self) -> Result<Snapshot, ParticipantError> {
         self.presence.show(WorkState::Thinking);
-        Ok(self.link.read(scope).await?)
+        Ok(self.link.read(self.assignment.work.scope).await?)
     }
 
-    async fn edit(&self, edit: &EditRequest<'_>) -> Result<EditOutcome, ParticipantError> {
-        let &EditRequest { mission, step, revision: planned_on, decision, .. } = edit;
+    async fn edit(
+        &mut self,
+        step: usize,
+        decision: &Decision,
+        planned_on: u64,
+    ) -> Result<EditOutcome, ParticipantError> {
+        let mission = self.assignment.mission;
         if !self.assignment.profile.role.may_edit() {
             return Ok(EditOutcome::NotAllowed);
         }
         self.presence.show(WorkState::Editing);
-        let sent = &mut *self.sent.lock().await;
-        let is_resent = std::mem::take(&mut sent.is_unanswered);
-        let request = match sent.requests.pop_if(|_| is_resent) {
+        let is_resent = std::mem::take(&mut self.sent.is_unanswered);
+        let request = match self.sent.requests.pop_if(|_| is_resent) {
             Some(journalled) => journalled,
             None => {
                 let plain =
@@ -199,13 +192,13 @@ impl Participant for Remote<'_> {
             self.record([Event::Acted { mission, act }.into()]);
         }
         if let Ok(EditOutcome::Confirmed { .. }) | Err(RemoteError::UnknownReceipt(_)) = outcome {
-            sent.requests.push(request);
+            self.sent.requests.push(request);
         }
         Ok(outcome?)
     }
 
     async fn deliver_comment(
-        &self,
+        &mut self,
         step: usize,
         comment: &Decision,
     ) -> Result<(), ParticipantError> {
@@ -215,24 +208,23 @@ impl Participant for Remote<'_> {
     }
 
     /// Empty if the server does not say, which is no reason to treat the edits differently.
-    async fn diff(&self, _: usize, _: Option<&Scope>) -> Result<String, ParticipantError> {
-        let requests = &self.sent.lock().await.requests;
+    async fn diff(&mut self) -> Result<String, ParticipantError> {
+        let requests = &self.sent.requests;
         if requests.is_empty() {
             return Ok(String::new());
         }
         Ok(self.link.diff(self.assignment.work, requests).await.unwrap_or_default())
     }
 
-    async fn end(&self, request: &EndRequest<'_>) -> Result<(), ParticipantError> {
-        let &EndRequest { mission, keeps_edits, entry } = request;
-        let has_edits = !self.sent.lock().await.requests.is_empty();
+    async fn end(&mut self, entry: &Arc<Entry>, keeps_edits: bool) -> Result<(), ParticipantError> {
+        let mission = self.assignment.mission;
+        let has_edits = !self.sent.requests.is_empty();
         if has_edits && !keeps_edits {
-            self.undo(mission, entry).await?;
+            self.undo(entry).await?;
         }
         let ended = has_edits.then(|| Event::Ended { mission, is_undone: !keeps_edits }.into());
-        let written = entry.map(|entry| Write::Entry { mission, entry: entry.clone() });
-        self.record(ended.into_iter().chain(written));
-        let has_completed = entry.is_some_and(|entry| entry.status == Status::Completed);
+        self.record(ended.into_iter().chain([Write::Entry { mission, entry: entry.clone() }]));
+        let has_completed = entry.status == Status::Completed;
         self.presence
             .part(if has_completed { WorkState::Happy } else { WorkState::Concerned })
             .await;

@@ -1,7 +1,7 @@
 //! Races missions and scripted people on a copy of a document, turn by turn, with no clock.
 //!
-//! It drives the same mission machine and host as a batch does. Nothing here is async: a planner
-//! is asked through a function that blocks.
+//! It steps the same driver on the same host as a run does. Nothing here waits on a runtime: a
+//! planner is asked through a function that blocks.
 
 mod explore;
 mod race;
@@ -9,6 +9,7 @@ mod racer;
 mod search;
 mod stage;
 mod typist;
+mod venue;
 mod wording;
 mod world;
 

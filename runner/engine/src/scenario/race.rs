@@ -6,7 +6,7 @@ use docmuster_check::{Brief, Scene, VerificationStatus};
 use docmuster_document::format::Document;
 
 use super::Stage;
-use super::racer::{Hosting, Racer};
+use super::racer::Racer;
 use super::typist::Typist;
 use super::world::{Past, World};
 use crate::briefing::{Abort, blank_entry};
@@ -33,8 +33,7 @@ impl<'a> Race<'a> {
     pub fn new(stage: &'a Stage<'a>, document: Document) -> Result<Self, HostError> {
         let (scenario, host) = (stage.scenario, Host::new(document));
         let checkpoint = host.checkpoint()?;
-        let racers =
-            scenario.missions.iter().enumerate().map(|(number, it)| Racer::new(number, it));
+        let racers = (0..scenario.missions.len()).map(|number| Racer::new(stage, number));
         let mut actors: Vec<Actor<'a>> = racers.map(|racer| Actor::Bot(racer.into())).collect();
         for (number, person) in (1..).zip(&scenario.people) {
             // Far apart, since one that the document has seen already gives way to the next.
@@ -66,10 +65,9 @@ impl<'a> Race<'a> {
         let mut past = past.then(world.past);
         let (actor, fork) = match &**actor {
             Actor::Bot(racer) => {
-                let (mut racer, mut hosting) =
-                    (racer.clone(), Hosting { shared: &world.host, fork: None });
-                racer.turn(self.stage, &mut hosting)?;
-                (Actor::Bot(racer), hosting.fork)
+                let mut racer = racer.clone();
+                let fork = racer.turn(self.stage, &world.host)?;
+                (Actor::Bot(racer), fork)
             }
             Actor::Person(typist) if typist.is_typing_next() => {
                 let mut typist = typist.clone();

@@ -2,169 +2,89 @@
 
 use std::sync::Arc;
 
-use docmuster_check::Scene;
-use docmuster_document::format::Document;
+use futures_util::FutureExt;
 
 use super::Stage;
-use crate::briefing::{Abort, concluded, entangled, entry, request};
-use crate::host::{EditOutcome, EditRequest, EndRequest, Host, HostError};
-use crate::manifest::{Bot, MissionPlan, Planner};
-use crate::mission::{Conclusion, Mission, Next};
-use crate::protocol::{Decision, Entry};
+use super::venue::{Hosting, RaceVenue};
+use crate::briefing::{Abort, entry};
+use crate::driver::{Concluded, Driver, close};
+use crate::host::{Host, HostError};
+use crate::manifest::MissionPlan;
+use crate::mission::{Conclusion, Next};
+use crate::participant::ParticipantError;
+use crate::protocol::{Ending, Entry};
 
 #[derive(Clone)]
 pub(super) struct Racer<'a> {
     /// Its number among the actors.
     number: usize,
     planned: &'a MissionPlan,
-    mission: Mission<'a>,
-    next: Next,
-    /// It has planned on this revision, and acts in its next turn.
-    planned_on: Option<u64>,
-    /// Its document or scope in its first turn.
-    before: Option<Arc<Document>>,
+    /// None for a mission that has no bot, and only verifies.
+    driver: Option<Driver<'a>>,
+    /// It planned in its latest turn, and acts in its next.
+    has_planned: bool,
     /// How many steps had a result before its latest turn.
     settled: usize,
     is_undone: bool,
+    /// None until it has ended.
     pub entry: Option<Arc<Entry>>,
 }
 
-/// The host of a turn, which is forked only to be changed.
-pub(super) struct Hosting<'h> {
-    pub shared: &'h Host,
-    pub fork: Option<Host>,
-}
-
-impl Hosting<'_> {
-    fn get(&self) -> &Host {
-        self.fork.as_ref().unwrap_or(self.shared)
-    }
-
-    fn writable(&mut self) -> Result<&Host, HostError> {
-        let fork = self.fork.take().map_or_else(|| self.shared.fork(), Ok)?;
-        Ok(self.fork.insert(fork))
-    }
-}
-
 impl<'a> Racer<'a> {
-    pub(super) fn new(number: usize, planned: &'a MissionPlan) -> Self {
-        let (mission, next) = Mission::start(&planned.task.terms);
+    pub(super) fn new(stage: &Stage<'a>, number: usize) -> Self {
+        let planned = &stage.scenario.missions[number];
+        let bot = planned.task.bot.as_deref();
         Self {
             number,
             planned,
-            mission,
-            next,
-            planned_on: None,
-            before: None,
+            driver: bot.map(|bot| Driver::new(stage.plan, planned, bot, &bot.profile)),
+            has_planned: false,
             settled: 0,
             is_undone: false,
             entry: None,
         }
     }
 
+    /// Takes one turn on `host`. If that changes the document, it gives a fork with the change.
     pub(super) fn turn(
         &mut self,
         stage: &Stage<'_>,
-        hosting: &mut Hosting<'_>,
-    ) -> Result<(), HostError> {
-        let (planned, scene) = (self.planned, stage.scene(self.planned.task.terms.brief.as_ref()));
-        let Some(bot) = &planned.task.bot else {
-            let verify = |read: crate::host::Snapshot| {
-                Conclusion::of_verifying(&planned.task.terms, &read.document, scene)
-            };
-            let read = hosting.get().read(planned.task.scope.as_ref());
-            let conclusion = read.map_or_else(|error| Abort::from(error).conclusion(), verify);
-            self.entry = Some(entry(stage.plan, planned, conclusion).into());
-            return Ok(());
+        host: &Host,
+    ) -> Result<Option<Host>, HostError> {
+        let planned = self.planned;
+        let (Some(driver), Some(bot)) = (&mut self.driver, &planned.task.bot) else {
+            self.entry = Some(self.only_verify(stage, host).into());
+            return Ok(None);
         };
-        self.settled = self.mission.history().len();
-        let ending = match (self.advance(stage, bot, hosting, scene), &self.next) {
-            (Ok(()), Next::End(ending)) if self.planned_on.is_none() => Ok(*ending),
-            (Ok(()), _) => return Ok(()),
-            (Err(abort), _) => Err(abort),
+        self.settled = driver.mission().history().len();
+        let hosting = Hosting::new(host, self.number, &bot.profile, planned.task.scope.as_ref());
+        let mut venue = RaceVenue { stage, number: self.number, planned, bot, hosting };
+        let turn = async {
+            let advanced = advance(driver, &mut venue, &mut self.has_planned).await;
+            let Some(result) = advanced.transpose() else { return Ok(None) };
+            // The driver stays, so that this turn can be described.
+            let Concluded { entry, keeps_edits } =
+                driver.clone().conclude(&mut venue, result).await?;
+            close(&mut venue.hosting, entry.into(), keeps_edits).await.map(Some)
         };
-        let (conclusion, planner_output) = concluded(self.mission.clone(), ending);
-        let keeps_edits = planned.task.terms.keeps_edits(conclusion.ending);
-        let diff = hosting.get().diff(self.number, planned.task.scope.as_ref())?;
-        let mut entry = Entry { diff, planner_output, ..entry(stage.plan, planned, conclusion) };
-        if hosting.get().has_edits(self.number)? {
-            let host = hosting.writable()?;
-            let end = |keeps_edits| {
-                host.end(
-                    &bot.profile,
-                    &EndRequest { mission: self.number, keeps_edits, entry: None },
-                )
-            };
-            match end(keeps_edits) {
-                Err(error @ HostError::Entangled(_)) => {
-                    end(true).map(|()| entangled(&mut entry, &error))?
-                }
-                ended => ended.map(|()| self.is_undone = !keeps_edits)?,
-            }
-        }
-        self.entry = Some(entry.into());
-        Ok(())
+        // Nothing in a race ever waits, and only its host can fail.
+        self.entry = match turn.now_or_never() {
+            Some(Ok(entry)) => entry,
+            Some(Err(ParticipantError::Host(error))) => return Err(error),
+            Some(Err(_)) | None => return Err(HostError::Broken),
+        };
+        self.is_undone = venue.hosting.is_undone;
+        Ok(venue.hosting.fork)
     }
 
-    /// Goes on until the mission has planned, or has acted and would plan again.
-    fn advance(
-        &mut self,
-        stage: &Stage<'_>,
-        bot: &Bot,
-        hosting: &mut Hosting<'_>,
-        scene: Scene<'_>,
-    ) -> Result<(), Abort> {
-        let (scope, planned_on) = (self.planned.task.scope.as_ref(), self.planned_on.take());
-        let before = match &self.before {
-            Some(before) => before.clone(),
-            None => self.before.insert(hosting.get().begin(self.number, scope)?.document).clone(),
+    fn only_verify(&self, stage: &Stage<'_>, host: &Host) -> Entry {
+        let task = &self.planned.task;
+        let scene = stage.scene(task.terms.brief.as_ref());
+        let conclusion = match host.read(task.scope.as_ref()) {
+            Ok(now) => Conclusion::of_verifying(&task.terms, &now.document, scene),
+            Err(error) => Abort::from(error).conclusion(),
         };
-        let scene = Scene { before: Some(before.tree()), ..scene };
-        loop {
-            let read = hosting.get().read(scope);
-            self.next = match (&self.next, planned_on) {
-                (Next::End(_), _) | (Next::Plan, Some(_)) => return Ok(()),
-                (Next::Plan, None) => {
-                    let read = read?;
-                    let decision = self.decide(stage, bot, &read.document)?;
-                    (self.next, self.planned_on) =
-                        (self.mission.decided(decision, read.revision), Some(read.revision));
-                    return Ok(());
-                }
-                (Next::Inspect, _) => self.mission.inspect(&read?.document),
-                (Next::Verify, _) => self.mission.verify(&read?.document, scene),
-                (Next::Edit(decision), revision) => {
-                    let (mission, step, revision) =
-                        (self.number, self.mission.step(), revision.unwrap_or_default());
-                    let request = EditRequest { mission, step, scope, revision, decision };
-                    // A stale edit changes nothing, and so needs no fork.
-                    let host = if read.is_ok_and(|read| read.revision == revision) {
-                        hosting.writable()?
-                    } else {
-                        hosting.get()
-                    };
-                    let outcome = host.edit(&bot.profile, &request)?;
-                    hosting.fork.take_if(|_| !matches!(outcome, EditOutcome::Confirmed { .. }));
-                    self.mission.edited(outcome)
-                }
-            };
-        }
-    }
-
-    fn decide(&self, stage: &Stage<'_>, bot: &Bot, document: &Document) -> Result<Decision, Abort> {
-        if let Planner::Script = bot.planner {
-            return Ok(self.planned.task.script.decide(self.mission.history()));
-        }
-        let request = request(
-            stage.plan,
-            self.planned,
-            &bot.profile,
-            &self.mission,
-            document,
-            stage.context(self.number, self.planned)?,
-            [].into_iter(),
-        );
-        Ok(stage.decide(&self.planned.task, bot, request)?)
+        entry(stage.plan, self.planned, conclusion)
     }
 
     /// What the turn that it has just taken did.
@@ -172,16 +92,38 @@ impl<'a> Racer<'a> {
         let ending = |entry: &Arc<Entry>| {
             entry.reason.map_or(entry.status.to_string(), |reason| reason.to_string())
         };
-        let turn = match self.planned_on.and(self.mission.latest_decision()) {
-            Some(decision) => Some(format!("plans {}", super::wording::decision(decision))),
-            None => self
-                .mission
-                .history()
-                .get(self.settled)
-                .map(|turn| format!("{}: {}", turn.decision.action(), turn.result)),
-        };
+        let turn = self.driver.as_ref().map(Driver::mission).and_then(|mission| {
+            if self.has_planned {
+                let decision = super::wording::decision(mission.latest_decision()?);
+                return Some(format!("plans {decision}"));
+            }
+            let turn = mission.history().get(self.settled)?;
+            Some(format!("{}: {}", turn.decision.action(), turn.result))
+        });
         let ended = self.entry.as_ref().map(|entry| format!("ends {}", ending(entry)));
         let parts = [turn, ended, self.is_undone.then(|| "undone".to_owned())];
         parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
     }
+}
+
+/// Steps until the mission has planned, or has acted and would plan again, or has ended.
+async fn advance(
+    driver: &mut Driver<'_>,
+    venue: &mut RaceVenue<'_>,
+    has_planned: &mut bool,
+) -> Result<Option<Ending>, Abort> {
+    let is_acting = std::mem::take(has_planned);
+    if driver.before().is_none() {
+        driver.begin(venue).await?;
+    }
+    while !matches!(driver.next(), Next::Plan) {
+        if let Some(ending) = driver.step(venue).await? {
+            return Ok(Some(ending));
+        }
+    }
+    if !is_acting {
+        driver.step(venue).await?;
+        *has_planned = true;
+    }
+    Ok(None)
 }

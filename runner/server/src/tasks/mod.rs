@@ -1,8 +1,10 @@
 //! Missions that are started over HTTP, and run beside the people in a document.
 
-mod driver;
+mod job;
 mod orders;
+mod participant;
 mod routes;
+mod venue;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -11,9 +13,10 @@ use docmuster_document::format::{Document, FileType};
 use docmuster_engine::cancel::Cancel;
 use docmuster_engine::host::HostError;
 use docmuster_engine::manifest::Task;
+use docmuster_engine::participant::ParticipantError;
 use docmuster_engine::protocol::{Ending, TaskOrder, TaskResult};
 use docmuster_engine::store::{Progress, StoredTask, TaskContents, TaskId};
-use driver::Job;
+use job::Job;
 pub(super) use orders::resumable;
 pub(crate) use routes::routes;
 use tokio::sync::watch;
@@ -123,9 +126,10 @@ impl Server {
         let work = tokio::spawn(job.run(self.clone(), cancel));
         tokio::spawn(async move {
             let ended =
-                work.await.unwrap_or_else(|panic| Err(CallError::Failed(panic.to_string())));
-            let broken =
-                |error: CallError| Some(TaskResult::cut_short(Ending::Broken, error.to_string()));
+                work.await.unwrap_or_else(|panic| Err(ParticipantError::Server(panic.to_string())));
+            let broken = |error: ParticipantError| {
+                Some(TaskResult::cut_short(Ending::Broken, error.to_string()))
+            };
             // Under one lock, so that whoever sees the result finds the profile free.
             let mut running = locked(&server.tasks.running);
             if let Some(result) = ended.unwrap_or_else(broken) {
