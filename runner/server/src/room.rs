@@ -6,7 +6,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use bytes::Bytes;
-use docmuster_engine::host::Host;
+use docmuster_check::StandIn;
+use docmuster_engine::host::{Host, HostError};
 use docmuster_engine::store::TaskId;
 use docmuster_engine::wire::Message;
 
@@ -30,6 +31,8 @@ pub(crate) struct Room {
     /// The pump has been told of it.
     pub is_stirred: AtomicBool,
     company: Mutex<Company>,
+    /// What briefs last saw of the document, with the revision that it is of.
+    stand_in: Mutex<Option<(u64, Arc<StandIn>)>>,
 }
 
 #[derive(Default)]
@@ -93,11 +96,22 @@ impl Room {
             trouble: Default::default(),
             is_stirred: false.into(),
             company: Mutex::default(),
+            stand_in: Mutex::default(),
         }
     }
 
     pub(crate) fn company(&self) -> MutexGuard<'_, Company> {
         locked(&self.company)
+    }
+
+    /// The document as briefs see it in place of its file. It is the same one while the revision
+    /// stands, so its anchors and metadata are worked out once.
+    pub(crate) fn stand_in(&self) -> Result<Arc<StandIn>, HostError> {
+        let now = self.host.read(None)?;
+        let mut cached = locked(&self.stand_in);
+        cached.take_if(|(revision, _)| *revision != now.revision);
+        let new = || (now.revision, StandIn::new(now.document.tree().clone()));
+        Ok(cached.get_or_insert_with(new).1.clone())
     }
 }
 

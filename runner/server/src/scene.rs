@@ -50,6 +50,7 @@ impl Server {
         task: Option<(&Task, &Node)>,
         work: impl FnOnce(Scene<'_>) -> T,
     ) -> T {
+        // A library caches the files that it reads, and those may have changed since the last call.
         let library = library_of(&self.plan, brief, &self.held_against(brief));
         let scene = scene_of(&self.plan, room.number, &library);
         let live = brief
@@ -91,9 +92,8 @@ impl Server {
 
     fn open_documents(&self) -> OpenDocuments {
         let version = |room: &Arc<Room>| {
-            let tree = room.host.read(None).ok()?.document.tree().clone();
             let name = self.plan.documents[room.number].name.clone();
-            Some((room.number, (name, StandIn::new(tree))))
+            Some((room.number, (name, room.stand_in().ok()?)))
         };
         // A read-only copy is no newer than its file.
         let in_place = self.open_rooms().filter(|room| room.path.is_some());

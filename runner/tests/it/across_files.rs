@@ -425,6 +425,20 @@ fn a_served_task_sees_other_documents_before_they_are_saved() {
 }
 
 #[test]
+fn a_served_brief_follows_each_change_to_another_open_document() {
+    let project = linked(json!({ "missions": [rename()] }));
+    let server = Served::start(&project, "");
+    let verify = || {
+        let arguments = json!({ "document": "b", "brief": "links" });
+        server.ask("POST /api/tools/verify", arguments)["result"].clone()
+    };
+    server.ask("POST /api/tools/read_document", json!({ "document": "a" }));
+    assert_eq!([verify(), verify()], ["verified", "verified"]);
+    assert_eq!(outcome_as_task(&server, "a", "rename"), "completed");
+    assert_eq!(verify(), "unverified");
+}
+
+#[test]
 fn a_served_task_has_the_baseline_and_the_set_of_a_run() {
     let project = linked(json!({
         "baseline": "known.json",
