@@ -3,12 +3,12 @@
 //! Node references are raw pointers in yrs, so none is kept beyond its transaction.
 
 mod anchor;
+mod arrival;
 mod authors;
 mod children;
 mod encoder;
 mod foreign;
 mod guard;
-mod holding;
 mod notes;
 mod read;
 mod text;
