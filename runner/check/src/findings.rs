@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
+use docmuster_document::files;
 use docmuster_document::format::Document;
 use docmuster_document::model::{Inline, Miss, Place, Source, Span};
 use serde_json::Value;
@@ -142,7 +143,7 @@ impl<'a> Findings<'a> {
         };
         let added = self.add(&[], place, message).detail(hint);
         added.0.spot = if file.is_none() { Spot::Metadata } else { Spot::Block };
-        added.0.file = file.map(|file| file.to_string_lossy().into_owned());
+        added.0.file = file.as_deref().map(files::portable_name);
         added
     }
 

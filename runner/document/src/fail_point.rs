@@ -6,8 +6,6 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rustix::process::{Signal, getpid, kill_process};
-
 use crate::names::{Named, named};
 
 named! {
@@ -55,7 +53,7 @@ impl FailPoint {
             && *point == self
             && left.fetch_sub(1, Ordering::Relaxed) == 1
         {
-            let _ = kill_process(getpid(), Signal::KILL);
+            crate::os::kill_this_process();
         }
     }
 }

@@ -11,6 +11,7 @@ pub mod format;
 pub mod input;
 pub mod model;
 pub mod names;
+pub mod os;
 #[cfg(feature = "yjs")]
 pub mod replica;
 pub mod sync;

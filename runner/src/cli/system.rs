@@ -2,9 +2,9 @@
 
 use std::io::{self, IsTerminal};
 
+use docmuster_document::os;
 use docmuster_engine::cancel::Cancel;
 use docmuster_engine::planner::GRACE;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::exit::Exit;
@@ -39,14 +39,6 @@ pub(super) fn most_jobs() -> usize {
     const WANTED: u64 = 10_240;
     const PER_JOB: u64 = 5;
     const RESERVED: u64 = 48;
-    let limit = getrlimit(Resource::Nofile);
-    if limit.current.is_some_and(|current| current < WANTED) {
-        let _ = setrlimit(
-            Resource::Nofile,
-            Rlimit { current: Some(limit.maximum.unwrap_or(WANTED).min(WANTED)), ..limit },
-        );
-    }
-    getrlimit(Resource::Nofile)
-        .current
+    os::raise_open_file_limit(WANTED)
         .map_or(usize::MAX, |files| (files.saturating_sub(RESERVED) / PER_JOB).max(1) as usize)
 }

@@ -337,7 +337,10 @@ fn missing_file(href: &str, address: &str, path: &Path, scene: Scene<'_>) -> Fau
         .find(|other| other.strip_prefix(&*name).is_some_and(|rest| rest.starts_with('.')));
     let near = with_extension.or_else(|| names::nearest(&name, candidates));
     let hint = near.map(|near| {
-        format!("; did you mean `{}`?", Path::new(address).with_file_name(near).display())
+        format!(
+            "; did you mean `{}`?",
+            files::portable_name(&Path::new(address).with_file_name(near))
+        )
     });
     Fault(
         format!("the link to `{href}` is broken: there is no such file"),

@@ -1,13 +1,13 @@
 //! Replacing a file whole or not at all.
 
-use std::fs::{self, File, Permissions};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use super::{FileError, RealPaths, names_in};
 use crate::fail_point::FailPoint;
+use crate::os;
 
 /// Tells this process's temporary files from those of any other, living or dead.
 pub fn process_token() -> &'static str {
@@ -32,7 +32,7 @@ pub fn sweep_drafts(folder: &Path, tokens: &[String]) {
 
 /// A new or renamed file is durable only once its folder is.
 pub fn sync_folder_of(path: &Path) -> io::Result<()> {
-    File::open(path.parent().unwrap_or(path))?.sync_all()
+    os::sync_folder(path.parent().unwrap_or(path))
 }
 
 /// Makes an absolute path's missing folders, durably.
@@ -40,11 +40,6 @@ pub fn create_folders(folder: &Path) -> io::Result<()> {
     let missing: Vec<&Path> = folder.ancestors().take_while(|each| !each.exists()).collect();
     fs::create_dir_all(folder)?;
     missing.into_iter().try_for_each(sync_folder_of)
-}
-
-/// Makes the missing ones for this user alone.
-pub fn create_private_folders(folder: &Path) -> io::Result<()> {
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
 
 /// Gives a file new content, whole or not at all.
@@ -73,18 +68,14 @@ impl Draft {
             Ok(old) => Some(old),
             Err(_) => create_folders(folder).map(|()| None)?,
         };
-        let mut file = tempfile::Builder::new()
+        let mut file = os::draft_builder(old.as_ref())
             .prefix(&prefix(process_token()))
-            .permissions(Permissions::from_mode(if old.is_some() { 0o600 } else { 0o666 }))
             .tempfile_in(folder)
             // Its error names the random temporary file, which would only confuse.
             .map_err(|error| FileError::Folder(error.kind()))?;
         FailPoint::Drafting.pass();
         if let Some(old) = old {
-            // Only root may give a file away, and others may at most keep its group.
-            let _ = fchown(file.as_file(), Some(old.uid()), Some(old.gid()))
-                .or_else(|_| fchown(file.as_file(), None, Some(old.gid())));
-            file.as_file().set_permissions(old.permissions())?;
+            os::copy_access(file.as_file(), &old)?;
         }
         file.as_file_mut().write_all(content)?;
         file.as_file().sync_all()?;

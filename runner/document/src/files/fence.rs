@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::{FileError, RealPaths, text, work_tree};
+use crate::os;
 use crate::sync::locked;
 
 /// Keeps a link or a path that a pull request can change from having a file outside the repository
@@ -61,8 +62,8 @@ impl Fence {
     pub fn allows(&self, path: &Path) -> bool {
         self.0.as_ref().is_none_or(|bounds| {
             let real = locked(&bounds.real).of(path);
-            // In CI, git's folders hold credentials. macOS opens them by any case.
-            let is_open = |way: &Path| !way.iter().any(|name| name.eq_ignore_ascii_case(".git"));
+            // In CI, git's folders hold credentials.
+            let is_open = |way: &Path| !way.iter().any(os::may_name_git_folder);
             bounds.tops.iter().any(|top| real.strip_prefix(&top.real).is_ok_and(is_open))
         })
     }

@@ -2,13 +2,12 @@
 //!
 //! No program runs, and nothing that is read here is ever quoted.
 
-use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::ops::Range;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::{FileError, read_bytes, shown};
+use crate::os;
 
 /// SHA-1's and SHA-256's. An index does not say which it has, but only one fits its structure.
 const HASH_LENGTHS: [usize; 2] = [20, 32];
@@ -58,7 +57,7 @@ impl Tracked {
 
     /// Whether this file or submodule is tracked, or for a folder anything in it.
     pub(super) fn has(&self, path: &Path, is_folder: bool) -> bool {
-        let path = path.as_os_str().as_bytes();
+        let path = &*os::path_to_bytes(path);
         let has_below = || {
             let prefix = [path, b"/"].concat();
             self.first_from(&prefix).is_some_and(|first| first.starts_with(&prefix))
@@ -85,7 +84,7 @@ fn git_folder(top: &Path) -> PathBuf {
     let own = top.join(".git");
     let content = read_bytes(&own).unwrap_or_default();
     match content.strip_prefix(b"gitdir: ") {
-        Some(named) => top.join(OsStr::from_bytes(named.trim_ascii_end())),
+        Some(named) => top.join(os::path_from_bytes(named.trim_ascii_end())),
         None => own,
     }
 }

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::ignore_files::IgnoreRules;
-use super::paths::below;
 use super::unread::other_document_extension;
 use super::{IndexError, resolve};
+use crate::os;
 
 /// Folders that hold a program's own files, never documents.
 const INTERNAL_FOLDERS: [&str; 2] = [".git", ".docmuster"];
@@ -60,11 +60,12 @@ impl Glob {
     }
 
     pub fn is_pattern(text: &str) -> bool {
-        text.contains(WILDCARDS)
+        os::with_slashes(text).contains(WILDCARDS)
     }
 
     /// `folder`, which is absolute, is where the pattern starts.
     pub fn new(folder: &Path, pattern: &str) -> Result<Self, FindError> {
+        let pattern = &*os::with_slashes(pattern);
         let trimmed = pattern.trim_end_matches('/');
         let fixed = &trimmed[..trimmed.find(WILDCARDS).unwrap_or(trimmed.len())];
         match fixed.rfind('/') {
@@ -95,6 +96,7 @@ impl Glob {
 
     /// Leaves out what `pattern`, which starts at `folder`, matches.
     pub fn exclude(&mut self, folder: &Path, pattern: &str) -> Result<(), FindError> {
+        let pattern = &*os::with_slashes(pattern);
         let anywhere = !pattern.trim_end_matches('/').contains('/') || pattern.starts_with("**/");
         let from = if anywhere && !self.base.starts_with(folder) { &self.base } else { folder };
         let excluded = Self::new(from, pattern)?;
@@ -117,7 +119,7 @@ impl Glob {
     fn covers(&self, path: &Path, is_folder: bool) -> bool {
         let fits =
             |rest: &Path| self.matcher.matched_path_or_any_parents(rest, is_folder).is_ignore();
-        below(path, &self.base).is_some_and(|rest| {
+        os::path_below(path, &self.base).is_some_and(|rest| {
             self.rest == "**" || if is_folder { fits(rest) } else { in_either_case(rest, fits) }
         })
     }
@@ -183,7 +185,7 @@ impl Glob {
                 }
             }
         }
-        found.matches.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+        found.matches.sort_unstable_by(|a, b| os::path_to_bytes(a).cmp(&os::path_to_bytes(b)));
         Ok(found)
     }
 }

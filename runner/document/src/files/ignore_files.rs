@@ -10,8 +10,8 @@ use std::rc::Rc;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::git_index::{IndexError, Tracked};
-use super::paths::below;
 use super::{read_bytes, without_bom, work_tree};
+use crate::os;
 
 /// The rules that hold in one folder. The default ignores nothing.
 #[derive(Clone, Default)]
@@ -42,7 +42,7 @@ impl WorkTree {
                 self.tracked.get_or_init(|| read)
             }
         };
-        Ok(below(path, &self.top).is_some_and(|path| tracked.has(path, is_folder)))
+        Ok(os::path_below(path, &self.top).is_some_and(|path| tracked.has(path, is_folder)))
     }
 }
 

@@ -6,14 +6,11 @@
 use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rustix::fs::OFlags;
-
 use super::{names_in, shown};
+use crate::os;
 
 const LIST: &str = "holder-";
 const NOTES: &str = "notes";
@@ -30,14 +27,13 @@ pub enum LockError {
 
 /// A file that is locked for as long as this lives.
 pub struct Lock {
-    file: File,
+    /// Closing it frees the lock.
+    _file: File,
     path: PathBuf,
 }
 
 fn open(path: &Path, create: bool) -> io::Result<File> {
-    let mut options = File::options();
-    options.read(true).write(true).create(create).mode(0o600);
-    options.custom_flags(OFlags::NOFOLLOW.bits() as i32).open(path)
+    os::private_file_options().read(true).write(true).create(create).open(path)
 }
 
 fn patiently<T>(mut attempt: impl FnMut() -> T, is_busy: impl Fn(&T) -> bool) -> T {
@@ -57,7 +53,7 @@ impl Lock {
     pub fn take(path: PathBuf) -> io::Result<Option<Self>> {
         let file = open(&path, true)?;
         match patiently(|| file.try_lock(), Result::is_err) {
-            Ok(()) => Ok(Some(Self { file, path })),
+            Ok(()) => Ok(Some(Self { _file: file, path })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error),
         }
@@ -77,7 +73,7 @@ impl Lock {
         let folder = runtime_folder();
         prepare(&folder)?;
         let notes = folder.join(NOTES);
-        super::create_private_folders(&notes)?;
+        os::create_private_folders(&notes)?;
         let mut draft = tempfile::NamedTempFile::new_in(&notes)?;
         draft.write_all(text.as_bytes())?;
         draft.persist(notes.join(name))?;
@@ -109,8 +105,9 @@ impl HeldFiles {
     }
 
     fn enter(folder: &Path, paths: &[&Path], holder: &str) -> io::Result<Result<Self, LockError>> {
+        let identities: Vec<_> = paths.iter().map(|path| os::file_identity(path)).collect();
         prepare(folder)?;
-        let gate = File::open(folder)?;
+        let gate = os::open_folder_lock(folder)?;
         gate.lock()?;
         for name in names_in(folder).iter().filter(|name| name.starts_with(LIST)) {
             let (path, mut list) = (folder.join(name), Vec::new());
@@ -124,17 +121,18 @@ impl HeldFiles {
             let mut entries = list.split(|&byte| byte == 0);
             let holder = String::from_utf8_lossy(entries.next().unwrap_or_default()).into_owned();
             let held: HashSet<&[u8]> = entries.collect();
-            if let Some(path) = paths.iter().find(|path| held.contains(path.as_os_str().as_bytes()))
-            {
-                return Ok(Err(LockError::Held { path: path.to_path_buf(), holder }));
+            if let Some(index) = identities.iter().position(|it| held.contains(&**it)) {
+                return Ok(Err(LockError::Held { path: paths[index].to_owned(), holder }));
             }
         }
-        let own = folder.join(format!("{LIST}{:016x}", fastrand::u64(..)));
-        let lock = Lock::take(own)?.ok_or(io::ErrorKind::WouldBlock)?;
-        let entries = paths.iter().map(|path| path.as_os_str().as_bytes());
-        let entries: Vec<&[u8]> = [holder.as_bytes()].into_iter().chain(entries).collect();
-        (&lock.file).write_all(&entries.join(&0))?;
-        Ok(Ok(Self(Some(lock))))
+        let mut entries = vec![holder.as_bytes()];
+        entries.extend(identities.iter().map(AsRef::<[u8]>::as_ref));
+        let path = folder.join(format!("{LIST}{:016x}", fastrand::u64(..)));
+        let mut file = open(&path, true)?;
+        file.write_all(&entries.join(&0))?;
+        // On Windows a shared lock bars writing, and an exclusive one would bar others from reading.
+        file.try_lock_shared()?;
+        Ok(Ok(Self(Some(Lock { _file: file, path }))))
     }
 }
 
@@ -144,18 +142,14 @@ impl Drop for HeldFiles {
     }
 }
 
-/// Not `XDG_RUNTIME_DIR` or `TMPDIR`, which differ between a shell and cron.
 fn runtime_folder() -> PathBuf {
-    let user = rustix::process::geteuid().as_raw();
     let chosen = std::env::var_os("DOCMUSTER_RUNTIME_DIR").filter(|folder| !folder.is_empty());
-    chosen.map_or_else(|| format!("/tmp/docmuster-{user}").into(), Into::into)
+    chosen.map_or_else(os::default_lock_folder, Into::into)
 }
 
 fn prepare(folder: &Path) -> io::Result<()> {
-    super::create_private_folders(folder)?;
-    let found = fs::symlink_metadata(folder)?;
-    let is_own = found.is_dir() && found.uid() == rustix::process::geteuid().as_raw();
-    if is_own && found.mode() & 0o022 == 0 {
+    os::create_private_folders(folder)?;
+    if os::is_private_folder(&fs::symlink_metadata(folder)?) {
         Ok(())
     } else {
         Err(io::Error::other("it is a link, or others may write to it"))

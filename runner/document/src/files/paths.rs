@@ -1,26 +1,28 @@
 use std::collections::HashMap;
-use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf, is_separator};
+
+use crate::os;
 
 /// A relative address from an absolute, normal folder, without looking at the disk.
 pub fn joined(folder: &Path, address: &str) -> PathBuf {
-    let mut path = Vec::with_capacity(folder.as_os_str().len() + address.len() + 1);
-    path.extend(
-        folder.as_os_str().as_bytes().strip_suffix(b"/").unwrap_or(folder.as_os_str().as_bytes()),
-    );
-    for step in address.split('/') {
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + address.len() + 1);
+    path.push(folder.components().as_path());
+    for step in address.split(is_separator) {
         match step {
             "" | "." => {}
-            ".." => path.truncate(memchr::memrchr(b'/', &path).unwrap_or(0)),
+            ".." => drop(path.pop()),
             name => {
-                path.push(b'/');
-                path.extend(name.as_bytes());
+                // `PathBuf::push` would take a name such as `c:d` for a drive on Windows.
+                let text = path.as_mut_os_string();
+                if !text.as_encoded_bytes().last().is_some_and(|&byte| is_separator(byte.into())) {
+                    text.push(MAIN_SEPARATOR_STR);
+                }
+                text.push(name);
             }
         }
     }
-    OsString::from_vec(if path.is_empty() { vec![b'/'] } else { path }).into()
+    path
 }
 
 /// A path that the user gave, from the absolute `folder`. Unlike in [`joined`], `..` after a
@@ -48,21 +50,18 @@ pub fn names_in(folder: &Path) -> Vec<String> {
     names
 }
 
-/// The rest of a path that is inside a folder. Both are normal, so their bytes can be compared.
-pub(super) fn below<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
-    let folder = folder.as_os_str().as_bytes();
-    let rest =
-        path.as_os_str().as_bytes().strip_prefix(folder.strip_suffix(b"/").unwrap_or(folder))?;
-    Some(Path::new(OsStr::from_bytes(rest.strip_prefix(b"/")?)))
-}
-
-/// The way from `folder` to `path`. Both are absolute and normal.
+/// The way from `folder` to `path`, with `/` between its names. Both are absolute and normal.
 pub fn relative(path: &Path, folder: &Path) -> String {
-    if let Some(rest) = below(path, folder) {
-        return rest.to_string_lossy().into_owned();
+    if let Some(rest) = os::path_below(path, folder) {
+        return portable_name(rest);
     }
     let way = way(path, folder);
-    if way.as_os_str().is_empty() { ".".to_owned() } else { way.to_string_lossy().into_owned() }
+    if way.as_os_str().is_empty() { ".".to_owned() } else { portable_name(&way) }
+}
+
+/// A path as reports and messages spell it on every system, with `/` between its names.
+pub fn portable_name(path: &Path) -> String {
+    os::with_slashes(&path.to_string_lossy()).into_owned()
 }
 
 pub(super) fn way(path: &Path, folder: &Path) -> PathBuf {
@@ -75,7 +74,7 @@ pub(super) fn way(path: &Path, folder: &Path) -> PathBuf {
 pub fn shown(path: &Path) -> String {
     match std::env::current_dir() {
         Ok(here) if path.is_absolute() => relative(path, &here),
-        _ => path.display().to_string(),
+        _ => portable_name(path),
     }
 }
 

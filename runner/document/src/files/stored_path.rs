@@ -1,8 +1,8 @@
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+
+use crate::os;
 
 /// A path in JSON, whatever its bytes. One below a folder is kept from there, so that it follows
 /// when that folder is moved or copied.
@@ -15,8 +15,8 @@ pub enum StoredPath {
 
 impl StoredPath {
     pub fn new(path: &Path, folder: &Path) -> Self {
-        let path = path.strip_prefix(folder).unwrap_or(path).as_os_str().to_owned();
-        path.into_string().map_or_else(|path| Self::Bytes(path.into_vec()), Self::Text)
+        let bytes = os::path_to_bytes(path.strip_prefix(folder).unwrap_or(path)).into_owned();
+        String::from_utf8(bytes).map_or_else(|error| Self::Bytes(error.into_bytes()), Self::Text)
     }
 
     /// The way to a path that moves together with `folder`, also from outside it.
@@ -27,7 +27,7 @@ impl StoredPath {
     pub fn from(&self, folder: &Path) -> PathBuf {
         let path = match self {
             Self::Text(text) => PathBuf::from(text),
-            Self::Bytes(bytes) => OsString::from_vec(bytes.clone()).into(),
+            Self::Bytes(bytes) => os::path_from_bytes(bytes),
         };
         super::resolve(folder, &path)
     }

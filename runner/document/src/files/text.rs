@@ -1,9 +1,8 @@
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
-use rustix::buffer::spare_capacity;
+use crate::os;
 
 const MOST_MIB: u64 = 128;
 
@@ -42,27 +41,21 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
     let (file, length) = open(path)?;
     let mut bytes = Vec::with_capacity(length + 1);
     // One call gives all of a regular file, bar rare cases that the loop takes care of.
-    while bytes.len() < length
-        && rustix::io::read(&file, spare_capacity(&mut bytes)).map_err(io::Error::from)? > 0
-    {}
+    while bytes.len() < length && os::read_more(&file, &mut bytes)? > 0 {}
     Ok(bytes)
 }
 
 /// The whole lines in the first kilobyte or so.
 pub(super) fn read_first_lines(path: &Path) -> Result<String, FileError> {
     let mut bytes = Vec::with_capacity(1500);
-    rustix::io::read(open(path)?.0, spare_capacity(&mut bytes)).map_err(io::Error::from)?;
+    os::read_more(&open(path)?.0, &mut bytes)?;
     bytes.truncate(memchr::memrchr(b'\n', &bytes).map_or(0, |at| at + 1));
     Ok(String::from_utf8(bytes).unwrap_or_default())
 }
 
 /// The file and its length.
 fn open(path: &Path) -> Result<(File, usize), FileError> {
-    // Without this flag, opening a named pipe would wait for a writer.
-    let file = File::options()
-        .read(true)
-        .custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32)
-        .open(path)?;
+    let file = os::open_without_waiting(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Err(FileError::NotAFile);

@@ -1,13 +1,12 @@
 //! Selecting the files that git says have changed.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use docmuster_document::files::{RealPaths, work_tree};
 use docmuster_document::input::Problem;
+use docmuster_document::os;
 
 use super::{MissionPlan, Plan, Selection};
 
@@ -56,7 +55,7 @@ fn changed_files(folder: &Path, reference: &str) -> Result<(PathBuf, HashSet<Pat
     // From a folder below, git would take files that look like a repository for one, and obey them.
     let folder = work_tree(folder).unwrap_or(folder);
     let top = git(folder, &["rev-parse", "--show-toplevel"])?;
-    let top = Path::new(OsStr::from_bytes(top.strip_suffix(b"\n").unwrap_or(&top)));
+    let top = &os::path_from_bytes(top.strip_suffix(b"\n").unwrap_or(&top));
     let base = git(top, &["merge-base", "--end-of-options", reference, "HEAD"]).map_err(|problem| {
         let cause = problem.help.unwrap_or_else(|| "they share no commit".to_owned());
         Problem::new(format!("cannot find where `{reference}` and HEAD part: {cause}"))
@@ -70,7 +69,8 @@ fn changed_files(folder: &Path, reference: &str) -> Result<(PathBuf, HashSet<Pat
     let tracked = git(top, &diff)?;
     let untracked = git(top, &["ls-files", "--others", "--exclude-standard", "-z"])?;
     let names = [&tracked, &untracked].into_iter().flat_map(|list| list.split(|&byte| byte == 0));
-    let files = names.filter(|name| !name.is_empty()).map(|name| top.join(OsStr::from_bytes(name)));
+    let files =
+        names.filter(|name| !name.is_empty()).map(|name| top.join(os::path_from_bytes(name)));
     Ok((top.to_owned(), files.collect()))
 }
 
