@@ -64,7 +64,7 @@ pub mod manifest {
 
 /// The tree of a document.
 pub mod model {
-    pub use docmuster_document::model::{Node, NodeType, Schema};
+    pub use docmuster_document::model::{Node, NodeType, Position, Schema};
 }
 
 /// Bots that are written in Rust.
@@ -75,7 +75,8 @@ pub mod planner {
 /// What a planner is asked and answers, and how its mission ends.
 pub mod protocol {
     pub use docmuster_check::{
-        Finding, Severity, Verdict, VerdictStatus, Verification, VerificationStatus,
+        Finding, Fix, Severity, SourceRange, Verdict, VerdictStatus, Verification,
+        VerificationStatus,
     };
     pub use docmuster_document::edit::{Addition, Edit, Find, Op};
     pub use docmuster_engine::protocol::{

@@ -1,6 +1,7 @@
 //! Requirements that hold a document's metadata against its own name and against other documents.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use docmuster_document::input::{Data, Field, Table};
@@ -9,7 +10,7 @@ use docmuster_document::names::quoted;
 use docmuster_document::{files, names};
 use serde_json::Value as Json;
 
-use super::metadata::{Metadata, MetadataSchema};
+use super::metadata::{Metadata, MetadataSchema, bytes_of};
 use super::read::Setting;
 use super::template::{Filled, Template};
 use super::{Findings, Rule};
@@ -61,11 +62,9 @@ impl Rule for FileName {
                 }
             };
         let finding = match metadata.zip(key) {
-            Some((metadata, key)) => findings.at_metadata(
-                metadata,
-                metadata.get(key).map_or(0, |value| value.span.start),
-                message,
-            ),
+            Some((metadata, key)) => {
+                findings.at_metadata(metadata, metadata.get(key).map_or(0..0, bytes_of), message)
+            }
             None => findings.at_place(place, message),
         };
         finding.compared(expected, actual);
@@ -101,7 +100,7 @@ impl Rule for Unique {
                 };
                 let finding = findings.at_metadata(
                     metadata,
-                    value.span.start,
+                    bytes_of(value),
                     format!("`{key}` is {}, which is not unique", quoted(&text)),
                 );
                 finding.detail(&format!(": it is also in {named}{more}")).compared(1, others + 1);
@@ -142,7 +141,11 @@ impl References {
     }
 
     /// Each value that the key holds, and where it stands in the metadata's source.
-    fn values(&self, metadata: &Metadata, findings: &mut Findings<'_>) -> Vec<(String, usize)> {
+    fn values(
+        &self,
+        metadata: &Metadata,
+        findings: &mut Findings<'_>,
+    ) -> Vec<(String, Range<usize>)> {
         let mut values = Vec::new();
         for item in metadata.items(&self.key).iter().filter(|item| !matches!(item.data, Data::Null))
         {
@@ -152,7 +155,7 @@ impl References {
                     self.key,
                     item.data.describe()
                 );
-                findings.at_metadata(metadata, item.span.start, message);
+                findings.at_metadata(metadata, bytes_of(item), message);
                 continue;
             };
             let parts: Vec<&str> =
@@ -164,7 +167,8 @@ impl References {
                     .text()
                     .get(from..item.span.end)
                     .and_then(|rest| rest.find(part));
-                values.push((part.to_owned(), found.map_or(item.span.start, |at| from + at)));
+                let bytes = found.map_or(bytes_of(item), |at| from + at..from + at + part.len());
+                values.push((part.to_owned(), bytes));
                 from += found.map_or(0, |at| at + part.len());
             }
         }
@@ -225,11 +229,11 @@ fn first_match(wanted: &Filled, findings: &Findings<'_>) -> Option<PathBuf> {
 impl Rule for References {
     fn check(&self, _: &Place<'_>, findings: &mut Findings<'_>) {
         let Some(metadata) = findings.metadata() else { return };
-        for (value, offset) in self.values(metadata, findings) {
+        for (value, bytes) in self.values(metadata, findings) {
             if let Some((fault, hints)) = self.fault(&value, findings) {
                 let message = format!("`{}` points to {}, but {fault}", self.key, quoted(&value));
                 findings
-                    .at_metadata(metadata, offset, message)
+                    .at_metadata(metadata, bytes, message)
                     .detail(&hints)
                     .compared(Json::Null, &*value);
             }

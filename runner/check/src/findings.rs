@@ -1,6 +1,7 @@
 //! The document under verification, and the findings of one requirement on it.
 
 use std::cell::{Cell, OnceCell};
+use std::ops::Range;
 use std::sync::Arc;
 
 use docmuster_document::files;
@@ -11,7 +12,7 @@ use serde_json::Value;
 use super::Scene;
 use super::bounds::Missed;
 use super::metadata::{self, Malformed, Metadata};
-use crate::{Excerpt, Finding, Spot, UncheckedLinks};
+use crate::{Excerpt, Finding, SourceRange, Spot, UncheckedLinks};
 
 pub(crate) struct Subject<'a> {
     pub document: &'a Document,
@@ -45,7 +46,8 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// Collects findings, and gives each its place in the input file.
+/// Collects findings, and gives each its place in the input file. A place is a range of bytes, which
+/// is empty if its end is not known.
 pub(crate) struct Findings<'a> {
     pub subject: &'a Subject<'a>,
     found: Vec<Finding>,
@@ -95,7 +97,7 @@ impl<'a> Findings<'a> {
 
     /// In the order of the file.
     pub(crate) fn into_vec(mut self) -> Vec<Finding> {
-        self.found.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));
+        self.found.sort_by(|a, b| (&a.path, a.start()).cmp(&(&b.path, b.start())));
         self.found
     }
 
@@ -105,22 +107,26 @@ impl<'a> Findings<'a> {
             Ok(metadata) => return Some(metadata),
             Err(malformed) => malformed,
         };
-        let place = place.as_ref().map(|(source, offset)| (source, *offset));
+        let place = place.as_ref().map(|(source, offset)| (source, *offset..*offset));
         self.in_metadata(place, message.clone());
         None
     }
 
-    /// A finding at a byte of the metadata's source.
+    /// A finding in the metadata's source.
     pub(crate) fn at_metadata(
         &mut self,
         metadata: &Metadata,
-        offset: usize,
+        bytes: Range<usize>,
         message: String,
     ) -> Added<'_> {
-        self.in_metadata(Some((&metadata.source, offset)), message)
+        self.in_metadata(Some((&metadata.source, bytes)), message)
     }
 
-    fn in_metadata(&mut self, place: Option<(&Source, usize)>, message: String) -> Added<'_> {
+    fn in_metadata(
+        &mut self,
+        place: Option<(&Source, Range<usize>)>,
+        message: String,
+    ) -> Added<'_> {
         let Subject { document, scene, sidecar, .. } = self.subject;
         let file = sidecar
             .filter(|_| place.is_some())
@@ -137,7 +143,7 @@ impl<'a> Findings<'a> {
         };
         let place = match place {
             Some((source, _)) if source.text().is_empty() && sidecar.is_none() => {
-                Some((document.source(), 0))
+                Some((document.source(), 0..0))
             }
             _ => place.filter(|_| sidecar.is_some() || document.has_front_matter_as_read()),
         };
@@ -164,34 +170,34 @@ impl<'a> Findings<'a> {
 
     pub(crate) fn at_block(&mut self, path: &[usize], message: String) -> Added<'_> {
         let span = self.subject.document.tree().at(path).and_then(|node| node.span);
-        self.at_byte(path, span.map(Span::start), message)
+        self.at_bytes(path, span.map(Span::range), message)
     }
 
     pub(crate) fn at_text(
         &mut self,
         path: &[usize],
         inline: &Inline,
-        offset: usize,
+        range: Range<usize>,
         message: String,
     ) -> Added<'_> {
-        let added = self.at_byte(path, inline.map.locate(offset), message);
-        added.0.spot = Spot::Text(offset);
+        let added = self.at_bytes(path, inline.map.locate_range(range.clone()), message);
+        added.0.spot = Spot::Text(range.start);
         added
     }
 
-    pub(crate) fn at_byte(
+    pub(crate) fn at_bytes(
         &mut self,
         path: &[usize],
-        offset: Option<usize>,
+        bytes: Option<Range<usize>>,
         message: String,
     ) -> Added<'_> {
-        self.add(path, offset.map(|offset| (self.subject.document.source(), offset)), message)
+        self.add(path, bytes.map(|bytes| (self.subject.document.source(), bytes)), message)
     }
 
     fn add(
         &mut self,
         path: &[usize],
-        place: Option<(&Source, usize)>,
+        place: Option<(&Source, Range<usize>)>,
         message: String,
     ) -> Added<'_> {
         let mut finding = Finding {
@@ -201,9 +207,13 @@ impl<'a> Findings<'a> {
             path: path.to_vec(),
             ..Finding::default()
         };
-        if let Some((source, offset)) = place {
-            let (position, before, from) = source.locate(offset);
-            (finding.line, finding.column) = (Some(position.line), Some(position.column));
+        if let Some((source, bytes)) = place {
+            let (start, before, from) = source.locate(bytes.start);
+            // A block's span may take in the line ends after it.
+            let spelt = source.text().get(bytes.clone()).unwrap_or_default();
+            let length = spelt.trim_end_matches(['\n', '\r']).len();
+            let end = (length > 0).then(|| source.position(bytes.start + length));
+            finding.range = Some(SourceRange { start, end });
             finding.excerpt = Some(Excerpt::new(before, from));
         }
         Added(self.found.push_mut(finding))

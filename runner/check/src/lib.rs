@@ -11,6 +11,7 @@ mod condition;
 mod content;
 mod derive;
 mod disk;
+mod finding;
 mod findings;
 mod heading_order;
 mod holders;
@@ -27,6 +28,7 @@ mod structure;
 mod template;
 mod text;
 mod verification;
+mod views;
 
 use std::path::{Path, PathBuf};
 
@@ -35,15 +37,17 @@ use condition::Conditions;
 pub use derive::derive;
 use docmuster_document::format::Document;
 use docmuster_document::model::{Digest, Node, Place};
+pub use finding::{Excerpt, Finding, Fix, SourceRange, Spot};
 use findings::{Findings, Subject};
 pub use library::{Library, Member, MemberSource};
 pub use overlay::{Overlay, StandIn};
 pub use read::Kind;
 use requirement::Requirement;
 pub use verification::{
-    Excerpt, Finding, KnownFinding, Severity, Spot, UncheckedLinks, Verdict, VerdictStatus,
-    Verification, VerificationStatus,
+    KnownFinding, Severity, UncheckedLinks, Verdict, VerdictStatus, Verification,
+    VerificationStatus,
 };
+pub use views::Unreported;
 
 /// A brief, compiled once and held against a schema.
 #[derive(Default)]

@@ -119,17 +119,17 @@ impl Rule for NodeCount {
         let (mut count, mut first_surplus) = (0, None);
         place.walk(|path, node| {
             let own = (node.kind == self.kind && !std::ptr::eq(node, place.node))
-                .then(|| node.span.map(|span| span.start()));
+                .then(|| node.span.map(|span| span.range()));
             let objects = node.inline().into_iter().flat_map(|inline| {
                 let wanted = inline
                     .pieces()
                     .filter(|piece| piece.object.is_some_and(|object| object.kind == self.kind));
-                wanted.map(|piece| inline.map.locate(piece.start))
+                wanted.map(|piece| inline.map.locate_range(piece.range()))
             });
-            for offset in own.into_iter().chain(objects) {
+            for bytes in own.into_iter().chain(objects) {
                 count += 1;
                 if count > self.bounds.max {
-                    first_surplus.get_or_insert_with(|| (path.to_vec(), offset));
+                    first_surplus.get_or_insert_with(|| (path.to_vec(), bytes));
                 }
             }
         });
@@ -137,7 +137,7 @@ impl Rule for NodeCount {
         let message =
             format!("{} has {count} of `{}`, expected {}", place.name(), self.kind, missed.wanted);
         let finding = match first_surplus {
-            Some((path, offset)) => findings.at_byte(&path, offset, message),
+            Some((path, bytes)) => findings.at_bytes(&path, bytes, message),
             None => findings.at_place(place, message),
         };
         finding.missed(&format!("of `{}` in {}", self.kind, place.name()), &missed);

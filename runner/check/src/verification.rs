@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use docmuster_document::model::{Digest, Path};
+use docmuster_document::model::Digest;
 use docmuster_document::names::named;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+
+use crate::Finding;
 
 named! {
     /// In rising order of precedence.
@@ -90,45 +91,6 @@ pub struct Verdict {
     pub baselined: usize,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct Finding {
-    pub message: String,
-    /// The sidecar, if the finding is there and not in the document.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub file: Option<String>,
-    pub path: Path,
-    /// In the input file, so absent for text that a bot wrote.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub line: Option<usize>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub column: Option<usize>,
-    #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
-    pub expected: Value,
-    #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
-    pub actual: Value,
-    #[serde(skip)]
-    pub excerpt: Option<Excerpt>,
-    #[serde(skip)]
-    pub spot: Spot,
-    /// What a baseline knows it by. It says nothing of where the finding is.
-    #[serde(skip)]
-    pub identity: String,
-    /// How many identical findings it counts as.
-    #[serde(skip)]
-    pub weight: usize,
-}
-
-/// Where a finding is, more closely than its path says.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Spot {
-    #[default]
-    Block,
-    /// From this byte of the block's text.
-    Text(usize),
-    Metadata,
-}
-
 /// Identical findings, as a baseline lists them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -139,13 +101,6 @@ pub struct KnownFinding {
     /// The text of their lines, to tell them from a new one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<String>,
-}
-
-/// The source around a finding, for people to read.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Excerpt {
-    pub before: String,
-    pub from: String,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -194,20 +149,5 @@ impl Verdict {
             (VerdictStatus::NotChecked, _) => VerificationStatus::NotChecked,
             (VerdictStatus::Fail, _) => VerificationStatus::Failed,
         }
-    }
-}
-
-impl Excerpt {
-    /// Takes a line up to the finding and from it on, and cuts each if it is long.
-    pub fn new(before: &str, from: &str) -> Self {
-        let before = match before.char_indices().nth_back(40) {
-            Some((at, cut)) => format!("…{}", &before[at + cut.len_utf8()..]),
-            None => before.to_owned(),
-        };
-        let from = from
-            .char_indices()
-            .nth(60)
-            .map_or_else(|| from.to_owned(), |(at, _)| format!("{}…", &from[..at]));
-        Self { before, from }
     }
 }

@@ -1,18 +1,18 @@
 //! The `links` requirement. Nothing is fetched.
 
+mod addresses;
 mod anchors;
 mod undefined;
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
+use addresses::each_address;
 pub(crate) use anchors::Anchors;
 use docmuster_document::format::Document;
 use docmuster_document::input::Table;
-use docmuster_document::model::html::Placement;
-use docmuster_document::model::{Inline, MarkType, Node, NodeType, OBJECT, Place, html};
+use docmuster_document::model::Place;
 use docmuster_document::targeting::read_pattern;
 use docmuster_document::{files, names};
 use percent_encoding::percent_decode_str;
@@ -153,46 +153,6 @@ impl Links {
             hint.unwrap_or_default(),
         ))
     }
-
-    /// Visits each address in a block, with the byte of the input file that it stands at.
-    fn addresses(
-        &self,
-        block: &Node,
-        source: &str,
-        visit: &mut impl FnMut(&str, &dyn Fn() -> Option<usize>),
-    ) {
-        let Some(inline) = block.inline() else {
-            return html_addresses(block, &|| Some(block.span?.start()), source, visit);
-        };
-        let has_bare_urls =
-            (self.allow.is_some() || !self.deny.is_empty()) && block.kind != NodeType::CodeBlock;
-        let mut open_link = None;
-        for piece in inline.pieces() {
-            let at = || inline.map.locate(piece.start);
-            let link = piece.marks.get(MarkType::Link);
-            if let Some(href) =
-                link.filter(|_| link != open_link).and_then(|link| link.attrs.text("href"))
-            {
-                // The finding stands at the bracket.
-                visit(href, &|| {
-                    at().map(|at| {
-                        source[..at]
-                            .trim_end_matches(['`', '*', '_', '~'])
-                            .strip_suffix(['[', '<'])
-                            .map_or(at, str::len)
-                    })
-                });
-            }
-            open_link = link;
-            if let Some(object) = piece.object {
-                object.attrs.text("src").inspect(|src| visit(src, &at));
-                html_addresses(object, &at, source, visit);
-            }
-        }
-        if has_bare_urls {
-            bare_urls(inline, source, visit);
-        }
-    }
 }
 
 impl Rule for Links {
@@ -201,27 +161,28 @@ impl Rule for Links {
         let own = LazyCell::new(|| Anchors::of(document.tree()));
         let undefined = UndefinedFinder::new(document);
         let mut unchecked = findings.subject.unchecked_links.get();
+        // A bare URL is never broken, so only the lists can object to one.
+        let with_bare_urls = self.allow.is_some() || !self.deny.is_empty();
         place.walk(|path, block| {
             for reference in undefined.find_in(block) {
                 if !self.ignores(&reference.label) {
-                    let at = block.inline().and_then(|inline| inline.map.locate(reference.offset));
+                    let range = reference.range.clone();
+                    let bytes = block.inline().and_then(|inline| inline.map.locate_range(range));
                     findings
-                        .at_byte(path, at, reference.message())
+                        .at_bytes(path, bytes, reference.message())
                         .detail("; define it, or write `\\[` for a bracket that starts no link")
                         .compared(Value::Null, reference.label);
                 }
             }
-            self.addresses(block, document.source().text(), &mut |href, at| match self.check_link(
-                href.trim(),
-                document,
-                scene,
-                || &own,
-            ) {
-                LinkStatus::Works => {}
-                LinkStatus::External => unchecked.external += 1,
-                LinkStatus::Undecided => unchecked.undecided += 1,
-                LinkStatus::Faulty(Fault(message, hint)) => {
-                    findings.at_byte(path, at(), message).detail(&hint).compared(Value::Null, href)
+            each_address(block, document.source().text(), with_bare_urls, &mut |href, locate| {
+                match self.check_link(href.trim(), document, scene, || &own) {
+                    LinkStatus::Works => {}
+                    LinkStatus::External => unchecked.external += 1,
+                    LinkStatus::Undecided => unchecked.undecided += 1,
+                    LinkStatus::Faulty(Fault(message, hint)) => {
+                        let finding = findings.at_bytes(path, locate(), message);
+                        finding.detail(&hint).compared(Value::Null, href);
+                    }
                 }
             });
         });
@@ -230,19 +191,6 @@ impl Rule for Links {
 
     fn reads_other_documents(&self) -> bool {
         true
-    }
-}
-
-fn html_addresses(
-    node: &Node,
-    start: &dyn Fn() -> Option<usize>,
-    source: &str,
-    visit: &mut impl FnMut(&str, &dyn Fn() -> Option<usize>),
-) {
-    let Some(html) = node.attrs.text("source") else { return };
-    let placement = LazyCell::new(|| start().map(|start| Placement::new(html, source, start)));
-    for address in html::attributes(html).filter(|it| it.is_any_of(&["href", "src"])) {
-        visit(&address.value(), &|| Some(placement.as_ref()?.in_file(address.value_start)));
     }
 }
 
@@ -265,42 +213,6 @@ fn readme_of(path: &Path, scene: Scene<'_>) -> Option<PathBuf> {
     readme_in(&path.join(".github"))
         .or_else(|| readme_in(path))
         .or_else(|| readme_in(&path.join("docs")))
-}
-
-/// GitHub makes links of these, so they are held against the lists too.
-fn bare_urls(
-    inline: &Inline,
-    source: &str,
-    visit: &mut impl FnMut(&str, &dyn Fn() -> Option<usize>),
-) {
-    static START: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"https?://|www\.").ok());
-    let (text, mut done) = (inline.text(), 0);
-    let is_prose = |at| {
-        inline
-            .run_at(at)
-            .is_some_and(|run| !run.marks.has(MarkType::Link) && !run.marks.has(MarkType::Code))
-    };
-    for start in START.iter().flat_map(|pattern| pattern.find_iter(text)).map(|found| found.start())
-    {
-        if start < done || !is_prose(start) || text[..start].ends_with(char::is_alphanumeric) {
-            continue;
-        }
-        done = text[start..]
-            .find(|c: char| c.is_whitespace() || c == '<' || OBJECT.contains(c))
-            .map_or(text.len(), |length| start + length);
-        // As it is spelt, since what reads as emphasis here is part of the address.
-        let spelt = inline
-            .map
-            .before(start)
-            .zip(inline.map.after(done))
-            .and_then(|(from, to)| source.get(from..to));
-        let url = spelt
-            .unwrap_or(&text[start..done])
-            .trim_end_matches(['.', ',', ':', ';', '!', '?', ')', '"', '\'']);
-        visit(&[if url.starts_with('w') { "http://" } else { "" }, url].concat(), &|| {
-            inline.map.locate(start)
-        });
-    }
 }
 
 fn is_url(href: &str) -> bool {

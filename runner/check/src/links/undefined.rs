@@ -2,13 +2,14 @@
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
+use std::ops::Range;
 
 use docmuster_document::format::{Document, FileType};
 use docmuster_document::model::{Inline, MarkType, Node, NodeType, OBJECT, Passage, is_unspaced};
 
 pub(super) struct Undefined {
-    /// Of its first bracket, in the block's text.
-    pub offset: usize,
+    /// From its first bracket to its last, in the block's text.
+    pub range: Range<usize>,
     /// A footnote's starts with `^`.
     pub label: String,
 }
@@ -51,10 +52,10 @@ impl<'a> UndefinedFinder<'a> {
             let is_escaped =
                 |offset| was_read(offset) && !own.map.is_literal(passage.origin(offset));
             let is_syntax = |offset| is_prose(offset) && !is_escaped(offset);
-            for Undefined { offset, label } in references(passage.inline().text(), is_syntax) {
+            for Undefined { range, label } in references(passage.inline().text(), is_syntax) {
                 // The tree does not say whether a bracket that an edit wrote is escaped.
-                if was_read(offset) || self.spelt_labels().contains(&comparable(&label)) {
-                    found.push(Undefined { offset: passage.origin(offset), label });
+                if was_read(range.start) || self.spelt_labels().contains(&comparable(&label)) {
+                    found.push(Undefined { range: passage.origin_range(range), label });
                 }
             }
         }
@@ -90,8 +91,9 @@ fn references(text: &str, is_syntax: impl Fn(usize) -> bool) -> Vec<Undefined> {
     for &pair in &pairs {
         let next = pairs.binary_search_by_key(&(pair.close + 1), |next| next.open).ok();
         let before = &text[..pair.open];
+        let is_note = is_footnote(inside(pair), &text[pair.close + 1..]);
         let label = match next.map(|next| inside(pairs[next])) {
-            _ if is_footnote(inside(pair), &text[pair.close + 1..]) => inside(pair),
+            _ if is_note => inside(pair),
             None => continue,
             Some(_) if is_subscript(before) => continue,
             Some(_) if inside(pair).trim().is_empty() && !before.ends_with('!') => continue,
@@ -100,7 +102,11 @@ fn references(text: &str, is_syntax: impl Fn(usize) -> bool) -> Vec<Undefined> {
             Some(label) => label,
         };
         if is_label(label) {
-            found.push(Undefined { offset: pair.open, label: label.replace(OBJECT, "") });
+            let last = next.filter(|_| !is_note).map_or(pair, |next| pairs[next]);
+            found.push(Undefined {
+                range: pair.open..last.close + 1,
+                label: label.replace(OBJECT, ""),
+            });
         }
     }
     found

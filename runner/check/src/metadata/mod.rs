@@ -5,6 +5,7 @@ mod reach;
 mod rule;
 mod schema;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use docmuster_document::format::unfenced;
@@ -37,6 +38,15 @@ pub(crate) fn sidecar_path(document: &Path, sidecar: &str) -> PathBuf {
     document.with_file_name(
         sidecar.replace("{stem}", &document.file_stem().unwrap_or_default().to_string_lossy()),
     )
+}
+
+/// Where a value stands in the metadata's source. Of a list or a table only the start is given,
+/// since not every parser says where one ends.
+pub(crate) fn bytes_of(value: &Value) -> Range<usize> {
+    match value.data {
+        Data::List(_) | Data::Table(_) => value.span.start..value.span.start,
+        _ => value.span.clone(),
+    }
 }
 
 impl Metadata {

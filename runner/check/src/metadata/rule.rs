@@ -46,7 +46,7 @@ impl MeetsSchema {
             });
             let finding = findings.at_metadata(
                 metadata,
-                entry.key_span.start,
+                entry.key_span.clone(),
                 format!("the key `{}` is out of order", entry.key),
             );
             finding.detail(&format!(": it belongs {position}")).compared(due + 1, at + 1);
@@ -59,7 +59,7 @@ impl Rule for MeetsSchema {
         let Some(metadata) = findings.metadata() else { return };
         for fault in self.schema.iter().flat_map(|schema| schema.faults(metadata)) {
             findings
-                .at_metadata(metadata, fault.offset, fault.message)
+                .at_metadata(metadata, fault.bytes, fault.message)
                 .detail(&fault.hint)
                 .compared(fault.expected, fault.actual);
         }

@@ -1,5 +1,6 @@
 //! A JSON Schema for metadata, and its verdicts in a writer's words.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use docmuster_document::files::Fence;
@@ -37,7 +38,7 @@ pub(crate) struct MetadataSchema {
 
 pub(crate) struct Fault {
     /// In the metadata's source.
-    pub offset: usize,
+    pub bytes: Range<usize>,
     pub message: String,
     /// Ends the message, and may change while the fault stays.
     pub hint: String,
@@ -116,7 +117,7 @@ impl MetadataSchema {
                 return Vec::new();
             }
             return vec![Fault {
-                offset: 0,
+                bytes: 0..0,
                 message: "the metadata cannot be held against the schema".to_owned(),
                 hint: format!(": {}", unbounded()),
                 expected: Json::Null,
@@ -150,7 +151,7 @@ impl MetadataSchema {
             .flatten()
             .map(|(key, _)| &**key)
             .collect();
-        let start = if path.is_empty() { 0 } else { value.span.start };
+        let bytes = if path.is_empty() { 0..0 } else { super::bytes_of(value) };
         let actual = || error.instance().clone().into_owned();
         let subject = if path.is_empty() { "the metadata".to_owned() } else { format!("`{path}`") };
         let (message, hint, expected) = match error.kind() {
@@ -166,13 +167,9 @@ impl MetadataSchema {
                 let hint = slip
                     .map(|slip| format!("; is `{}` a slip for it?", slip.key))
                     .unwrap_or_default();
-                let (offset, message) = (
-                    slip.map_or(start, |slip| slip.key_span.start),
-                    format!("the metadata has no {}", below(key)),
-                );
                 return vec![Fault {
-                    offset,
-                    message,
+                    bytes: slip.map_or(bytes, |slip| slip.key_span.clone()),
+                    message: format!("the metadata has no {}", below(key)),
                     hint,
                     expected: property.clone(),
                     actual: Json::Null,
@@ -188,7 +185,7 @@ impl MetadataSchema {
                         near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
                     let message = format!("the key {} is not allowed", below(&entry.key));
                     Fault {
-                        offset: entry.key_span.start,
+                        bytes: entry.key_span.clone(),
                         message,
                         hint,
                         expected: Json::Null,
@@ -224,7 +221,7 @@ impl MetadataSchema {
                 )
             }
         };
-        vec![Fault { offset: start, message, hint, expected, actual: actual() }]
+        vec![Fault { bytes, message, hint, expected, actual: actual() }]
     }
 
     /// A message does not show a table's or a list's content, so without this all the ways in which

@@ -89,7 +89,7 @@ impl Rule for Occurrences {
         each_text(place, true, |text| {
             for range in text.inline().find(&self.finder) {
                 if count == self.bounds.max {
-                    first_surplus = Some(text.position(range.start, findings));
+                    first_surplus = Some(text.position(range, findings));
                 }
                 count += 1;
             }
@@ -149,7 +149,7 @@ impl Rule for Matches {
                     }
                     _ => format!("too many matches in {}", place.name()),
                 };
-                let position = text.position(range.start, findings);
+                let position = text.position(range, findings);
                 position.report(findings, message).known_as(identity).compared(max, matched);
             }
         });
@@ -224,7 +224,7 @@ impl Rule for Marked {
                     });
                 if !has_mark {
                     let message = format!("{wanted} does not have the mark `{mark}`");
-                    let position = text.position(range.start, findings);
+                    let position = text.position(range, findings);
                     position.report(findings, message).compared(mark.name(), Value::Null);
                 }
             }

@@ -36,8 +36,8 @@ struct BlockCache<'t> {
 
 /// Where a finding stands.
 pub(super) enum Position<'t> {
-    InText { path: Path, inline: &'t Inline, offset: usize },
-    InFile { path: Path, byte: Option<usize> },
+    InText { path: Path, inline: &'t Inline, range: Range<usize> },
+    InFile { path: Path, bytes: Option<Range<usize>> },
 }
 
 /// Visits all that a reader sees in a place, in order.
@@ -99,27 +99,25 @@ impl<'t> Text<'_, 't> {
         Some(words_in(own, pattern.written_match_at(text, self.passage.origin(start))?))
     }
 
-    pub(super) fn position(&self, offset: usize, findings: &Findings<'_>) -> Position<'t> {
+    pub(super) fn position(&self, range: Range<usize>, findings: &Findings<'_>) -> Position<'t> {
         let path = self.path.to_vec();
-        let offset = self.passage.origin(offset);
+        let range = self.passage.origin_range(range);
         if let Some(inline) = self.block.inline() {
-            return Position::InText { path, inline, offset };
+            return Position::InText { path, inline, range };
         }
         let placement = self.of_block.placement.get_or_init(|| {
             let file = findings.subject.document.source().text();
             Some(Placement::new(self.block.attrs.text("source")?, file, self.block.span?.start()))
         });
-        Position::InFile { path, byte: placement.as_ref().map(|it| it.in_file(offset)) }
+        Position::InFile { path, bytes: placement.as_ref().map(|it| it.in_file(range)) }
     }
 }
 
 impl Position<'_> {
     pub(super) fn report<'f>(self, findings: &'f mut Findings<'_>, message: String) -> Added<'f> {
         match self {
-            Self::InText { path, inline, offset } => {
-                findings.at_text(&path, inline, offset, message)
-            }
-            Self::InFile { path, byte } => findings.at_byte(&path, byte, message),
+            Self::InText { path, inline, range } => findings.at_text(&path, inline, range, message),
+            Self::InFile { path, bytes } => findings.at_bytes(&path, bytes, message),
         }
     }
 }

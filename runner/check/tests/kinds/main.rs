@@ -2,9 +2,10 @@
 
 mod keywords;
 mod links;
+mod ranges;
 mod reading;
 
-use docmuster_check::{Brief, Known, Library, Scene};
+use docmuster_check::{Brief, Finding, Known, Library, Scene};
 use docmuster_document::format::{Document, FileType};
 use docmuster_document::input::{Problems, Reader, Syntax};
 use docmuster_document::model::Schema;
@@ -23,29 +24,27 @@ fn compile(mut requirement: Value) -> Result<Brief, Problems> {
     )
 }
 
+fn findings(brief: &Brief, document: &Document) -> Vec<Finding> {
+    let scene = Scene {
+        name: "doc",
+        file: None,
+        folder: "/".as_ref(),
+        library: &Library::default(),
+        known: Known::These(&[]),
+        before: None,
+    };
+    brief.verify(document, scene).requirements.remove(0).findings
+}
+
 /// Each case is a document and its findings, as "LINE:COLUMN message" or a part of that.
 #[track_caller]
 pub fn check(requirement: Value, cases: &[(&str, &[&str])]) {
     let brief = compile(requirement).unwrap();
     for (source, expected) in cases {
-        let library = Library::default();
-        let scene = Scene {
-            name: "doc",
-            file: None,
-            folder: "/".as_ref(),
-            library: &library,
-            known: Known::These(&[]),
-            before: None,
-        };
-        let verification = brief.verify(&document(source), scene);
-        let found: Vec<String> = (verification.requirements[0].findings.iter())
+        let found: Vec<String> = (findings(&brief, &document(source)).iter())
             .map(|finding| {
-                format!(
-                    "{}:{} {}",
-                    finding.line.unwrap_or(0),
-                    finding.column.unwrap_or(0),
-                    finding.message
-                )
+                let (line, column) = finding.start().map_or((0, 0), |it| (it.line, it.column));
+                format!("{line}:{column} {}", finding.message)
             })
             .collect();
         let agrees = found.len() == expected.len()

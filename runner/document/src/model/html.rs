@@ -1,6 +1,7 @@
 //! Cuts raw HTML into tags and text, as a browser would. It builds no tree.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 pub enum Token<'a> {
     /// Text with its entities still encoded, and where it starts.
@@ -20,7 +21,8 @@ pub struct Tag<'a> {
 pub struct Attribute<'a> {
     name: &'a str,
     spelt_value: &'a str,
-    pub value_start: usize,
+    /// Where the value is spelt in the HTML, inside its quotes.
+    pub value_range: Range<usize>,
 }
 
 impl<'a> Tag<'a> {
@@ -179,7 +181,8 @@ impl<'a> Cursor<'a> {
             if let Some(quote) = quote {
                 self.skip(quote);
             }
-            return Some(Attribute { name, spelt_value, value_start });
+            let value_range = value_start..value_start + spelt_value.len();
+            return Some(Attribute { name, spelt_value, value_range });
         }
     }
 }
@@ -210,7 +213,12 @@ impl Placement {
         Self { lines }
     }
 
-    pub fn in_file(&self, offset: usize) -> usize {
+    /// Where a range of the HTML stands in the file.
+    pub fn in_file(&self, range: Range<usize>) -> Range<usize> {
+        self.byte_in_file(range.start)..self.byte_in_file(range.end)
+    }
+
+    fn byte_in_file(&self, offset: usize) -> usize {
         let line = self.lines.partition_point(|&(start, _)| start <= offset).saturating_sub(1);
         let (in_html, in_file) = self.lines[line];
         in_file + offset.saturating_sub(in_html)

@@ -82,6 +82,14 @@ impl SourceMap {
         self.before(offset).or_else(|| Some(self.segment_at(offset)?.source.start()))
     }
 
+    /// The source of a range of the text. It is empty if only its start stands in the source.
+    pub fn locate_range(&self, range: Range<usize>) -> Option<Range<usize>> {
+        let start = self.locate(range.start)?;
+        let last_segment = range.clone().next_back().and_then(|last| self.segment_at(last));
+        let end = last_segment.map(|last| self.after(range.end).unwrap_or(last.source.end()));
+        Some(start..end.unwrap_or(start))
+    }
+
     /// Adds what `other` knows about its text in `range`, which now starts at `at`.
     pub(super) fn copy(&mut self, other: &Self, range: Range<usize>, at: usize) {
         let first = other.segments.partition_point(|segment| segment.text.end() <= range.start);
@@ -102,10 +110,12 @@ impl SourceMap {
     }
 }
 
-/// Both count from 1, and the column counts characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A place in a file, as a person counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
+    /// From 1.
     pub line: usize,
+    /// From 1, in characters.
     pub column: usize,
 }
 
@@ -145,11 +155,15 @@ impl Source {
         &self.text
     }
 
-    /// The position of a byte, and the near part of its line up to it and from it on.
-    pub fn locate(&self, offset: usize) -> (Position, &str, &str) {
-        const LINE_ENDS: [char; 2] = ['\n', '\r'];
+    /// The text without a byte-order mark, and the start in it of the character that holds a byte.
+    fn character_at(&self, offset: usize) -> (&str, usize) {
         let text = crate::files::without_bom(&self.text);
-        let offset = text.floor_char_boundary(offset.saturating_sub(self.text.len() - text.len()));
+        (text, text.floor_char_boundary(offset.saturating_sub(self.text.len() - text.len())))
+    }
+
+    /// The position of a byte.
+    pub fn position(&self, offset: usize) -> Position {
+        let (text, offset) = self.character_at(offset);
         let milestones = self.milestones.get_or_init(|| {
             let mut all = vec![Position { line: 1, column: 1 }];
             for end in (STRIDE..=text.len()).step_by(STRIDE) {
@@ -158,7 +172,14 @@ impl Source {
             all
         });
         let nth = offset / STRIDE;
-        let position = milestones[nth].after(text.as_bytes(), nth * STRIDE..offset);
+        milestones[nth].after(text.as_bytes(), nth * STRIDE..offset)
+    }
+
+    /// The position of a byte, and the near part of its line up to it and from it on.
+    pub fn locate(&self, offset: usize) -> (Position, &str, &str) {
+        const LINE_ENDS: [char; 2] = ['\n', '\r'];
+        let position = self.position(offset);
+        let (text, offset) = self.character_at(offset);
         let before = &text[text.floor_char_boundary(offset.saturating_sub(NEAR))..offset];
         let from = &text[offset..text.floor_char_boundary(offset + NEAR)];
         (

@@ -101,6 +101,14 @@ impl<'a> Passage<'a> {
             Cow::Owned(inline) => inline.map.locate(offset).unwrap_or(0),
         }
     }
+
+    /// As [`Self::origin`], for a range.
+    pub fn origin_range(&self, range: Range<usize>) -> Range<usize> {
+        match &self.inline {
+            Cow::Borrowed(_) => range,
+            Cow::Owned(inline) => inline.map.locate_range(range).unwrap_or_default(),
+        }
+    }
 }
 
 fn html_of<'a>(piece: &Piece<'a>) -> Option<&'a str> {

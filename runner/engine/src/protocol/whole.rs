@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use docmuster_check::{Excerpt, Finding, KnownFinding, UncheckedLinks, Verification};
+use docmuster_check::{Unreported, Verification};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Entry, Turn, Usage};
@@ -35,74 +35,25 @@ struct Stored<T, R> {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct FindingRest {
-    excerpt: Option<Excerpt>,
-    identity: String,
-    weight: usize,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct VerificationRest {
-    known: Vec<KnownFinding>,
-    optional_keys: Vec<String>,
-    findings: Vec<FindingRest>,
-    #[serde(skip_serializing_if = "is_default")]
-    unchecked_links: UncheckedLinks,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
 struct EntryRest {
     planner_output: Option<String>,
     is_file: bool,
     started: Option<SystemTime>,
     elapsed: Duration,
     usage: Usage,
-    verification: VerificationRest,
-}
-
-fn is_default(links: &UncheckedLinks) -> bool {
-    *links == UncheckedLinks::default()
-}
-
-impl VerificationRest {
-    fn of(verification: &Verification) -> Self {
-        let findings = verification.requirements.iter().flat_map(|verdict| &verdict.findings);
-        let rest = |it: &Finding| FindingRest {
-            excerpt: it.excerpt.clone(),
-            identity: it.identity.clone(),
-            weight: it.weight,
-        };
-        Self {
-            known: verification.known.clone(),
-            optional_keys: verification.optional_keys.clone(),
-            findings: findings.map(rest).collect(),
-            unchecked_links: verification.unchecked_links,
-        }
-    }
-
-    fn added_to(self, mut reported: Verification) -> Verification {
-        let Self { known, optional_keys, findings: rests, unchecked_links } = self;
-        let findings = reported.requirements.iter_mut().flat_map(|verdict| &mut verdict.findings);
-        for (finding, rest) in findings.zip(rests) {
-            (finding.excerpt, finding.identity, finding.weight) =
-                (rest.excerpt, rest.identity, rest.weight);
-        }
-        Verification { known, optional_keys, unchecked_links, ..reported }
-    }
+    verification: Unreported,
 }
 
 impl Serialize for Whole<Verification> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Stored { reported: &self.0, rest: VerificationRest::of(&self.0) }.serialize(serializer)
+        Stored { reported: &self.0, rest: Unreported::of(&self.0) }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Whole<Verification> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Stored { reported, rest } =
-            Stored::<Verification, VerificationRest>::deserialize(deserializer)?;
+            Stored::<Verification, Unreported>::deserialize(deserializer)?;
         Ok(Self(rest.added_to(reported)))
     }
 }
@@ -116,7 +67,7 @@ impl Serialize for Whole<Arc<Entry>> {
             started: entry.started,
             elapsed: entry.elapsed,
             usage: entry.usage,
-            verification: entry.verification.as_ref().map(VerificationRest::of).unwrap_or_default(),
+            verification: entry.verification.as_ref().map(Unreported::of).unwrap_or_default(),
         };
         Stored { reported: entry, rest }.serialize(serializer)
     }

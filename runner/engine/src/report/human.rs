@@ -7,6 +7,7 @@ use std::path::Path;
 use anstyle::{AnsiColor, Style};
 use docmuster_check::{Finding, Severity, Verdict};
 use docmuster_document::files::shown;
+use docmuster_document::model::Position;
 use docmuster_document::names::{Named, counted, quoted};
 
 use super::golden::Difference;
@@ -280,7 +281,7 @@ fn write_verdict(
             place(finding),
             Inert(&finding.message)
         )?;
-        if let (Some(line), Some(excerpt)) = (finding.line, &finding.excerpt) {
+        if let (Some(Position { line, .. }), Some(excerpt)) = (finding.start(), &finding.excerpt) {
             // Guarded as one text, since a command may begin in one part and end in the other.
             let whole = [&*excerpt.before, &excerpt.from].concat();
             let [before, whole] =
@@ -295,8 +296,8 @@ fn write_verdict(
 }
 
 fn place(finding: &Finding) -> String {
-    match finding.line.zip(finding.column) {
-        Some((line, column)) => format!(":{line}:{column}"),
+    match finding.start() {
+        Some(Position { line, column }) => format!(":{line}:{column}"),
         None if finding.path.is_empty() => String::new(),
         None => format!(" at {:?}", finding.path),
     }

@@ -21,7 +21,7 @@ pub(super) struct Notice<'a> {
 
 impl Notice<'_> {
     pub(super) fn position(&self) -> Option<(usize, usize)> {
-        self.finding?.line.zip(self.finding?.column)
+        self.finding?.start().map(|start| (start.line, start.column))
     }
 
     /// The place and a colon, to go before the message.

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use docmuster_check::{Finding, Verdict, VerdictStatus};
 use docmuster_document::files::shown;
+use docmuster_document::model::Position;
 use docmuster_document::names::{Named, counted};
 use serde_json::{Value, json};
 
@@ -121,8 +122,8 @@ impl<'a> Entries<'a> {
     fn verdict(&self, entry: &Entry, verdict: &Verdict) -> Value {
         let findings = verdict.findings.iter().map(|finding| {
             let file = self.file(entry, Some(finding));
-            let place = match finding.line.zip(finding.column) {
-                Some((line, column)) => format!("{file}:{line}:{column}"),
+            let place = match finding.start() {
+                Some(Position { line, column }) => format!("{file}:{line}:{column}"),
                 None if finding.path.is_empty() => file,
                 None => format!("{file} at {:?}", finding.path),
             };
