@@ -23,8 +23,9 @@ pub struct Baseline {
 /// Which of one document's findings are known.
 #[derive(Clone, Copy)]
 pub enum Known<'a> {
+    /// Those that the baseline lists for it.
     These(&'a [KnownFinding]),
-    /// The baseline is being written.
+    /// All of them, because the baseline is being written.
     All,
 }
 
@@ -35,6 +36,7 @@ impl Default for Baseline {
 }
 
 impl Baseline {
+    /// Reads a baseline file, and refuses one of another version.
     pub fn load(path: &Path, inputs: &Inputs) -> Result<Self, Problem> {
         let name = files::shown(path);
         let unreadable = |cause: &dyn std::fmt::Display| {
@@ -58,6 +60,7 @@ impl Baseline {
         }
     }
 
+    /// The findings that are known under one key of [`Self::missions`].
     pub fn of(&self, mission: &str) -> &[KnownFinding] {
         self.missions.get(mission).map_or(&[], Vec::as_slice)
     }

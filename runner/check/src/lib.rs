@@ -2,6 +2,7 @@
 //!
 //! This is a part of `docmuster`, which has the supported interface.
 
+#![warn(missing_docs)]
 #![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr, clippy::exit))]
 
 mod across;
@@ -49,9 +50,10 @@ pub use verification::{
 };
 pub use views::Unreported;
 
-/// A brief, compiled once and held against a schema.
+/// The requirements that documents have to meet, compiled once for their schema.
 #[derive(Default)]
 pub struct Brief {
+    /// What a bot should achieve, in the brief's own words.
     pub objective: Option<String>,
     requirements: Vec<Requirement>,
     conditions: Conditions,
@@ -72,7 +74,9 @@ pub struct Scene<'a> {
     pub file: Option<&'a Path>,
     /// Where its relative links start.
     pub folder: &'a Path,
+    /// The other files that requirements may read.
     pub library: &'a Library,
+    /// The findings that a baseline excuses.
     pub known: Known<'a>,
     /// For a bot's mission, the tree as it was when that began.
     pub before: Option<&'a Node>,
@@ -80,8 +84,10 @@ pub struct Scene<'a> {
 
 /// One kind of requirement.
 trait Rule: Send + Sync {
+    /// Adds a finding for each way in which one target falls short.
     fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>);
 
+    /// Whether its verdict can change when another file does.
     fn reads_other_documents(&self) -> bool {
         self.compared_key().is_some()
     }
@@ -103,14 +109,17 @@ trait Rule: Send + Sync {
 }
 
 impl Brief {
+    /// The brief as the user wrote it.
     pub fn as_json(&self) -> &serde_json::Value {
         &self.written
     }
 
+    /// The files that it was read from.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }
 
+    /// The file that holds a document's metadata, if the brief names a sidecar.
     pub fn sidecar_of(&self, document: &Path) -> Option<PathBuf> {
         Some(metadata::sidecar_path(document, self.sidecar.as_ref()?))
     }
@@ -120,6 +129,7 @@ impl Brief {
         self.requirements.iter().any(|each| matches!(each.check, requirement::Check::Unchanged))
     }
 
+    /// Whether its verdict on a document can change when another file does.
     pub fn reads_other_documents(&self) -> bool {
         self.rules().any(Rule::reads_other_documents)
     }
@@ -154,6 +164,7 @@ impl Brief {
         self.requirements.iter().filter_map(Requirement::rule)
     }
 
+    /// Checks each requirement on a document.
     pub fn verify(&self, document: &Document, scene: Scene<'_>) -> Verification {
         // No edit can break a schema, so a bot is not to blame for what it finds.
         let severity = if scene.before.is_some() { Severity::Warning } else { Severity::Error };

@@ -37,11 +37,14 @@ struct Outside {
 pub struct Member<'a> {
     /// What reports call it.
     pub name: &'a str,
+    /// Where its content is.
     pub source: MemberSource<'a>,
 }
 
+/// Where a [`Member`]'s content is.
 #[derive(Clone, Copy)]
 pub enum MemberSource<'a> {
+    /// In the file at this absolute path.
     File(&'a Path),
     /// Markdown that is written in the manifest.
     Text(&'a str),

@@ -39,10 +39,12 @@ pub struct StandIn {
 }
 
 impl StandIn {
+    /// A stand-in for the document that has this tree.
     pub fn new(tree: Node) -> Arc<Self> {
         Arc::new(Self { tree, anchors: OnceLock::new(), metadata: OnceLock::new() })
     }
 
+    /// The document's content.
     pub fn tree(&self) -> &Node {
         &self.tree
     }

@@ -16,33 +16,55 @@ use super::{
 use crate::Severity;
 
 named! {
+    /// What a requirement checks: its `kind` in a brief.
     pub enum Kind {
+        /// The target has the listed headings.
         Sections = "sections",
+        /// The target has content.
         NotEmpty = "not_empty",
+        /// Headings are sorted as versions, dates or text.
         HeadingOrder = "heading_order",
+        /// A text block has exactly this text.
         ExactText = "exact_text",
+        /// A literal text occurs a number of times.
         TextOccurrences = "text_occurrences",
+        /// A regular expression matches a number of times.
         Matches = "matches",
+        /// The number of words is within bounds.
         WordCount = "word_count",
+        /// A phrase occurs, and always with a mark such as bold.
         Marked = "marked",
+        /// The target is a node of this type.
         NodeType = "node_type",
+        /// The target's children have these types, in order.
         ChildTypes = "child_types",
+        /// The number of nodes of a type is within bounds.
         NodeCount = "node_count",
+        /// An attribute of the target has this value.
         AttributeEquals = "attribute_equals",
+        /// Check boxes are ticked.
         Checklist = "checklist",
+        /// A table has the columns and rows that are asked for.
         Table = "table",
+        /// Links lead to files and anchors that exist, and URLs are allowed.
         Links = "links",
+        /// The metadata meets a JSON Schema, and has its keys in order.
         Metadata = "metadata",
+        /// The file's name fits a template that the metadata fills in.
         FileName = "file_name",
+        /// No other document has the same value for a metadata key.
         Unique = "unique",
+        /// A metadata key names documents that exist.
         References = "references",
+        /// The target is as it was when the mission began.
         Unchanged = "unchanged",
+        /// A person has to check it.
         Manual = "manual",
     }
 }
 
 impl Kind {
-    /// The others are about the metadata, which is the whole document's.
+    /// Whether it can aim at a part of a document. Those about the metadata cannot.
     pub fn has_target(self) -> bool {
         !matches!(self, Self::Metadata | Self::FileName | Self::Unique | Self::References)
     }

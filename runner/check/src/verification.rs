@@ -9,26 +9,37 @@ use serde::{Deserialize, Serialize};
 use crate::Finding;
 
 named! {
-    /// In rising order of precedence.
+    /// How a whole brief fared: the last of these that any requirement gives.
     pub enum VerificationStatus {
+        /// No requirement applied.
         Skipped = "skipped",
+        /// All that applied were met, or were only warnings.
         Passed = "passed",
+        /// None failed, but a person has to check one.
         NotChecked = "not_checked",
+        /// A requirement of severity `error` is not met.
         Failed = "failed",
     }
 }
 
 named! {
+    /// How one requirement fared.
     pub enum VerdictStatus {
+        /// It is met, apart from what a baseline excuses.
         Pass = "pass",
+        /// It has findings.
         Fail = "fail",
+        /// It is for a person to check.
         NotChecked = "not_checked",
+        /// Its conditions do not hold, or its optional target is absent.
         Skipped = "skipped",
     }
 }
 
 named! {
+    /// What follows when a requirement is not met.
     pub enum Severity {
+        /// The verification fails.
         Error = "error",
         /// Is reported, and fails nothing.
         Warning = "warning",
@@ -39,11 +50,15 @@ named! {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Verification {
+    /// How the brief fared as a whole.
     pub status: VerificationStatus,
+    /// The digest of the tree that was checked.
     #[cfg_attr(feature = "typescript", ts(type = "string"))]
     pub revision: Digest,
+    /// The digest of the document's schema.
     #[cfg_attr(feature = "typescript", ts(type = "string"))]
     pub schema: Digest,
+    /// In the brief's order, and then `document-schema` if the tree breaks its schema.
     pub requirements: Vec<Verdict>,
     /// The findings that the baseline excused.
     #[serde(skip)]
@@ -51,6 +66,7 @@ pub struct Verification {
     /// The keys of `when`, `unless`, `unique` and `references` that the document has.
     #[serde(skip)]
     pub optional_keys: Vec<String>,
+    /// The links that were passed over.
     #[serde(skip)]
     pub unchecked_links: UncheckedLinks,
 }
@@ -71,12 +87,15 @@ impl std::ops::AddAssign for UncheckedLinks {
     }
 }
 
-/// How one requirement fared.
+/// The result of one requirement.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Verdict {
+    /// The requirement's id in the brief.
     pub id: Arc<str>,
+    /// How it fared.
     pub status: VerdictStatus,
+    /// What follows if it failed.
     #[serde(default = "Severity::error", skip_serializing_if = "Severity::is_error")]
     pub severity: Severity,
     /// The brief's own words for a requirement that is not met.
@@ -85,6 +104,7 @@ pub struct Verdict {
     /// For a manual requirement, what a person should check.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    /// In the order of the document.
     pub findings: Vec<Finding>,
     /// How many more findings the baseline knows.
     #[serde(default, skip_serializing_if = "is_zero")]
@@ -95,8 +115,11 @@ pub struct Verdict {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct KnownFinding {
+    /// The requirement's id in the brief.
     pub requirement: String,
+    /// Their [identity](Finding::identity).
     pub finding: String,
+    /// How many of them are excused.
     pub count: usize,
     /// The text of their lines, to tell them from a new one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -135,6 +158,7 @@ impl Severity {
 }
 
 impl VerificationStatus {
+    /// Whether it passed, or had nothing to check.
     pub fn passes(self) -> bool {
         self <= Self::Passed
     }
