@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::document::Spelling;
 use super::{Document, ParseError, Unwritable};
 use crate::model::{Attrs, Change, Content, Node};
 
@@ -21,11 +20,7 @@ impl Document {
 
     /// The change is one to the tree that the file spells.
     pub(super) fn apply_to_file(&mut self, change: &Change) -> Result<(), Unwritable> {
-        match &mut self.spelling {
-            Spelling::Markdown(file) => file.apply(&self.tree, change)?,
-            Spelling::Text(lines) => lines.apply(change)?,
-            Spelling::Structured(structured) => structured.admits(change)?,
-        }
+        self.format.apply(&self.tree, change)?;
         change.apply(&mut self.tree);
         Ok(())
     }
@@ -46,16 +41,12 @@ impl Document {
     /// Some children of the root as a document of their own, which has no metadata.
     pub fn part(&self, range: Range<usize>) -> Self {
         let in_file = self.in_file(range.clone());
-        let spelling = match &self.spelling {
-            Spelling::Markdown(file) => Spelling::Markdown(file.part(&self.tree, in_file.clone())),
-            Spelling::Text(lines) => Spelling::Text(lines.part(in_file.clone())),
-            other => other.clone(),
-        };
+        let format = self.format.part(&self.tree, in_file.clone());
         let tree = root_of(&self.tree, in_file);
         Self {
             exact: self.exact.as_ref().map(|it| root_of(it, range)).filter(|exact| *exact != tree),
             tree,
-            spelling,
+            format,
             reading: self.reading.clone(),
             source: self.source.clone(),
             schema: self.schema.clone(),
@@ -73,13 +64,7 @@ impl Document {
         let exact = (self.exact.is_some() || earlier.exact.is_some()).then(|| self.tree().clone());
         let (now, then) = (self.in_file(now), earlier.in_file(then));
         let in_file = swap(&self.tree, now.clone(), &earlier.tree, then.clone());
-        match (&mut self.spelling, &earlier.spelling) {
-            (Spelling::Markdown(file), Spelling::Markdown(old)) => {
-                file.restore(&self.tree, now, old, &earlier.tree, then);
-            }
-            (Spelling::Text(lines), Spelling::Text(old)) => lines.restore(now, old, then),
-            _ => {}
-        }
+        self.format.restore(&self.tree, now, earlier, then);
         in_file.apply(&mut self.tree);
         if let Some(mut exact) = exact {
             change.apply(&mut exact);

@@ -1,10 +1,13 @@
+use std::any::Any;
 use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::interface::Format;
 use super::markdown::{self, ParseError};
+use super::plain_text::Lines;
 use super::structured::Structured;
-use super::{Additions, FileType, plain_text};
+use super::{Additions, FileType};
 use crate::files::{self, Fence, FileError};
 use crate::model::{Inline, Node, Schema, Source};
 
@@ -37,7 +40,7 @@ pub struct Unwritable {
     pub block: usize,
 }
 
-/// How to read a document, beyond what its name says.
+/// How to read a document, beyond what its name says. Every rereading of the document gets it too.
 #[derive(Clone, Default)]
 pub struct Reading {
     /// In place of the built-in one.
@@ -53,18 +56,11 @@ pub struct Document {
     pub(super) tree: Node,
     /// The document's tree, if the file cannot say it. See [`Self::follow`].
     pub(super) exact: Option<Node>,
-    pub(super) spelling: Spelling,
+    pub(super) format: Box<dyn Format>,
     pub(super) reading: Reading,
     pub(super) source: Arc<Source>,
     pub(super) schema: Arc<Schema>,
     pub(super) is_part: bool,
-}
-
-#[derive(Clone)]
-pub(super) enum Spelling {
-    Markdown(markdown::File),
-    Text(plain_text::Lines),
-    Structured(Arc<Structured>),
 }
 
 impl Reading {
@@ -99,38 +95,23 @@ impl Document {
     /// Reads text as a file of any type but Yjs.
     pub fn parse(text: String, file_type: FileType, reading: &Reading) -> Result<Self, ReadError> {
         let source = Arc::new(Source::new(text));
-        let (tree, spelling) = match file_type {
-            FileType::Markdown => markdown::File::read(&source)
-                .map(|(tree, file)| (tree, Spelling::Markdown(file)))?,
-            FileType::Text => plain_text::Lines::read(source.text())
-                .map(|(tree, lines)| (tree, Spelling::Text(lines)))?,
-            FileType::Json => Structured::read_json(&source, reading)
-                .map(|(tree, json)| (tree, Spelling::Structured(json.into())))?,
-            FileType::Yjs => return Err(ReadError::UnknownType),
-        };
-        Ok(Self::new(tree, spelling, source, reading))
+        match file_type {
+            FileType::Markdown => Ok(Self::new(markdown::File::read(&source)?, source, reading)),
+            FileType::Text => Ok(Self::new(Lines::read(source.text())?, source, reading)),
+            FileType::Json => Ok(Self::new(Structured::read(&source, reading)?, source, reading)),
+            FileType::Yjs => Err(ReadError::UnknownType),
+        }
     }
 
-    pub(super) fn new(
-        mut tree: Node,
-        spelling: Spelling,
-        source: Arc<Source>,
-        reading: &Reading,
-    ) -> Self {
-        let file_type = spelling.file_type();
+    pub(super) fn new(read: (Node, impl Format), source: Arc<Source>, reading: &Reading) -> Self {
+        let (mut tree, format) = read;
+        let file_type = format.file_type();
         let schema = reading.schema_for(file_type).clone();
         if matches!(file_type, FileType::Markdown | FileType::Text) {
             tree.kind = schema.top();
         }
-        Self {
-            tree,
-            exact: None,
-            spelling,
-            reading: reading.clone(),
-            source,
-            schema,
-            is_part: false,
-        }
+        let (format, reading) = (Box::new(format), reading.clone());
+        Self { tree, exact: None, format, reading, source, schema, is_part: false }
     }
 
     /// Reads no more of a Markdown file than its front matter.
@@ -157,7 +138,7 @@ impl Document {
     }
 
     pub fn file_type(&self) -> FileType {
-        self.spelling.file_type()
+        self.format.file_type()
     }
 
     pub fn reading(&self) -> &Reading {
@@ -178,7 +159,7 @@ impl Document {
     pub fn may_break_its_schema(&self) -> bool {
         self.exact.is_some()
             || self.reading.schema.is_some()
-            || matches!(self.spelling, Spelling::Structured(_))
+            || self.is_structured()
     }
 
     /// The text that was read, which the tree's spans point into.
@@ -188,7 +169,7 @@ impl Document {
 
     /// The bytes that were read.
     pub fn bytes_as_read(&self) -> &[u8] {
-        self.spelling.update().unwrap_or(self.source.text().as_bytes())
+        self.update().unwrap_or(self.source.text().as_bytes())
     }
 
     pub fn has_front_matter_as_read(&self) -> bool {
@@ -198,38 +179,20 @@ impl Document {
 
     /// A text file as it is now. Any other document is shown as ProseMirror JSON.
     pub fn text(&self) -> Cow<'_, str> {
-        match &self.spelling {
-            Spelling::Markdown(file) => file.text(),
-            Spelling::Text(lines) => lines.text(&self.tree).into(),
-            Spelling::Structured(_) => {
-                serde_json::to_string_pretty(&self.tree).unwrap_or_default().into()
-            }
-        }
+        self.format.spell(&self.tree)
     }
 
     /// What a planner or a person reads. It has line feeds and no byte-order mark in any checkout.
     pub fn markdown(&self) -> String {
-        match &self.spelling {
-            Spelling::Structured(_) => self
-                .block_texts()
-                .iter()
-                .map(|text| format!("{text}\n"))
-                .collect::<Vec<_>>()
-                .join("\n"),
-            _ => markdown::with_line_feeds(files::without_bom(&self.text())).into_owned(),
+        if !self.is_structured() {
+            return markdown::with_line_feeds(files::without_bom(&self.text())).into_owned();
         }
+        self.block_texts().iter().map(|text| format!("{text}\n")).collect::<Vec<_>>().join("\n")
     }
 
     /// The same for each child of the root. One that Markdown cannot say gives its plain text.
     pub fn block_texts(&self) -> Vec<String> {
-        let blocks = self.tree().children().iter();
-        match &self.spelling {
-            Spelling::Markdown(file) => self.for_each_child(file.block_texts(&self.tree)),
-            Spelling::Text(_) => blocks.map(|block| block.plain_text()).collect(),
-            Spelling::Structured(_) => blocks
-                .map(|block| markdown::draft(block).unwrap_or_else(|| block.plain_text()))
-                .collect(),
-        }
+        self.format.block_texts(self)
     }
 
     pub fn additions(&self) -> Additions<'_> {
@@ -237,27 +200,27 @@ impl Document {
     }
 
     pub(super) fn markdown_file(&self) -> Option<&markdown::File> {
-        if let Spelling::Markdown(file) = &self.spelling { Some(file) } else { None }
+        self.format_as()
+    }
+
+    /// Its format, if that is a `T`.
+    pub(super) fn format_as<T: Format>(&self) -> Option<&T> {
+        (&*self.format as &dyn Any).downcast_ref()
+    }
+
+    /// Whether its file holds the tree itself, and so can say any tree.
+    pub(super) fn is_structured(&self) -> bool {
+        matches!(self.file_type(), FileType::Json | FileType::Yjs)
+    }
+
+    /// For a Yjs file, its bytes.
+    pub(super) fn update(&self) -> Option<&[u8]> {
+        self.format_as::<Arc<Structured>>()?.update.as_deref()
     }
 
     /// The Markdown that spells a text block from `offset` on, if that has not been edited.
     pub fn spelling_from(&self, inline: &Inline, offset: usize) -> Option<Box<str>> {
         (self.file_type() == FileType::Markdown)
             .then(|| markdown::spelling_from(self.source.text(), inline, offset))?
-    }
-}
-
-impl Spelling {
-    fn file_type(&self) -> FileType {
-        match self {
-            Self::Markdown(_) => FileType::Markdown,
-            Self::Text(_) => FileType::Text,
-            Self::Structured(structured) if structured.update.is_some() => FileType::Yjs,
-            Self::Structured(_) => FileType::Json,
-        }
-    }
-
-    pub(super) fn update(&self) -> Option<&[u8]> {
-        if let Self::Structured(structured) = self { structured.update.as_deref() } else { None }
     }
 }

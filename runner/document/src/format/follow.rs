@@ -4,7 +4,9 @@
 
 use std::ops::Range;
 
-use super::document::Spelling;
+use std::any::Any;
+
+use super::markdown::File;
 use super::markdown::{self, Replacement};
 use super::merge::revised;
 use super::{Document, FileType, Unwritable, emphasis, tidy};
@@ -27,7 +29,7 @@ impl Document {
 
     /// As [`Self::follow`], for a tree whose spans point into this document's source.
     pub(super) fn hold(&mut self, tree: Node) {
-        if matches!(self.spelling, Spelling::Structured(_)) {
+        if self.is_structured() {
             self.tree = tree;
         } else if self.is_loosened_by(&tree) || self.write(&tree).is_err() {
             self.write_nearest(&tree);
@@ -40,7 +42,7 @@ impl Document {
         let has_sayable_root = tree.is_container()
             && tree.attrs
                 == Attrs::default().with(Attrs::FRONT_MATTER, self.sayable_front_matter(tree));
-        if !has_sayable_root && !matches!(self.spelling, Spelling::Structured(_)) {
+        if !has_sayable_root && !self.is_structured() {
             return Err(Unwritable { block: 0 });
         }
         self.apply_to_file(&Change::toward(&self.tree, tree))?;
@@ -70,7 +72,7 @@ impl Document {
         for splice in splices.into_iter().rev() {
             let change = Change { splices: vec![splice], ..Change::default() };
             if self.apply_to_file(&change).is_err()
-                && let Spelling::Markdown(file) = &mut self.spelling
+                && let Some(file) = (&mut *self.format as &mut dyn Any).downcast_mut::<File>()
                 && file.apply_firmly(&self.tree, &change).is_ok()
             {
                 change.apply(&mut self.tree);

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::document::Spelling;
 use super::respell::{guess, spell, would_spell_typing};
 use super::{Document, FileType, definitions, json_front_matter};
 use crate::model::{Change, Clash, Conflict, Node, Overlap, Sides, merge};
@@ -72,11 +71,8 @@ impl Document {
         }
         self.exact = other.exact.as_ref().map(|exact| revised(self.tree(), exact));
         self.tree = revised(&self.tree, &other.tree);
-        self.spelling = match other.spelling {
-            Spelling::Markdown(file) => Spelling::Markdown(file.laid_out(&other.tree)),
-            Spelling::Structured(json) => Spelling::Structured(json.spelt(&other.source).into()),
-            lines @ Spelling::Text(_) => lines,
-        };
+        self.format = other.format.clone();
+        self.format.detach(&other);
     }
 }
 

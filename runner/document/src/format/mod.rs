@@ -9,6 +9,7 @@ mod emphasis;
 mod file_type;
 mod follow;
 mod front_matter;
+mod interface;
 mod json_diff;
 mod json_front_matter;
 mod key_path;

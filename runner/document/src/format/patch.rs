@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::document::Spelling;
 use super::{Document, FileType};
 use crate::model::{Block, Hunk, NodeType, differences, footnote_labels};
 
@@ -97,10 +96,6 @@ impl Document {
         }
         patches.retain(|it| it.patch != Patch::default());
         patches
-    }
-
-    pub(super) fn is_structured(&self) -> bool {
-        matches!(self.spelling, Spelling::Structured(_))
     }
 
     /// The children of the root, as a patch holds them.

@@ -1,10 +1,12 @@
 //! Text files, in which each line is a paragraph.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::interface::Format;
 use super::markdown::{first_line, newline_of};
-use super::{ParseError, Unwritable};
+use super::{Document, FileType, ParseError, Unwritable};
 use crate::files::without_bom;
 use crate::model::{
     Attrs, Block, Change, Content, Inline, Marks, Node, NodeType, Pairing, Segment, align,
@@ -57,8 +59,14 @@ impl Lines {
         }
         Ok((Node::new(NodeType::Doc, Attrs::default(), Content::Blocks(blocks)), lines))
     }
+}
 
-    pub(super) fn text(&self, tree: &Node) -> String {
+impl Format for Lines {
+    fn file_type(&self) -> FileType {
+        FileType::Text
+    }
+
+    fn spell(&self, tree: &Node) -> Cow<'_, str> {
         let mut text = String::from(if self.bom { "\u{feff}" } else { "" });
         for (index, block) in tree.children().iter().enumerate() {
             let line = block.inline().map_or("", Inline::text);
@@ -71,18 +79,27 @@ impl Lines {
                 if follows_return { "\r" } else { self.ends.get(index).unwrap_or(&self.usual_end) };
             text.extend([line, if has_end { end } else { "" }]);
         }
-        text
+        text.into()
     }
 
-    pub(super) fn part(&self, range: Range<usize>) -> Self {
-        Self { ends: self.ends[range].to_vec(), ..*self }
+    fn block_texts(&self, document: &Document) -> Vec<String> {
+        document.tree().children().iter().map(|block| block.plain_text()).collect()
     }
 
-    pub(super) fn restore(&mut self, now: Range<usize>, earlier: &Self, then: Range<usize>) {
+    fn part(&self, _: &Node, range: Range<usize>) -> Box<dyn Format> {
+        Box::new(Self { ends: self.ends[range].to_vec(), ..*self })
+    }
+
+    fn boxed(&self) -> Box<dyn Format> {
+        Box::new(self.clone())
+    }
+
+    fn restore(&mut self, _: &Node, now: Range<usize>, old: &Document, then: Range<usize>) {
+        let Some(earlier) = old.format_as::<Self>() else { return };
         self.ends.splice(now, earlier.ends[then].iter().copied());
     }
 
-    pub(super) fn apply(&mut self, change: &Change) -> Result<(), Unwritable> {
+    fn apply(&mut self, _: &Node, change: &Change) -> Result<(), Unwritable> {
         let is_line = |block: &Block| {
             let plain = block
                 .inline()

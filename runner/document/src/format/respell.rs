@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use super::document::Spelling;
 use super::markdown::{self, Replacement, newline_of, with_line_feeds};
 use super::merge::revised;
 use super::{Document, FileType, Unwritable};
@@ -79,7 +78,7 @@ pub(super) fn spell(
         guess.filter(|it| indented_lists(it) <= indented_lists(ours) + indented_lists(theirs));
     let guess = match guess {
         Some(guess) if guess.tree == *tree => return Ok(guess),
-        _ if matches!(theirs.spelling, Spelling::Structured(_)) => None,
+        _ if theirs.is_structured() => None,
         guess => guess.filter(|guess| distance(guess) <= distance(theirs)),
     };
     let mut error = Unwritable { block: 0 };

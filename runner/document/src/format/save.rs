@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::document::Spelling;
+use super::interface::Format;
 use super::structured::json_like;
 use super::{Document, FileType, Unwritable, markdown, plain_text};
 
@@ -19,18 +19,9 @@ impl Document {
     /// The file, once all of it has been read back as the same tree.
     pub fn to_bytes(&self, file_type: FileType) -> Result<Cow<'_, [u8]>, SaveError> {
         let is_own = file_type == self.file_type();
-        let is_as_read = match &self.spelling {
-            Spelling::Markdown(file) => file.is_as_read(),
-            Spelling::Text(_) => false,
-            Spelling::Structured(structured) => structured.original == self.tree,
-        };
-        let merged_text = match &self.spelling {
-            Spelling::Structured(structured) => structured.merged_text.as_deref(),
-            _ => None,
-        };
         let text = match file_type {
-            _ if is_own && is_as_read => {
-                return Ok(merged_text.map_or(self.bytes_as_read(), str::as_bytes).into());
+            _ if is_own && let Some(bytes) = self.format.unchanged_bytes(self) => {
+                return Ok(bytes.into());
             }
             #[cfg(feature = "yjs")]
             FileType::Yjs => return Ok(self.to_update()?.into()),
@@ -40,7 +31,7 @@ impl Document {
                 return Ok(json_like(self.tree(), is_own.then(|| self.source().text())).into());
             }
             _ if is_own => self.text().into_owned(),
-            FileType::Text => plain_text::Lines::default().text(&self.tree),
+            FileType::Text => plain_text::Lines::default().spell(&self.tree).into_owned(),
             FileType::Markdown => markdown::File::write_anew(&self.tree)?,
         };
         let read =

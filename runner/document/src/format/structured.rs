@@ -1,9 +1,14 @@
 //! The formats that hold the tree itself: ProseMirror JSON and Yjs updates.
 
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
-use super::{FileType, ReadError, Reading, Unwritable, markdown};
+use super::interface::Format;
+use super::{Document, FileType, ReadError, Reading, Unwritable, markdown};
 use crate::files::without_bom;
 use crate::input::Syntax;
 use crate::model::{Change, JsonReader, MOST_DEPTH, Node, Source};
@@ -18,7 +23,7 @@ pub(super) struct Structured {
 }
 
 impl Structured {
-    pub(super) fn read_json(source: &Source, reading: &Reading) -> Result<(Node, Self), ReadError> {
+    pub(super) fn read(source: &Source, reading: &Reading) -> Result<(Node, Arc<Self>), ReadError> {
         let (text, schema) = (source.text(), reading.schema_for(FileType::Json));
         let mistake =
             |offset, message| ReadError::Json { line: source.locate(offset).0.line, message };
@@ -37,17 +42,44 @@ impl Structured {
             ));
         }
         let tree = Node { span: None, ..root };
-        Ok((tree.clone(), Self { original: tree, update: None, merged_text: None }))
+        Ok((tree.clone(), Self { original: tree, update: None, merged_text: None }.into()))
+    }
+}
+
+impl Format for Arc<Structured> {
+    fn file_type(&self) -> FileType {
+        if self.update.is_some() { FileType::Yjs } else { FileType::Json }
     }
 
-    /// The same JSON file, for a document that has another source than this one.
-    pub(super) fn spelt(&self, source: &Source) -> Self {
-        let merged_text = Some(source.text().to_owned());
-        Self { original: self.original.clone(), update: None, merged_text }
+    fn spell(&self, tree: &Node) -> Cow<'_, str> {
+        serde_json::to_string_pretty(tree).unwrap_or_default().into()
     }
 
-    /// Whether the result of a change could be read again.
-    pub(super) fn admits(&self, change: &Change) -> Result<(), Unwritable> {
+    fn block_texts(&self, document: &Document) -> Vec<String> {
+        let blocks = document.tree().children().iter();
+        blocks.map(|block| markdown::draft(block).unwrap_or_else(|| block.plain_text())).collect()
+    }
+
+    fn part(&self, _: &Node, _: Range<usize>) -> Box<dyn Format> {
+        self.boxed()
+    }
+
+    fn boxed(&self) -> Box<dyn Format> {
+        Box::new(self.clone())
+    }
+
+    fn unchanged_bytes<'a>(&'a self, document: &'a Document) -> Option<&'a [u8]> {
+        let bytes = self.merged_text.as_deref().map_or(document.bytes_as_read(), str::as_bytes);
+        (self.original == document.tree).then_some(bytes)
+    }
+
+    fn detach(&mut self, document: &Document) {
+        let merged_text = Some(document.source().text().to_owned());
+        *self = Structured { original: self.original.clone(), update: None, merged_text }.into();
+    }
+
+    /// Refuses only a result that is too deep to be read again.
+    fn apply(&mut self, _: &Node, change: &Change) -> Result<(), Unwritable> {
         fn depth(node: &Node) -> usize {
             1 + node.children().iter().map(|child| depth(child)).max().unwrap_or(0)
         }

@@ -1,6 +1,7 @@
 //! A document to and from a Y.Doc, and so the `.yjs` format.
 
-use super::document::Spelling;
+use std::sync::Arc;
+
 use super::structured::Structured;
 use super::{Document, FileType, ReadError, Reading};
 use crate::model::{Change, Digest, Source};
@@ -15,16 +16,15 @@ impl Document {
         }
         let structured =
             Structured { original: tree.clone(), update: Some(update), merged_text: None };
-        let spelling = Spelling::Structured(structured.into());
-        Ok(Self::new(tree, spelling, Source::new(String::new()).into(), reading))
+        Ok(Self::new((tree, Arc::new(structured)), Source::new(String::new()).into(), reading))
     }
 
     /// A Y.Doc that holds the document, and its whole state. An unedited Yjs file keeps its history.
     pub fn to_replica(&self, client: u64) -> Result<(Replica, Vec<u8>), ReplicaError> {
         let (fragment, schema) = (self.reading.fragment(), self.schema.clone());
         let is_as_read =
-            matches!(&self.spelling, Spelling::Structured(it) if it.original == *self.tree());
-        if let Some(update) = self.spelling.update().filter(|_| is_as_read) {
+            self.format.unchanged_bytes(self).is_some();
+        if let Some(update) = self.update().filter(|_| is_as_read) {
             return Ok((Replica::load(update, client, fragment, schema)?, update.to_vec()));
         }
         let mut replica = Replica::new(client, fragment, schema);
@@ -39,8 +39,8 @@ impl Document {
             Digest::of_tree(self.tree()).short() ^ Digest::of_bytes(self.bytes_as_read()).short(),
         );
         let (fragment, schema) = (self.reading.fragment(), self.schema().clone());
-        let replica = match &self.spelling {
-            Spelling::Structured(structured) if self.file_type() == FileType::Yjs => {
+        let replica = match self.format_as::<Arc<Structured>>() {
+            Some(structured) if self.file_type() == FileType::Yjs => {
                 let mut replica = Replica::load(self.bytes_as_read(), client, fragment, schema)?;
                 replica
                     .apply(&Change::between(&structured.original, &self.tree))

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::super::Unwritable;
+use super::super::interface::Format;
+use super::super::{Document, FileType, Unwritable};
 use super::context::Context;
 use super::layout::Layout;
 use super::lines::{BLANK, LINE_ENDS, Replacement, lines, with_line_feeds};
@@ -39,10 +40,6 @@ impl File {
         &self.context
     }
 
-    pub(crate) fn is_as_read(&self) -> bool {
-        self.layout.is_none()
-    }
-
     pub(crate) fn text(&self) -> Cow<'_, str> {
         self.layout
             .as_ref()
@@ -53,12 +50,6 @@ impl File {
         self.layout
             .as_ref()
             .map_or_else(|| Cow::Owned(Layout::new(&self.source, tree)), Cow::Borrowed)
-    }
-
-    /// The file, for a tree that is equal to `tree` but has its spans from elsewhere.
-    pub(crate) fn laid_out(mut self, tree: &Node) -> Self {
-        self.layout.get_or_insert_with(|| Layout::new(&self.source, tree));
-        self
     }
 
     /// The text with other Markdown in place of some ranges of blocks, which are in order.
@@ -86,30 +77,6 @@ impl File {
         self.layout(tree).blocks().map(|text| with_line_feeds(text).into_owned()).collect()
     }
 
-    pub(crate) fn part(&self, tree: &Node, range: Range<usize>) -> Self {
-        Self {
-            source: self.source.clone(),
-            context: self.context.clone(),
-            layout: Some(self.layout(tree).part(range)),
-        }
-    }
-
-    pub(crate) fn restore(
-        &mut self,
-        tree: &Node,
-        now: Range<usize>,
-        earlier: &Self,
-        earlier_tree: &Node,
-        then: Range<usize>,
-    ) {
-        self.layout.get_or_insert_with(|| Layout::new(&self.source, tree)).restore(
-            now,
-            &earlier.layout(earlier_tree),
-            then,
-        );
-        self.context = earlier.context.clone();
-    }
-
     pub(crate) fn change_to(&self, tree: &Node, text: &str) -> Result<Change, ParseError> {
         let (old, text) = (self.source.text(), with_line_feeds(without_bom(text)));
         let lacks_line_end = !text.is_empty()
@@ -122,7 +89,31 @@ impl File {
         Ok(Change { text: Some(text.clone()), ..Change::between(tree, &parse_replacement(&text)?) })
     }
 
-    pub(crate) fn apply(&mut self, tree: &Node, change: &Change) -> Result<(), Unwritable> {
+    /// For blocks that must be saved however they look. See [`Writer::is_firm`].
+    pub(crate) fn apply_firmly(&mut self, tree: &Node, change: &Change) -> Result<(), Unwritable> {
+        self.rewrite(tree, change, true)
+    }
+
+    fn rewrite(&mut self, tree: &Node, change: &Change, is_firm: bool) -> Result<(), Unwritable> {
+        let layout = self.layout.get_or_insert_with(|| Layout::new(&self.source, tree));
+        layout.apply(tree, change, &mut self.context, is_firm).map_err(|block| Unwritable { block })
+    }
+}
+
+impl Format for File {
+    fn file_type(&self) -> FileType {
+        FileType::Markdown
+    }
+
+    fn spell(&self, _: &Node) -> Cow<'_, str> {
+        self.text()
+    }
+
+    fn block_texts(&self, document: &Document) -> Vec<String> {
+        document.for_each_child(self.block_texts(&document.tree))
+    }
+
+    fn apply(&mut self, tree: &Node, change: &Change) -> Result<(), Unwritable> {
         if let Some(text) = &change.text {
             let (tree, new) = Self::read(&Source::new(text.clone()).into())
                 .map_err(|_| Unwritable { block: 0 })?;
@@ -136,14 +127,28 @@ impl File {
         self.rewrite(tree, change, false)
     }
 
-    /// For blocks that must be saved however they look. See [`Writer::is_firm`].
-    pub(crate) fn apply_firmly(&mut self, tree: &Node, change: &Change) -> Result<(), Unwritable> {
-        self.rewrite(tree, change, true)
+    fn part(&self, tree: &Node, range: Range<usize>) -> Box<dyn Format> {
+        let layout = Some(self.layout(tree).part(range));
+        Box::new(Self { source: self.source.clone(), context: self.context.clone(), layout })
     }
 
-    fn rewrite(&mut self, tree: &Node, change: &Change, is_firm: bool) -> Result<(), Unwritable> {
+    fn boxed(&self) -> Box<dyn Format> {
+        Box::new(self.clone())
+    }
+
+    fn unchanged_bytes<'a>(&'a self, document: &'a Document) -> Option<&'a [u8]> {
+        self.layout.is_none().then(|| document.bytes_as_read())
+    }
+
+    fn restore(&mut self, tree: &Node, now: Range<usize>, old: &Document, then: Range<usize>) {
+        let Some(earlier) = old.markdown_file() else { return };
         let layout = self.layout.get_or_insert_with(|| Layout::new(&self.source, tree));
-        layout.apply(tree, change, &mut self.context, is_firm).map_err(|block| Unwritable { block })
+        layout.restore(now, &earlier.layout(&old.tree), then);
+        self.context = earlier.context.clone();
+    }
+
+    fn detach(&mut self, document: &Document) {
+        self.layout.get_or_insert_with(|| Layout::new(&self.source, &document.tree));
     }
 }
 
