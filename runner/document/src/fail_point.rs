@@ -9,17 +9,23 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::names::{Named, named};
 
 named! {
+    /// A place at which the process can be killed.
     pub enum FailPoint {
         /// A run is in the journal, or has been claimed to be resumed.
         Begun = "begun",
         /// The tree and the Y.Doc have a change that the journal has not heard of.
         Applied = "applied",
+        /// The journal is about to commit a transaction.
         Committing = "committing",
+        /// The journal has committed a transaction.
         Committed = "committed",
         /// A temporary file exists, and is empty.
         Drafting = "drafting",
+        /// A temporary file has its content, and is synced.
         Drafted = "drafted",
+        /// A temporary file is about to take its file's place.
         Renaming = "renaming",
+        /// It has done so, and the folder is not synced yet.
         Renamed = "renamed",
         /// A request to a server is in the journal, and has not left.
         Sending = "sending",
@@ -43,10 +49,12 @@ static ARMED: LazyLock<Option<(FailPoint, AtomicUsize)>> = LazyLock::new(|| {
 });
 
 impl FailPoint {
+    /// Whether this process is to be killed at some point.
     pub fn any_is_armed() -> bool {
         cfg!(debug_assertions) && ARMED.is_some()
     }
 
+    /// Marks that the process has got here, and kills it if a test asked for that.
     pub fn pass(self) {
         if cfg!(debug_assertions)
             && let Some((point, left)) = &*ARMED

@@ -5,12 +5,16 @@
 #![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr, clippy::exit))]
 
 pub mod edit;
+#[warn(missing_docs)]
 pub mod fail_point;
+#[warn(missing_docs)]
 pub mod files;
+#[warn(missing_docs)]
 pub mod format;
 pub mod input;
 pub mod model;
 pub mod names;
+#[warn(missing_docs)]
 pub mod os;
 #[cfg(feature = "yjs")]
 pub mod replica;

@@ -30,7 +30,7 @@ pub fn sweep_drafts(folder: &Path, tokens: &[String]) {
     }
 }
 
-/// A new or renamed file is durable only once its folder is.
+/// Syncs the folder that a file is in. Until then a crash can lose a new or renamed file.
 pub fn sync_folder_of(path: &Path) -> io::Result<()> {
     os::sync_folder(path.parent().unwrap_or(path))
 }
@@ -88,6 +88,7 @@ impl Draft {
         self.file.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    /// Puts the new content in the file's place, durably.
     pub fn commit(self) -> Result<(), FileError> {
         FailPoint::Renaming.pass();
         self.file.persist(&self.target).map_err(|failure| failure.error)?;

@@ -5,8 +5,8 @@ use super::{FileError, RealPaths, text, work_tree};
 use crate::os;
 use crate::sync::locked;
 
-/// Keeps a link or a path that a pull request can change from having a file outside the repository
-/// quoted. The default has no bounds.
+/// Limits reading to git work trees, so that a link or a path in a pull request cannot get a file
+/// from outside quoted in a report. The default allows everything.
 #[derive(Clone, Default)]
 pub struct Fence(Option<Arc<Bounds>>);
 
@@ -59,6 +59,7 @@ impl Fence {
         Self(self.0.clone().filter(|bounds| bounds.tops.iter().any(|top| top.is_above(path))))
     }
 
+    /// Whether an absolute path, with its links followed, is inside the fence and not in `.git`.
     pub fn allows(&self, path: &Path) -> bool {
         self.0.as_ref().is_none_or(|bounds| {
             let real = locked(&bounds.real).of(path);
@@ -72,14 +73,17 @@ impl Fence {
         if self.allows(path) { Ok(path) } else { Err(FileError::Outside) }
     }
 
+    /// Reads a file that the fence allows.
     pub fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, FileError> {
         text::read_bytes(self.admit(path)?)
     }
 
+    /// Reads a UTF-8 file that the fence allows.
     pub fn read_text(&self, path: &Path) -> Result<String, FileError> {
         text::read_text(self.admit(path)?)
     }
 
+    /// The whole lines in about the first kilobyte of a file that the fence allows.
     pub fn read_first_lines(&self, path: &Path) -> Result<String, FileError> {
         text::read_first_lines(self.admit(path)?)
     }

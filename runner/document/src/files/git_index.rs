@@ -14,10 +14,18 @@ const HASH_LENGTHS: [usize; 2] = [20, 32];
 /// Version 4 abbreviates its paths, so a small file could spell out to any size.
 const MOST_PATH_BYTES: usize = 1 << 29;
 
+/// Why it is not known which files git tracks.
 #[derive(Debug, thiserror::Error)]
 pub enum IndexError {
+    /// The index could not be read.
     #[error("cannot read git's index `{}`: {cause}", shown(.path))]
-    Unreadable { path: PathBuf, cause: FileError },
+    Unreadable {
+        /// The index file.
+        path: PathBuf,
+        /// What went wrong.
+        cause: FileError,
+    },
+    /// This index file is in no format that is known here.
     #[error("git's index `{}` is damaged or too new; see what `git status` says", shown(.0))]
     Malformed(PathBuf),
 }

@@ -14,10 +14,13 @@ use crate::os;
 const INTERNAL_FOLDERS: [&str; 2] = [".git", ".docmuster"];
 const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 
+/// Why files could not be searched for.
 #[derive(Debug, thiserror::Error)]
 pub enum FindError {
+    /// The pattern is malformed, or a folder cannot be read.
     #[error(transparent)]
     Search(#[from] ignore::Error),
+    /// Git's index was needed to tell whether a file is ignored.
     #[error(transparent)]
     Index(#[from] IndexError),
 }
@@ -25,12 +28,16 @@ pub enum FindError {
 /// What to do with the files that `.gitignore` lists and git does not track.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ignored {
+    /// Leave them out.
     Skip,
+    /// Find them like any other.
     Keep,
 }
 
+/// The result of a [`Glob::search`].
 #[derive(Default)]
 pub struct Found {
+    /// Absolute paths, sorted.
     pub matches: Vec<PathBuf>,
     /// The documents that would have matched, had they been Markdown.
     pub unread: Vec<PathBuf>,
@@ -48,6 +55,7 @@ pub struct Glob {
     excluded: Vec<Glob>,
 }
 
+/// Whether the name ends in `.md` or `.markdown`, in any case.
 pub fn is_markdown(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("markdown")
@@ -59,6 +67,7 @@ impl Glob {
         &self.base
     }
 
+    /// Whether a text has wildcards, and so is more than a path.
     pub fn is_pattern(text: &str) -> bool {
         os::with_slashes(text).contains(WILDCARDS)
     }
@@ -124,6 +133,7 @@ impl Glob {
         })
     }
 
+    /// Whether a pattern that was given to [`Self::exclude`] covers an absolute path.
     pub fn excludes(&self, path: &Path, is_folder: bool) -> bool {
         self.excluded.iter().any(|glob| glob.covers(path, is_folder))
     }

@@ -17,12 +17,25 @@ const NOTES: &str = "notes";
 /// A killed process takes a moment to let go, and one that only looks at a lock holds it briefly.
 const PATIENCE: Duration = Duration::from_millis(150);
 
+/// Why files could not be taken for editing.
 #[derive(Debug, thiserror::Error)]
 pub enum LockError {
+    /// Another process has one of them.
     #[error("`{}` is being edited by {holder}", shown(.path))]
-    Held { path: PathBuf, holder: String },
+    Held {
+        /// The file.
+        path: PathBuf,
+        /// What that process calls itself.
+        holder: String,
+    },
+    /// The folder for locks cannot be used.
     #[error("cannot keep locks in `{}`: {cause}", .folder.display())]
-    Folder { folder: PathBuf, cause: io::Error },
+    Folder {
+        /// That folder.
+        folder: PathBuf,
+        /// What went wrong.
+        cause: io::Error,
+    },
 }
 
 /// A file that is locked for as long as this lives.
@@ -49,7 +62,7 @@ fn patiently<T>(mut attempt: impl FnMut() -> T, is_busy: impl Fn(&T) -> bool) ->
 }
 
 impl Lock {
-    /// None if another holds it.
+    /// Locks a file, which is created if it is missing. None if another process holds it.
     pub fn take(path: PathBuf) -> io::Result<Option<Self>> {
         let file = open(&path, true)?;
         match patiently(|| file.try_lock(), Result::is_err) {
@@ -59,11 +72,12 @@ impl Lock {
         }
     }
 
+    /// Whether a living process has taken this lock.
     pub fn is_held(path: &Path) -> bool {
         open(path, false).is_ok_and(|file| file.try_lock_shared().is_err())
     }
 
-    /// For a lock whose name nobody will ask for again.
+    /// Removes the lock's file, for a lock whose name nobody will ask for again.
     pub fn discard(&self) {
         let _ = fs::remove_file(&self.path);
     }
@@ -80,6 +94,7 @@ impl Lock {
         Ok(())
     }
 
+    /// What [`Self::write_note`] last kept under this name.
     pub fn read_note(name: &str) -> Option<String> {
         let folder = runtime_folder();
         prepare(&folder).ok()?;

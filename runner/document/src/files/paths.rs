@@ -90,6 +90,7 @@ pub struct RealPaths {
 }
 
 impl RealPaths {
+    /// The path with every link in it followed.
     pub fn of(&mut self, path: &Path) -> PathBuf {
         self.follow(path, 40)
     }

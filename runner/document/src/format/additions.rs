@@ -7,10 +7,13 @@ use super::{FileType, plain_text};
 use crate::files::without_bom;
 use crate::model::Block;
 
+/// Why an edit's Markdown cannot be added to a document.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum AdditionError {
+    /// It cannot be parsed.
     #[error(transparent)]
     Markdown(#[from] ParseError),
+    /// It gives this link label a second address.
     #[error("`[{0}]` is defined already, with another address; use a new label or an inline link")]
     Redefined(String),
 }

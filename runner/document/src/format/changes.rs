@@ -11,6 +11,7 @@ impl Document {
         Some(self.markdown_file()?.change_to(self.tree(), text))
     }
 
+    /// Changes the tree and the file, or neither if the format cannot say the result.
     pub fn apply(&mut self, change: &Change) -> Result<(), Unwritable> {
         match self.exact {
             Some(_) => self.apply_beside_unsaid(change),

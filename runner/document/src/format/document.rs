@@ -14,17 +14,28 @@ use crate::model::{Inline, Node, Schema, Source};
 /// The XML fragment that Tiptap binds to by default.
 pub const DEFAULT_FRAGMENT: &str = "default";
 
+/// Why a document could not be read.
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
+    /// Its file could not be read.
     #[error(transparent)]
     File(#[from] FileError),
+    /// Its Markdown or plain text could not be parsed.
     #[error(transparent)]
     Markdown(#[from] ParseError),
+    /// It is not ProseMirror JSON.
     #[error("line {line}: {message}")]
-    Json { line: usize, message: String },
+    Json {
+        /// Where the mistake is, counted from 1.
+        line: usize,
+        /// What the mistake is.
+        message: String,
+    },
+    /// It is not a Yjs update that holds a document.
     #[cfg(feature = "yjs")]
     #[error(transparent)]
     Yjs(#[from] crate::replica::ReplicaError),
+    /// Its name has no extension that is known.
     #[error("its type is unknown; a document's name ends in .md, .markdown, .txt, .json or .yjs")]
     UnknownType,
     /// Whatever was to supply it, such as a server, did not.
@@ -32,11 +43,13 @@ pub enum ReadError {
     Unavailable(#[source] Box<dyn std::error::Error + Send + Sync>),
 }
 
+/// A tree that would not be read back the same from the file that was written for it.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error(
     "the file's format cannot say the result: it would read back differently near block [{block}]; close any HTML that is left open, keep line breaks out of code spans and table cells, or `replace` the whole block"
 )]
 pub struct Unwritable {
+    /// The child of the root at or near which they would differ.
     pub block: usize,
 }
 
@@ -64,16 +77,19 @@ pub struct Document {
 }
 
 impl Reading {
+    /// The schema of a document of this type that is read this way.
     pub fn schema_for(&self, file_type: FileType) -> &Arc<Schema> {
         self.schema.as_ref().unwrap_or(file_type.schema())
     }
 
+    /// The name of the XML fragment that holds a Yjs document.
     pub fn fragment(&self) -> &str {
         self.fragment.as_deref().unwrap_or(DEFAULT_FRAGMENT)
     }
 }
 
 impl Document {
+    /// Reads a file, in the format that its extension names.
     pub fn open(path: &Path, reading: &Reading, fence: &Fence) -> Result<Self, ReadError> {
         let file_type = FileType::of(path).ok_or(ReadError::UnknownType)?;
         Self::from_bytes(fence.read_bytes(path)?, file_type, reading)
@@ -129,18 +145,22 @@ impl Document {
         }
     }
 
+    /// Its content as it is now.
     pub fn tree(&self) -> &Node {
         self.exact.as_ref().unwrap_or(&self.tree)
     }
 
+    /// The schema that its edits are held to.
     pub fn schema(&self) -> &Arc<Schema> {
         &self.schema
     }
 
+    /// The format that it was read in.
     pub fn file_type(&self) -> FileType {
         self.format.file_type()
     }
 
+    /// The settings that it was read with.
     pub fn reading(&self) -> &Reading {
         &self.reading
     }
@@ -157,9 +177,7 @@ impl Document {
 
     /// Whether its format does not already keep it to its schema.
     pub fn may_break_its_schema(&self) -> bool {
-        self.exact.is_some()
-            || self.reading.schema.is_some()
-            || self.is_structured()
+        self.exact.is_some() || self.reading.schema.is_some() || self.is_structured()
     }
 
     /// The text that was read, which the tree's spans point into.
@@ -172,6 +190,7 @@ impl Document {
         self.update().unwrap_or(self.source.text().as_bytes())
     }
 
+    /// Whether it is Markdown whose front matter has not been edited since it was read.
     pub fn has_front_matter_as_read(&self) -> bool {
         let as_read = markdown::split_front_matter(files::without_bom(self.source.text())).0;
         self.file_type() == FileType::Markdown && as_read.as_deref() == self.tree().front_matter()
@@ -195,6 +214,7 @@ impl Document {
         self.format.block_texts(self)
     }
 
+    /// A reader for the Markdown that one batch of edits adds to it.
     pub fn additions(&self) -> Additions<'_> {
         Additions::new(self.file_type(), self.markdown_file().map(markdown::File::context))
     }

@@ -4,10 +4,12 @@ use std::sync::Arc;
 use crate::input::{Inputs, Problem, Problems};
 use crate::model::Schema;
 
+/// The format of a document's file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum FileType {
+    /// CommonMark with GitHub's extensions, and front matter.
     Markdown,
     /// One paragraph for each line.
     Text,
@@ -18,6 +20,7 @@ pub enum FileType {
 }
 
 impl FileType {
+    /// The type that a file's extension names, in any case.
     pub fn of(path: &Path) -> Option<Self> {
         if crate::files::is_markdown(path) {
             return Some(Self::Markdown);

@@ -9,18 +9,27 @@ use super::markdown::{line_end, line_start, opening};
 use super::{json_front_matter, tidy, yaml};
 use crate::input::{Data, Entry, Syntax, SyntaxError, Value};
 
+/// Why a key of the front matter could not be set.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum FrontMatterError {
+    /// The front matter cannot be read, for this reason.
     #[error("the front matter is {0}")]
     Malformed(String),
+    /// Setting this key would change other keys too.
     #[error(
         "`{0}` cannot be set without disturbing the rest of the front matter; replace the whole document instead"
     )]
     Entangled(String),
+    /// A key on the way to a nested key holds no table.
     #[error(
         "`{name}` cannot be set, because `{key}` holds a value and not keys; remove that first"
     )]
-    Blocked { name: String, key: String },
+    Blocked {
+        /// The nested key that was to be set.
+        name: String,
+        /// The key that is in the way.
+        key: String,
+    },
 }
 
 impl From<SyntaxError> for FrontMatterError {

@@ -13,13 +13,18 @@ use crate::model::{Block, Hunk, NodeType, differences, footnote_labels};
 pub struct Patch {
     /// Neighbouring children of the root, each as its text or, if the file has none, as JSON.
     pub stretches: Vec<Swap<Vec<String>>>,
+    /// The whole front matter, if that changes.
     pub front_matter: Option<Swap<Option<String>>>,
+    /// The link definitions that change with the stretches.
     pub definitions: Vec<Redefinition>,
 }
 
+/// One value that takes the place of another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Swap<T> {
+    /// In the older version.
     pub before: T,
+    /// In the newer version.
     pub after: T,
 }
 
@@ -34,7 +39,9 @@ pub struct Redefinition {
 /// A patch, and the children of the older root that each of its stretches replaces.
 #[derive(Default)]
 pub struct PlacedPatch {
+    /// What changes.
     pub patch: Patch,
+    /// One for each of the patch's stretches, in order.
     pub ranges: Vec<std::ops::Range<usize>>,
 }
 

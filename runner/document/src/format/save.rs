@@ -6,10 +6,13 @@ use super::interface::Format;
 use super::structured::json_like;
 use super::{Document, FileType, Unwritable, markdown, plain_text};
 
+/// Why a document could not be turned into the bytes of a file.
 #[derive(Debug, thiserror::Error)]
 pub enum SaveError {
+    /// The format cannot say its tree.
     #[error(transparent)]
     Unwritable(#[from] Unwritable),
+    /// A Y.Doc could not be made to hold it.
     #[cfg(feature = "yjs")]
     #[error(transparent)]
     Yjs(#[from] crate::replica::ReplicaError),

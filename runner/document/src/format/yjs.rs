@@ -22,8 +22,7 @@ impl Document {
     /// A Y.Doc that holds the document, and its whole state. An unedited Yjs file keeps its history.
     pub fn to_replica(&self, client: u64) -> Result<(Replica, Vec<u8>), ReplicaError> {
         let (fragment, schema) = (self.reading.fragment(), self.schema.clone());
-        let is_as_read =
-            self.format.unchanged_bytes(self).is_some();
+        let is_as_read = self.format.unchanged_bytes(self).is_some();
         if let Some(update) = self.update().filter(|_| is_as_read) {
             return Ok((Replica::load(update, client, fragment, schema)?, update.to_vec()));
         }

@@ -17,16 +17,22 @@ use super::front_matter::split_front_matter;
 use super::lines::newline_of;
 use crate::model::{Attrs, Block, Content, MOST_DEPTH, Node, NodeType};
 
+/// Why a text could not be read as Markdown, or as plain text.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum ParseError {
+    /// Its blocks nest too deeply to be walked safely.
     #[error("its lists and quotes nest more than {MOST_DEPTH} blocks deep")]
     TooDeep,
+    /// Filling in its tables' short rows would take too much memory.
     #[error("the rows of its tables leave out more than {MOST_PADDING} cells; write them out")]
     TooPadded,
+    /// The parser has a fault that this text brings out.
     #[error("the Markdown parser failed on it")]
     ParserFailed,
+    /// It is binary, or in UTF-16.
     #[error("it holds a NUL byte, so it is not text; save the file as UTF-8")]
     NotText,
+    /// A table's row has a cell that Markdown would drop.
     #[error(
         "a row of its table has more cells than the header; write a pipe inside a cell as `\\|`"
     )]
