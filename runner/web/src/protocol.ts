@@ -54,8 +54,17 @@ export type EditGist = { op: OpName, find: string | null,
  */
 text: string | null, };
 
+/**
+ * The format of a document's file.
+ */
 export type FileType = "markdown" | "text" | "json" | "yjs";
 
+/**
+ * One way in which a document falls short of a requirement.
+ *
+ * It is serialised as the JSON report shows it, which leaves out the end of its range, its fix and
+ * what only a baseline or the terminal needs.
+ */
 export type Finding = { message: string,
 /**
  * The sidecar, if the finding is there and not in the document.
@@ -86,6 +95,9 @@ export type Mode = "document" | "caret" | "selection";
  */
 export type News = { "type": "task", id: number, } | { "type": "file", trouble: string | null, } | { "type": "conflict", message: string, };
 
+/**
+ * What an edit's `op` can be.
+ */
 export type OpName = "append" | "insert" | "replace" | "delete" | "move" | "replace_text" | "format" | "split" | "merge" | "set_attribute" | "set_metadata" | "set_cell" | "insert_row" | "insert_column" | "delete_column";
 
 /**
@@ -146,6 +158,9 @@ fragment: string, identity: string, read_only: boolean,
  */
 is_copy: boolean, };
 
+/**
+ * What follows when a requirement is not met.
+ */
 export type Severity = "error" | "warning";
 
 /**
@@ -234,9 +249,21 @@ export type ThreadMessage = { author: string, origin: Origin, text: string, };
 export type Tool = "list_documents" | "get_schema" | "read_document" | "read_changes" | "edit_document" | "inspect" | "verify" | "undo" | "get_receipt" | "set_presence" | "comment" | "reply" | "resolve" | "retract" | "list_comments" | "propose" | "list_proposals" | "decide" | "reconsider" | "list_authors";
 
 /**
- * How one requirement fared.
+ * The result of one requirement.
  */
-export type Verdict = { id: string, status: VerdictStatus, severity?: Severity,
+export type Verdict = {
+/**
+ * The requirement's id in the brief.
+ */
+id: string,
+/**
+ * How it fared.
+ */
+status: VerdictStatus,
+/**
+ * What follows if it failed.
+ */
+severity?: Severity,
 /**
  * The brief's own words for a requirement that is not met.
  */
@@ -244,21 +271,44 @@ message?: string | null,
 /**
  * For a manual requirement, what a person should check.
  */
-description?: string | null, findings: Array<Finding>,
+description?: string | null,
+/**
+ * In the order of the document.
+ */
+findings: Array<Finding>,
 /**
  * How many more findings the baseline knows.
  */
 baselined?: number, };
 
+/**
+ * How one requirement fared.
+ */
 export type VerdictStatus = "pass" | "fail" | "not_checked" | "skipped";
 
 /**
  * A brief, held against one revision of a document.
  */
-export type Verification = { status: VerificationStatus, revision: string, schema: string, requirements: Array<Verdict>, };
+export type Verification = {
+/**
+ * How the brief fared as a whole.
+ */
+status: VerificationStatus,
+/**
+ * The digest of the tree that was checked.
+ */
+revision: string,
+/**
+ * The digest of the document's schema.
+ */
+schema: string,
+/**
+ * In the brief's order, and then `document-schema` if the tree breaks its schema.
+ */
+requirements: Array<Verdict>, };
 
 /**
- * In rising order of precedence.
+ * How a whole brief fared: the last of these that any requirement gives.
  */
 export type VerificationStatus = "skipped" | "passed" | "not_checked" | "failed";
 
