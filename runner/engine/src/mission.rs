@@ -34,6 +34,7 @@ pub struct Terms {
     pub is_raced: bool,
 }
 
+/// What a mission wants its driver to do.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Next {
     /// Read the document, ask the planner, and call [`Mission::decided`].
@@ -47,6 +48,7 @@ pub enum Next {
     End(Ending),
 }
 
+/// The steps of one mission so far, and the rules that decide what comes next.
 #[derive(Clone)]
 pub struct Mission<'a> {
     terms: &'a Terms,
@@ -109,6 +111,7 @@ fn ending_of(verification: &Verification) -> Ending {
 }
 
 impl<'a> Mission<'a> {
+    /// A mission with no steps, and the first thing to do.
     pub fn start(terms: &'a Terms) -> (Self, Next) {
         let mission = Self {
             terms,
@@ -134,6 +137,7 @@ impl<'a> Mission<'a> {
         self.history.len() + 1
     }
 
+    /// The decision that is being carried out, or else that of the last step.
     pub fn latest_decision(&self) -> Option<&Decision> {
         self.pending.as_ref().or(self.history.last().map(|turn| &turn.decision))
     }
@@ -143,6 +147,7 @@ impl<'a> Mission<'a> {
         self.finishing
     }
 
+    /// What the planner is to be told of its last step.
     pub fn feedback(&self) -> Option<&Feedback> {
         self.feedback.as_ref()
     }
@@ -202,6 +207,7 @@ impl<'a> Mission<'a> {
         !self.terms.allow_repeat && self.confirmed.as_ref().is_some_and(same)
     }
 
+    /// Takes the outcome of the edit that [`Next::Edit`] asked for.
     pub fn edited(&mut self, outcome: EditOutcome) -> Next {
         let Some(Decision::Edit { edits, done, .. }) = self.pending.clone() else {
             return self.plan_or(Reason::StepLimit);

@@ -46,6 +46,7 @@ impl From<ParticipantError> for Abort {
 }
 
 impl Abort {
+    /// How the mission ends because of it.
     pub fn ending(&self) -> Ending {
         match self {
             Self::Planner(error) => match error.cause {
@@ -94,6 +95,7 @@ pub fn entry(plan: &Plan, mission: &MissionPlan, mut conclusion: Conclusion) -> 
     }
 }
 
+/// The conclusion of a mission whose document could not be opened.
 pub fn unopened(document: &DocumentPlan, error: &OpenError) -> Conclusion {
     match error {
         OpenError::Read(error) => unreadable(document, error),
@@ -101,6 +103,7 @@ pub fn unopened(document: &DocumentPlan, error: &OpenError) -> Conclusion {
     }
 }
 
+/// The conclusion of a mission whose document could not be read.
 pub fn unreadable(document: &DocumentPlan, error: &ReadError) -> Conclusion {
     let message = format!("cannot read `{}`: {error}", document.name);
     let of_server = std::error::Error::source(error).and_then(|cause| cause.downcast_ref());

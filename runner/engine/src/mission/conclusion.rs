@@ -41,6 +41,7 @@ impl Conclusion {
 }
 
 impl Mission<'_> {
+    /// Ends the mission as [`Next::End`](super::Next::End) said.
     pub fn conclude(self, ending: Ending) -> Conclusion {
         let step = |turn: Turn| Step {
             action: Some(turn.decision.action()),
