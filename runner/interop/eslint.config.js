@@ -4,6 +4,6 @@ import globals from "globals";
 // Paths start at runner/, where `npm run lint` starts ESLint.
 export default [
   js.configs.recommended,
-  { ignores: ["src/**"], languageOptions: { globals: globals.node } },
-  { files: ["src/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  { ignores: ["engine/src/**"], languageOptions: { globals: globals.node } },
+  { files: ["engine/src/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
 ];
