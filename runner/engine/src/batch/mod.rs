@@ -1,7 +1,6 @@
 //! Runs a plan's missions concurrently, with the results of running them in order, and finishes or
 //! takes back the work of earlier runs.
 
-mod alone;
 mod check;
 mod closing;
 mod context;
@@ -18,6 +17,7 @@ mod run;
 mod schedule;
 mod serving;
 mod start;
+mod stored_file;
 mod turns;
 mod undo;
 mod venue;

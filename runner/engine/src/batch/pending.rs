@@ -7,8 +7,8 @@ use std::sync::Arc;
 use docmuster_document::files;
 use serde::{Deserialize, Serialize};
 
-use super::alone::{open_in_place, read_file};
 use super::start::{RunError, Work, hold};
+use super::stored_file::{open_in_place, read_file};
 use crate::host::{Host, OpenError, ReviewError, SaveFailure};
 use crate::protocol::{Proposal, Thread};
 use crate::store::{Awaiting, InPlace, Journal, NewRun, Store};

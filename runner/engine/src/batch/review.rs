@@ -86,7 +86,9 @@ impl Run {
             Ok::<_, Infallible>(found)
         };
         let key = format!("{}/{}", self.key_of(mission), history.len());
-        host.comment_where(&bot.profile.id, Origin::Agent, Some(&key), message, place).map(drop)
+        host.review()
+            .comment_where(&bot.profile.id, Origin::Agent, Some(&key), message, place)
+            .map(drop)
     }
 
     /// Turns what a mission under review did to its fork into proposals and threads, and lists the
@@ -136,7 +138,7 @@ impl Run {
         for end in 1..=history.len() {
             self.post(&host, mission, &history[..end], first_edit.is_some_and(|it| it < end))?;
         }
-        Ok(host.propose_at_end(
+        Ok(host.review().propose_at_end(
             &bot.profile,
             &self.key_of(mission),
             [&base, &result],

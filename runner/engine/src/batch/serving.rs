@@ -8,8 +8,8 @@ use docmuster_document::files;
 use docmuster_document::files::{HeldFiles, RealPaths};
 
 use super::Interrupted;
-use super::alone::open_in_place;
 use super::start::{RunError, Work, file_in_place};
+use super::stored_file::open_in_place;
 use crate::host::{Host, HostError, SaveFailure};
 use crate::manifest::Plan;
 use crate::protocol::{Ending, TaskResult};

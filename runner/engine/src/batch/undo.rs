@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::alone::open_in_place;
 use super::remote::RemoteMission;
 use super::start::{RunError, Work, hold};
+use super::stored_file::open_in_place;
 use crate::host::TakenBack;
 use crate::store::{InPlace, Journal, NewRun, Record, RecordId, Store};
 

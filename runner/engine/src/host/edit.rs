@@ -8,7 +8,10 @@ use docmuster_document::replica::Origin;
 
 use super::{Host, HostError, Maker, State};
 use crate::protocol::{Act, Decision, Profile, StepResult, Turn};
-use crate::store::{Enrolment, Event, Journal, RecordId, Write};
+use crate::store::{Enrolment, Event, MissionId, RecordId, Write};
+
+/// A served edit stands at once, so no two are ever open together, and one number does for all.
+const SERVED_AUTHOR: usize = 0;
 
 /// A mission's step that edits.
 pub struct EditRequest<'a> {
@@ -145,12 +148,14 @@ impl Host {
             Err(refused) => return Ok(refused),
         };
         self.seed(state)?;
-        let (mission, step) = match owner {
-            Owner::Mission(request) => (request.mission, Some(request.step)),
+        let (mission, author, step) = match owner {
+            Owner::Mission(request) => {
+                (MissionId::Planned(request.mission), request.mission, Some(request.step))
+            }
             Owner::Record { record, .. } => {
                 // What people have typed must not count to the record's version.
                 self.record(state.version_by_others());
-                (Journal::number_of(record), None)
+                (MissionId::Enrolled(record), SERVED_AUTHOR, None)
             }
         };
         let change = match merged {
@@ -159,7 +164,7 @@ impl Host {
                 state.revisions.replace(None, merged.into());
                 change
             }
-            None => match state.revisions.edit(mission, planned.scope, planned.edits) {
+            None => match state.revisions.edit(author, planned.scope, planned.edits) {
                 Ok(change) => change,
                 Err(refusal) => return Ok(EditOutcome::Invalid(refusal)),
             },
@@ -169,12 +174,13 @@ impl Host {
         let revision = state.revisions.current.revision;
         match owner {
             Owner::Mission(request) => {
-                let event = Event::Acted { mission, act: confirmed_step(request, revision).into() };
+                let act = confirmed_step(request, revision).into();
+                let event = Event::Acted { mission: request.mission, act };
                 self.record([Write::Event { event, content: None, update }]);
             }
-            Owner::Record { request, .. } => {
-                state.revisions.keep(mission);
-                let version = state.version_of(mission)?;
+            Owner::Record { record, request } => {
+                state.revisions.keep(author);
+                let version = state.version_of(record)?;
                 let receipt = request.map(|(id, digest)| Write::Receipt {
                     digest: digest.to_owned(),
                     participant: actor.id.clone(),

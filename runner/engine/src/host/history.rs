@@ -1,7 +1,7 @@
 //! The stored history of a file that is edited in place: adding to it and compacting it.
 
 use super::{Host, HostError, State};
-use crate::store::Write;
+use crate::store::{MissionId, RecordId, Write};
 
 /// With more updates than this to read on opening, the whole state is stored again.
 const MOST_UNCOMPACTED: usize = 16;
@@ -17,13 +17,16 @@ impl State {
             return Vec::new();
         };
         let by_others = file.versions.add(&before, None, None);
-        by_others.into_iter().chain(file.versions.add(&after, Some(mission), None)).collect()
+        by_others
+            .into_iter()
+            .chain(file.versions.add(&after, Some(MissionId::Planned(mission)), None))
+            .collect()
     }
 
-    /// The document as it is now, as a version that a mission made.
-    pub(super) fn version_of(&mut self, mission: usize) -> Result<Option<Write>, HostError> {
+    /// The document as it is now, as a version that a record's edits made.
+    pub(super) fn version_of(&mut self, record: RecordId) -> Result<Option<Write>, HostError> {
         let document = self.revisions.document().clone();
-        Ok(self.file()?.versions.add(&document, Some(mission), None))
+        Ok(self.file()?.versions.add(&document, Some(MissionId::Enrolled(record)), None))
     }
 
     /// The version that others have made since the last one.

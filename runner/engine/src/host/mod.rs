@@ -42,7 +42,7 @@ pub use revisions::{Snapshot, within};
 pub use undo::TakenBack;
 
 use crate::protocol::{Act, Entry, Profile};
-use crate::store::{Event, Journal, StoreError, Update, Write};
+use crate::store::{Event, Journal, MissionId, StoreError, Update, Write};
 
 /// The host of a copy has a fixed id, which gives its updates the same bytes in every run.
 const COPY_CLIENT: u64 = 1;
@@ -126,7 +126,7 @@ struct State {
 struct Maker<'a> {
     origin: Origin,
     actor: &'a str,
-    mission: Option<usize>,
+    mission: Option<MissionId>,
     step: Option<usize>,
 }
 
@@ -331,7 +331,8 @@ impl Host {
             self.record(versions.into_iter().chain([event.into()]).chain(entry));
         } else {
             let before = state.revisions.undo(mission)?;
-            let maker = Maker { mission: Some(mission), ..Maker::new(Origin::Agent, &actor.id) };
+            let mission = Some(MissionId::Planned(mission));
+            let maker = Maker { mission, ..Maker::new(Origin::Agent, &actor.id) };
             let update = state.publish_since(before.tree(), maker)?;
             self.record([Write::Event { event, content: None, update }].into_iter().chain(entry));
         }

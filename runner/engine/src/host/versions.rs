@@ -9,7 +9,7 @@ use docmuster_document::model::{Clash, Conflict, Digest, differences};
 
 use super::HostError;
 use super::timeline::{Part, Rebase};
-use crate::store::{RecordId, Version, Write};
+use crate::store::{MissionId, RecordId, Version, Write};
 
 /// Each is a place in the older text, what was there, and what came instead.
 type Patch = Vec<(usize, String, String)>;
@@ -78,7 +78,7 @@ impl Versions {
     pub(super) fn add(
         &mut self,
         document: &Document,
-        mission: Option<usize>,
+        mission: Option<MissionId>,
         undoes: Option<RecordId>,
     ) -> Option<Write> {
         let old = std::mem::replace(&mut self.0, text_of(document));

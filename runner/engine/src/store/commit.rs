@@ -1,16 +1,14 @@
 //! Turns a run's writes into rows.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use docmuster_document::fail_point::FailPoint;
 use docmuster_document::names::Named;
 use rusqlite::{CachedStatement, Connection, TransactionBehavior, params};
 
-use super::{Cause, Event, RecordId, RecordStatus, RunId, Update, Write, now, to_json};
-use crate::protocol::{Outcome, Whole};
-
-/// A mission that no plan has is numbered by its record, from here on.
-pub(super) const FIRST_UNPLANNED: usize = 1 << 48;
+use super::{Cause, Event, MissionId, RecordId, RecordStatus, RunId, Update, Write, now, to_json};
+use crate::protocol::{Entry, Outcome, Whole};
 
 /// The rows that a run's numbers stand for.
 pub(super) struct Rows {
@@ -25,6 +23,14 @@ struct Statements<'a> {
     log: CachedStatement<'a>,
     status: CachedStatement<'a>,
     entry: CachedStatement<'a>,
+}
+
+impl Statements<'_> {
+    fn end_record(&mut self, id: Option<&RecordId>, entry: &Arc<Entry>) -> Result<(), Cause> {
+        self.status.execute(params![entry.status.name(), entry.outcome.name(), now(), id])?;
+        self.entry.execute(params![id, to_json(&Whole(entry.clone()))?])?;
+        Ok(())
+    }
 }
 
 impl Rows {
@@ -59,10 +65,9 @@ impl Rows {
         write: &Write,
     ) -> Result<(), Cause> {
         let history = self.histories.get(&document);
-        let unplanned =
-            |mission: &Option<usize>| Some((*mission)?.checked_sub(FIRST_UNPLANNED)? as RecordId);
-        let record = |mission: &Option<usize>| {
-            unplanned(mission).or_else(|| self.records.get(mission.as_ref()?).copied())
+        let record = |mission: &Option<MissionId>| match (*mission)? {
+            MissionId::Planned(number) => self.records.get(&number).copied(),
+            MissionId::Enrolled(record) => Some(record),
         };
         let execute = |sql: &str, values: &[&dyn rusqlite::ToSql]| {
             connection.prepare_cached(sql)?.execute(values).map(drop)
@@ -108,15 +113,9 @@ impl Rows {
             }
             Write::Update(update) => insert_update(update)?,
             Write::Entry { mission, entry } => {
-                let id = record(&Some(*mission));
-                statements.status.execute(params![
-                    entry.status.name(),
-                    entry.outcome.name(),
-                    now(),
-                    id
-                ])?;
-                statements.entry.execute(params![id, to_json(&Whole(entry.clone()))?])?;
+                statements.end_record(self.records.get(mission), entry)?;
             }
+            Write::TaskEntry { record, entry } => statements.end_record(Some(record), entry)?,
             Write::Snapshot { sequence, yjs } => execute(
                 "INSERT OR REPLACE INTO snapshots (document, sequence, yjs) VALUES (?, ?, ?)",
                 params![history, *sequence as i64, yjs],
@@ -126,7 +125,7 @@ impl Rows {
                     "INSERT INTO versions (document, record, undoes, patch) VALUES (?, ?, ?, ?)",
                     params![history, record(mission), undoes, patch],
                 )?;
-                if let Some(record) = unplanned(mission) {
+                if let Some(MissionId::Enrolled(record)) = mission {
                     execute("UPDATE records SET has_edits = TRUE WHERE id = ?", params![record])?;
                 }
             }

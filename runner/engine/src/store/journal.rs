@@ -9,7 +9,7 @@ use docmuster_document::files;
 use docmuster_document::files::Lock;
 use docmuster_document::model::Digest;
 
-use super::commit::{FIRST_UNPLANNED, Rows};
+use super::commit::Rows;
 use super::writer::Writer;
 use super::{
     Cause, History, Logged, RecordId, Store, StoreError, Version, Write, database, from_json,
@@ -135,11 +135,6 @@ impl Journal {
     pub fn is_restored_behind(&self, document: usize, file: &Path) -> bool {
         let found = self.0.as_ref().and_then(|kept| kept.past.digests.get(&document));
         self.is_restored() && found.is_some_and(|found| Some(*found) != digest_of(file))
-    }
-
-    /// What writes call the mission of a record that [`Journal::enroll`] gave.
-    pub fn number_of(record: RecordId) -> usize {
-        FIRST_UNPLANNED + record as usize
     }
 
     /// The record that a participant's edits under a key count to, which is new after an undo.

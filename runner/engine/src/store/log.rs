@@ -112,13 +112,22 @@ pub struct Logged {
     pub yjs: Option<Vec<u8>>,
 }
 
+/// The mission that an update or a version counts to.
+#[derive(Clone, Copy)]
+pub enum MissionId {
+    /// By its number in the run's plan.
+    Planned(usize),
+    /// Work on a served document, which no plan has, by the record that it was enrolled under.
+    Enrolled(RecordId),
+}
+
 pub struct Update {
     /// Its number among the document's updates.
     pub sequence: u64,
     pub origin: Origin,
     /// The profile whose edit it makes or undoes, or for the system where it came from.
     pub actor: String,
-    pub mission: Option<usize>,
+    pub mission: Option<MissionId>,
     pub step: Option<usize>,
     pub yjs: Vec<u8>,
 }
@@ -134,6 +143,11 @@ pub enum Write {
         mission: usize,
         entry: Arc<Entry>,
     },
+    /// The entry of a served task, which has a record and no number in a plan.
+    TaskEntry {
+        record: RecordId,
+        entry: Arc<Entry>,
+    },
     /// An update of a document in place that resuming need not make again.
     Update(Update),
     /// The whole Yjs state after an update.
@@ -142,7 +156,7 @@ pub enum Write {
         yjs: Vec<u8>,
     },
     Version {
-        mission: Option<usize>,
+        mission: Option<MissionId>,
         undoes: Option<RecordId>,
         patch: String,
     },
@@ -196,6 +210,7 @@ impl Write {
             }
             Self::AwaitsReview(_) => 0,
             Self::Entry { .. }
+            | Self::TaskEntry { .. }
             | Self::Published
             | Self::Receipt { .. }
             | Self::Undone(_)

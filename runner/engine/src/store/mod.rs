@@ -27,7 +27,7 @@ use docmuster_document::files;
 use docmuster_document::files::StoredPath;
 pub use history::{History, InPlace, Version};
 pub use journal::Journal;
-pub use log::{Event, Logged, Update, Write};
+pub use log::{Event, Logged, MissionId, Update, Write};
 pub use records::{Pruned, Record, RecordId, RecordStatus};
 pub use runs::{Claimed, NewRecord, NewRun, Refused, RunId};
 use rusqlite::Connection;

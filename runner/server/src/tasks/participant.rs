@@ -10,7 +10,7 @@ use docmuster_engine::host::{Beginning, EditOutcome, HostError, Snapshot, within
 use docmuster_engine::manifest::MissionPlan;
 use docmuster_engine::participant::{Participant, ParticipantError, Unfinished};
 use docmuster_engine::protocol::{Act, Decision, Entry};
-use docmuster_engine::store::{Enrolment, Journal, Progress, RecordId, Write};
+use docmuster_engine::store::{Enrolment, Progress, RecordId, Write};
 
 use crate::CallError;
 use crate::tools::Call;
@@ -142,13 +142,17 @@ impl<'a> TaskParticipant<'a> {
             (None, false) => drop(call.take_back(Some(&planned.id), true).await?),
             (Some(draft), true) => {
                 let message = entry.message.as_deref();
-                self.proposals =
-                    call.room.host.propose(&call.actor, &planned.id, &self.base, draft, message)?;
+                self.proposals = call.room.host.review().propose(
+                    &call.actor,
+                    &planned.id,
+                    &self.base,
+                    draft,
+                    message,
+                )?;
             }
             (None, true) | (Some(_), false) => {}
         }
-        let ended =
-            |record| Write::Entry { mission: Journal::number_of(record), entry: entry.clone() };
+        let ended = |record| Write::TaskEntry { record, entry: entry.clone() };
         call.server.served.journal.add(planned.document, self.record.map(ended));
         Ok(())
     }

@@ -127,7 +127,13 @@ impl<'a> TaskVenue<'a> {
         let key = self.participant.request_id(step);
         let comment = async {
             let host = &call.room.host;
-            Ok(host.comment_where(&call.actor.id, Origin::Agent, Some(&key), message, place)?)
+            Ok(host.review().comment_where(
+                &call.actor.id,
+                Origin::Agent,
+                Some(&key),
+                message,
+                place,
+            )?)
         };
         call.finish(false, comment).await.map(drop)
     }

@@ -52,7 +52,8 @@ fn accepting_all_in_either_order_gives_the_bytes_that_the_bot_wrote() {
             let [old, new] = [old, new].map(|text| text.replace('\n', newline));
             let (base, result) = (document(&old), document(&new));
             let host = Host::new(base.clone());
-            let mut ids = host.propose(&Profile::new("bot"), "k", &base, &result, None).unwrap();
+            let mut ids =
+                host.review().propose(&Profile::new("bot"), "k", &base, &result, None).unwrap();
             assert_eq!((ids.len(), text(&host)), (count, old), "{new:?}");
             is_reversed.then(|| ids.reverse());
             ids.iter().for_each(|id| _ = host.review().accept("ada", id).expect(&new));
@@ -99,7 +100,7 @@ fn a_proposal_from_an_older_revision_spares_what_was_typed_since() {
     typed(&host, 7, &swap("short", "long"));
     typed(&host, 8, &json!({ "action": "edit", "edits": [{ "op": "delete", "path": [2] }] }));
     let result = document("The plot is good and short.\n\nKept.\n\nGone now.\n");
-    let ids = host.propose(&Profile::new("bot"), "k", &base, &result, None).unwrap();
+    let ids = host.review().propose(&Profile::new("bot"), "k", &base, &result, None).unwrap();
     assert!(matches!(host.review().accept("ada", &ids[1]), Err(ReviewError::Outdated(_))));
     host.review().accept("ada", &ids[0]).unwrap();
     assert_eq!(text(&host), "The plot is good and long.\n\nKept.\n");

@@ -18,7 +18,8 @@ fn accepting_every_proposal_gives_the_edited_document() {
             random::edit(&mut rng, &live.document).map(|edit| live.edit(&json!(edit)));
         }
         let host = Host::new(base.clone());
-        let mut ids = host.propose(&Profile::new("bot"), "k", &base, &live.document, None).unwrap();
+        let mut ids =
+            host.review().propose(&Profile::new("bot"), "k", &base, &live.document, None).unwrap();
         rng.shuffle(&mut ids);
         let refused = ids.iter().filter(|id| host.review().accept("ada", id).is_err()).count();
         let accepted = host.read(None).unwrap().document;

@@ -8,7 +8,7 @@ use super::block_range::Places;
 use super::proposals::Stored;
 use super::{Review, ReviewError, id_of, next_order};
 use crate::host::{HostError, Maker, State};
-use crate::store::{Enrolment, Event, Journal, Write};
+use crate::store::{Enrolment, Event, MissionId, Write};
 
 /// How many decisions on a document can be taken back. Every editor loads them.
 const MOST_REMEMBERED: usize = 50;
@@ -69,9 +69,8 @@ impl Review<'_> {
             .mode
             .live()
             .map(|live| self.host.journal.enroll((self.host.number, &live.name), &enrolment));
-        let mission =
-            record.transpose().map_err(HostError::from)?.flatten().map(Journal::number_of);
-        self.host.record(mission.and_then(|_| state.version_by_others()));
+        let record = record.transpose().map_err(HostError::from)?.flatten();
+        self.host.record(record.and_then(|_| state.version_by_others()));
 
         let change = Change::toward(before.tree(), after.tree());
         state.revisions.replace(None, after.into());
@@ -81,10 +80,10 @@ impl Review<'_> {
         let update = state.publish_noted(
             &change,
             &notes,
-            Maker { mission, ..Maker::new(Origin::User, person) },
+            Maker { mission: record.map(MissionId::Enrolled), ..Maker::new(Origin::User, person) },
         )?;
-        let (made, version) = match mission {
-            Some(mission) => (Write::Update(update), state.version_of(mission)?),
+        let (made, version) = match record {
+            Some(record) => (Write::Update(update), state.version_of(record)?),
             None => (
                 Write::Event { event: Event::Replaced, content, update: Some(update) },
                 state.version_by_others(),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::block_range::{BlockRange, CurrentIds, Places};
 use super::{Review, id_of, next_order};
-use crate::host::{EditOutcome, Host, HostError, Maker, State};
+use crate::host::{EditOutcome, HostError, Maker, State};
 use crate::protocol::{Entry, Profile, Proposal};
 use crate::store::Write;
 
@@ -155,7 +155,7 @@ impl State {
     }
 }
 
-impl Host {
+impl Review<'_> {
     /// Stores the change from `base`, which may be an older revision, to `result`, as one proposal
     /// for each stretch of changed blocks. A `key` that the actor has used gives its first answer.
     pub fn propose(
@@ -166,9 +166,9 @@ impl Host {
         result: &Document,
         message: Option<&str>,
     ) -> Result<Vec<String>, HostError> {
-        let state = &mut *self.seeded()?;
+        let state = &mut *self.host.seeded()?;
         let (ids, writes) = state.propose(&actor.id, key, [base, result], message)?;
-        self.record(writes);
+        self.host.record(writes);
         Ok(ids)
     }
 
@@ -181,16 +181,14 @@ impl Host {
         mission: usize,
         entry: &Entry,
     ) -> Result<(), HostError> {
-        let state = &mut *self.seeded()?;
+        let state = &mut *self.host.seeded()?;
         let (_, writes) = state.propose(&actor.id, key, versions, entry.message.as_deref())?;
-        self.record(
+        self.host.record(
             writes.into_iter().chain([Write::Entry { mission, entry: entry.clone().into() }]),
         );
         Ok(())
     }
-}
 
-impl Review<'_> {
     /// Proposes all of the edits or none, and only on the revision that they were planned on. That
     /// revision stays, and is the one that the outcome confirms.
     pub fn propose_edits(

@@ -10,7 +10,7 @@ use docmuster_document::replica::{Anchor, BlockId, Note, Origin, Replica, Shelf}
 use serde::{Deserialize, Serialize};
 
 use super::{Review, ReviewError, id_of, next_order};
-use crate::host::{Host, HostError, Maker, State};
+use crate::host::{HostError, Maker, State};
 use crate::protocol::{Thread, ThreadMessage};
 
 /// With neither an anchor nor a block, it is on the whole document.
@@ -70,7 +70,7 @@ impl State {
     }
 }
 
-impl Host {
+impl Review<'_> {
     /// Like [`Review::comment`], for a place that the caller finds in the document as it is now.
     pub fn comment_where<E>(
         &self,
@@ -80,22 +80,19 @@ impl Host {
         message: &str,
         place: impl FnOnce(&Document) -> Result<Selection, E>,
     ) -> Result<Result<String, E>, HostError> {
-        let state = &mut *self.seeded()?;
+        let state = &mut *self.host.seeded()?;
         let id = key.map(|key| id_of('c', actor, key, 0));
         if let Some(id) = id.clone().filter(|id| state.thread(id).is_ok()) {
             return Ok(Ok(id));
         }
         match place(state.revisions.document()) {
-            Ok(place) => self
-                .review()
-                .begin_thread(state, id, place, Maker::new(origin, actor), message)
-                .map(Ok),
+            Ok(place) => {
+                self.begin_thread(state, id, place, Maker::new(origin, actor), message).map(Ok)
+            }
             Err(cause) => Ok(Err(cause)),
         }
     }
-}
 
-impl Review<'_> {
     /// Begins a thread and gives its id, or else why its place cannot be found. A `key` that the
     /// actor has used gives its first answer.
     #[expect(clippy::too_many_arguments, reason = "they are the fields of a request")]
@@ -110,7 +107,7 @@ impl Review<'_> {
         message: &str,
     ) -> Result<Result<String, Cause>, HostError> {
         let place = |document: &Document| commented(document, scope, target, find);
-        self.host.comment_where(actor, origin, key, message, place)
+        self.comment_where(actor, origin, key, message, place)
     }
 
     pub(in crate::host) fn begin_thread(
