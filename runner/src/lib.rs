@@ -81,8 +81,8 @@ pub mod protocol {
     pub use docmuster_document::edit::{Addition, Edit, Find, Op};
     pub use docmuster_engine::protocol::{
         Action, BlockView, Comment, Completion, ContextView, Decision, DocumentView, Entry,
-        Feedback, Judgement, MissionView, NeedView, Outcome, Profile, Reason, ReportFormat,
-        Request, Role, Status, Step, StepResult, Turn, Usage,
+        Feedback, Judgement, MissionView, NeedView, Outcome, PastStep, Profile, Reason,
+        ReportFormat, Request, Role, Status, Step, StepResult, Usage,
     };
 }
 

@@ -29,7 +29,7 @@ impl Rule for FileName {
         let Some(metadata) = key.map_or(Some(None), |_| findings.metadata().map(Some)) else {
             return;
         };
-        let Some(file) = findings.subject.scene.file else {
+        let Some(file) = findings.subject.surroundings.file else {
             findings.at_place(place, "an inline text has no file name".to_owned());
             return;
         };
@@ -83,11 +83,11 @@ impl Rule for Unique {
     fn check(&self, _: &Place<'_>, findings: &mut Findings<'_>) {
         const MOST_NAMED: usize = 3;
         let Some(metadata) = findings.metadata() else { return };
-        let (key, scene) = (&self.0, findings.subject.scene);
-        let own = scene.library.holder(scene.name, scene.file);
+        let (key, surroundings) = (&self.0, findings.subject.surroundings);
+        let own = surroundings.library.holder(surroundings.name, surroundings.file);
         for value in metadata.items(key) {
             let Some(text) = metadata.scalar(value) else { continue };
-            let holders = scene.library.holders(key, &folded(&text));
+            let holders = surroundings.library.holders(key, &folded(&text));
             let others = holders.len()
                 - usize::from(holders.binary_search_by(|name| (**name).cmp(own)).is_ok());
             if others > 0 {
@@ -177,7 +177,7 @@ impl References {
 
     /// What is wrong with the document that a value points to, and hints that may change while that stays.
     fn fault(&self, value: &str, findings: &Findings<'_>) -> Option<(String, String)> {
-        let scene = findings.subject.scene;
+        let surroundings = findings.subject.surroundings;
         let (wanted, found) = match self
             .template
             .as_ref()
@@ -186,14 +186,15 @@ impl References {
             Some(wanted) => (wanted.to_string(), first_match(&wanted, findings)),
             None => (
                 value.to_owned(),
-                Some(files::joined(scene.folder, value)).filter(|path| scene.library.exists(path)),
+                Some(files::joined(surroundings.folder, value))
+                    .filter(|path| surroundings.library.exists(path)),
             ),
         };
         let Some(path) = found else {
             return Some((format!("`{wanted}` does not exist"), String::new()));
         };
         let schema = self.schema.as_ref()?;
-        let (causes, hints): (Vec<_>, String) = match &*scene.library.metadata(&path) {
+        let (causes, hints): (Vec<_>, String) = match &*surroundings.library.metadata(&path) {
             Ok(metadata) => schema
                 .faults(metadata)
                 .into_iter()
@@ -201,29 +202,30 @@ impl References {
                 .collect(),
             Err(malformed) => (vec![malformed.message.clone()], String::new()),
         };
-        let name = files::relative(&path, scene.folder);
+        let name = files::relative(&path, surroundings.folder);
         (!causes.is_empty()).then(|| (format!("in `{name}`, {}", causes.join(", and ")), hints))
     }
 }
 
 fn first_match(wanted: &Filled, findings: &Findings<'_>) -> Option<PathBuf> {
-    let scene = findings.subject.scene;
-    let candidates = wanted.0.iter().fold(vec![scene.folder.to_owned()], |mut folders, name| {
-        // With `..` or links, the ways to a few folders would multiply at each step.
-        if folders.len() > 1 {
-            let (mut real, mut seen) = (files::RealPaths::default(), HashSet::new());
-            folders.retain(|folder| seen.insert(real.of(folder)));
-        }
-        let below = |folder: PathBuf| match name.exact() {
-            Some(exact) => vec![files::joined(&folder, exact)],
-            None => name
-                .among(&scene.library.listing(&folder))
-                .map(|entry| folder.join(entry))
-                .collect(),
-        };
-        folders.into_iter().flat_map(below).collect()
-    });
-    candidates.into_iter().find(|path| scene.library.exists(path))
+    let surroundings = findings.subject.surroundings;
+    let candidates =
+        wanted.0.iter().fold(vec![surroundings.folder.to_owned()], |mut folders, name| {
+            // With `..` or links, the ways to a few folders would multiply at each step.
+            if folders.len() > 1 {
+                let (mut real, mut seen) = (files::RealPaths::default(), HashSet::new());
+                folders.retain(|folder| seen.insert(real.of(folder)));
+            }
+            let below = |folder: PathBuf| match name.exact() {
+                Some(exact) => vec![files::joined(&folder, exact)],
+                None => name
+                    .among(&surroundings.library.listing(&folder))
+                    .map(|entry| folder.join(entry))
+                    .collect(),
+            };
+            folders.into_iter().flat_map(below).collect()
+        });
+    candidates.into_iter().find(|path| surroundings.library.exists(path))
 }
 
 impl Rule for References {

@@ -9,24 +9,28 @@ use docmuster_document::format::Document;
 use docmuster_document::model::{Inline, Miss, Place, Source, Span};
 use serde_json::Value;
 
-use super::Scene;
+use super::Surroundings;
 use super::bounds::Missed;
 use super::metadata::{self, Malformed, Metadata};
 use crate::{Excerpt, Finding, SourceRange, Spot, UncheckedLinks};
 
 pub(crate) struct Subject<'a> {
     pub document: &'a Document,
-    pub scene: Scene<'a>,
+    pub surroundings: Surroundings<'a>,
     sidecar: Option<&'a str>,
     metadata: OnceCell<Arc<Result<Metadata, Malformed>>>,
     pub unchecked_links: Cell<UncheckedLinks>,
 }
 
 impl<'a> Subject<'a> {
-    pub(crate) fn new(document: &'a Document, scene: Scene<'a>, sidecar: Option<&'a str>) -> Self {
+    pub(crate) fn new(
+        document: &'a Document,
+        surroundings: Surroundings<'a>,
+        sidecar: Option<&'a str>,
+    ) -> Self {
         Self {
             document,
-            scene,
+            surroundings,
             sidecar,
             metadata: OnceCell::new(),
             unchecked_links: Cell::default(),
@@ -34,8 +38,9 @@ impl<'a> Subject<'a> {
     }
 
     pub(crate) fn metadata(&self) -> Result<&Metadata, &Malformed> {
-        let (library, front_matter) = (self.scene.library, self.document.tree().front_matter());
-        let read = || match (self.sidecar, self.scene.file) {
+        let (library, front_matter) =
+            (self.surroundings.library, self.document.tree().front_matter());
+        let read = || match (self.sidecar, self.surroundings.file) {
             (Some(_), Some(file)) => library.metadata(file),
             (Some(_), None) => {
                 Arc::new(Err(Malformed::new("an inline text has no sidecar".to_owned())))
@@ -127,10 +132,10 @@ impl<'a> Findings<'a> {
         place: Option<(&Source, Range<usize>)>,
         message: String,
     ) -> Added<'_> {
-        let Subject { document, scene, sidecar, .. } = self.subject;
+        let Subject { document, surroundings, sidecar, .. } = self.subject;
         let file = sidecar
             .filter(|_| place.is_some())
-            .map(|sidecar| metadata::sidecar_path(scene.name.as_ref(), sidecar));
+            .map(|sidecar| metadata::sidecar_path(surroundings.name.as_ref(), sidecar));
         let is_late = || {
             sidecar.is_none()
                 && document.tree().front_matter().is_none()

@@ -67,7 +67,7 @@ pub struct Brief {
 
 /// Where a document stands, for the requirements that look beyond its tree.
 #[derive(Clone, Copy)]
-pub struct Scene<'a> {
+pub struct Surroundings<'a> {
     /// What reports call it.
     pub name: &'a str,
     /// Its file, or for an inline text the file that it is written to.
@@ -165,13 +165,14 @@ impl Brief {
     }
 
     /// Checks each requirement on a document.
-    pub fn verify(&self, document: &Document, scene: Scene<'_>) -> Verification {
+    pub fn verify(&self, document: &Document, surroundings: Surroundings<'_>) -> Verification {
         // No edit can break a schema, so a bot is not to blame for what it finds.
-        let severity = if scene.before.is_some() { Severity::Warning } else { Severity::Error };
+        let severity =
+            if surroundings.before.is_some() { Severity::Warning } else { Severity::Error };
         let own = document
             .may_break_its_schema()
             .then(|| Requirement::of_schema(integrity::MeetsOwnSchema, severity));
-        self.verify_with(document, scene, own)
+        self.verify_with(document, surroundings, own)
     }
 
     /// For a document that has passed before. `unchanged` keeps its `earlier` verdict, since it spoke
@@ -179,11 +180,11 @@ impl Brief {
     pub fn verify_again(
         &self,
         document: &Document,
-        scene: Scene<'_>,
+        surroundings: Surroundings<'_>,
         earlier: &Verification,
     ) -> Verification {
         let mut verification =
-            self.verify(document, Scene { before: Some(document.tree()), ..scene });
+            self.verify(document, Surroundings { before: Some(document.tree()), ..surroundings });
         let verdicts = verification.requirements.iter_mut().zip(&earlier.requirements);
         for (requirement, (verdict, earlier)) in self.requirements.iter().zip(verdicts) {
             if matches!(requirement.check, requirement::Check::Unchanged) {
@@ -195,10 +196,14 @@ impl Brief {
     }
 
     /// For the result of a race, in which edits that were each valid may have broken the schema.
-    pub fn verify_merged(&self, document: &Document, scene: Scene<'_>) -> Verification {
+    pub fn verify_merged(
+        &self,
+        document: &Document,
+        surroundings: Surroundings<'_>,
+    ) -> Verification {
         self.verify_with(
             document,
-            scene,
+            surroundings,
             Some(Requirement::of_schema(merged::MergedSoundly, Severity::Error)),
         )
     }
@@ -206,10 +211,10 @@ impl Brief {
     fn verify_with(
         &self,
         document: &Document,
-        scene: Scene<'_>,
+        surroundings: Surroundings<'_>,
         own: Option<Requirement>,
     ) -> Verification {
-        let subject = Subject::new(document, scene, self.sidecar.as_deref());
+        let subject = Subject::new(document, surroundings, self.sidecar.as_deref());
         let mut known = Vec::new();
         let verdicts = self
             .requirements

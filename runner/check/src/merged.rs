@@ -9,7 +9,8 @@ pub(crate) struct MergedSoundly;
 
 impl Rule for MergedSoundly {
     fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>) {
-        let (now, before) = (findings.subject.document.tree(), findings.subject.scene.before);
+        let (now, before) =
+            (findings.subject.document.tree(), findings.subject.surroundings.before);
         if findings.subject.document.may_break_its_schema() {
             super::integrity::MeetsOwnSchema.check(place, findings);
         }

@@ -79,7 +79,7 @@ impl Requirement {
         let applies = of_brief.hold(&mut findings) && self.conditions.hold(&mut findings);
         let checked = applies && self.check_targets(subject.document.tree(), &mut findings);
         let (mut findings, known_before) = (findings.into_vec(), known.len());
-        subject.scene.known.excuse(&self.id, &mut findings, known);
+        subject.surroundings.known.excuse(&self.id, &mut findings, known);
         let (status, description) = match &self.check {
             _ if !findings.is_empty() => (VerdictStatus::Fail, None),
             _ if !checked => (VerdictStatus::Skipped, None),
@@ -103,7 +103,8 @@ impl Requirement {
     /// Tells whether there was anything to check.
     fn check_targets(&self, root: &Node, findings: &mut Findings<'_>) -> bool {
         let mut targets = self.targets(root);
-        if let (Check::Unchanged, Some(before)) = (&self.check, findings.subject.scene.before)
+        if let (Check::Unchanged, Some(before)) =
+            (&self.check, findings.subject.surroundings.before)
             && self.compare(before, root, findings)
         {
             return true;

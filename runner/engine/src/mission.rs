@@ -15,7 +15,8 @@ use docmuster_document::names::counted;
 
 use crate::host::EditOutcome;
 use crate::protocol::{
-    Act, Completion, Decision, Ending, Entry, Feedback, Judgement, Reason, StepResult, Turn, Whole,
+    Act, Completion, Decision, Ending, Entry, Feedback, Journalled, Judgement, PastStep, Reason,
+    StepResult,
 };
 
 /// The rules that one mission runs under.
@@ -52,7 +53,7 @@ pub enum Next {
 #[derive(Clone)]
 pub struct Mission<'a> {
     terms: &'a Terms,
-    history: Vec<Turn>,
+    history: Vec<PastStep>,
     /// The decision that is being carried out.
     pending: Option<Decision>,
     /// The planner has said that it is finished, so a failed verification counts against it.
@@ -128,7 +129,7 @@ impl<'a> Mission<'a> {
     }
 
     /// The steps that have a result.
-    pub fn history(&self) -> &[Turn] {
+    pub fn history(&self) -> &[PastStep] {
         &self.history
     }
 
@@ -159,8 +160,8 @@ impl<'a> Mission<'a> {
 
     /// Goes through something that it did before it was interrupted.
     pub fn recall(&mut self, act: Act) -> Next {
-        let (Turn { decision, result, problem, selection }, planned_on, made) = match act {
-            Act::Verified(Whole(verification)) => return self.verified(verification),
+        let (PastStep { decision, result, problem, selection }, planned_on, made) = match act {
+            Act::Verified(Journalled(verification)) => return self.verified(verification),
             Act::Step { turn, planned_on, made } => (turn, planned_on, made),
         };
         match (self.decided(decision, planned_on), result) {
@@ -325,9 +326,9 @@ impl<'a> Mission<'a> {
     }
 
     /// Gives the pending decision, if there is one, its result.
-    fn settle(&mut self, result: StepResult, problem: Option<String>) -> Option<&mut Turn> {
+    fn settle(&mut self, result: StepResult, problem: Option<String>) -> Option<&mut PastStep> {
         let decision = self.pending.take()?;
-        Some(self.history.push_mut(Turn { decision, result, problem, selection: None }))
+        Some(self.history.push_mut(PastStep { decision, result, problem, selection: None }))
     }
 
     fn plan_or(&mut self, reason: Reason) -> Next {

@@ -1,11 +1,6 @@
-//! What talking to other programs takes: HTTP, retries, hiding secrets, and the messages of
-//! Hocuspocus and y-websocket, in lib0's encoding. Yjs updates pass through unread.
+//! The messages of Hocuspocus and y-websocket, in lib0's encoding. Yjs updates pass through unread.
 //!
 //! A Hocuspocus frame is a document's name and then a message. A y-websocket frame is the message.
-
-pub mod http;
-pub(crate) mod retry;
-pub mod secrets;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Message<'a> {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use docmuster_document::names::Named;
 use docmuster_engine::cancel::Cancel;
+use docmuster_engine::http;
 use docmuster_engine::protocol::{Profile, StepResult};
-use docmuster_engine::wire::http;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig,

@@ -170,8 +170,10 @@ impl Call<'_> {
             }
         };
         let read = self.room.host.read(self.scope.as_ref())?;
-        let verification: Verification = server
-            .in_scene(&self.room, brief, None, |scene| brief.verify_merged(&read.document, scene));
+        let verification: Verification =
+            server.with_surroundings(&self.room, brief, None, |surroundings| {
+                brief.verify_merged(&read.document, surroundings)
+            });
         let result = match verification.status {
             VerificationStatus::Skipped => StepResult::Reported,
             status if status.passes() => StepResult::Verified,

@@ -125,7 +125,7 @@ impl Server {
             max_bytes,
         };
         let mut result =
-            call.finish(tool.only_reads() && tool != Tool::GetReceipt, call.run(tool)).await;
+            call.do_durably(tool.only_reads() && tool != Tool::GetReceipt, call.run(tool)).await;
         let is_saving =
             saving == Saving::AtOnce && !tool.only_reads() && call.room.host.has_unsaved();
         if is_saving
@@ -168,7 +168,7 @@ impl<'a> Call<'a> {
     }
 
     /// Does some work in the room's turn, unless it only reads, and waits until that is durable.
-    pub(crate) async fn finish<T>(
+    pub(crate) async fn do_durably<T>(
         &self,
         only_reads: bool,
         work: impl Future<Output = Result<T, CallError>>,

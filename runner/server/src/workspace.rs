@@ -117,7 +117,7 @@ impl Server {
         for mission in &self.plan.missions {
             let number = self.plan.documents[mission.document].fork_of.unwrap_or(mission.document);
             let Some(document) = listed.get_mut(&number) else { continue };
-            let (task, brief) = (&mission.task, self.plan.brief_id(&mission.task));
+            let (task, brief) = (&mission.spec, self.plan.brief_id(&mission.spec));
             // A section's brief says nothing of the whole document.
             let whole = brief.filter(|&id| task.scope.is_none() && paired.insert((number, id)));
             document.briefs.extend(whole.map(str::to_owned));

@@ -130,9 +130,9 @@ fn report_refusal(failure: &Failure, mut reports: Vec<ReportFile>) {
 /// A file that is written looks like the result, but compared bots only ever edit their own copies.
 fn warn_of_unsaved_comparisons(plan: &Plan) {
     let mut warned = HashSet::new();
-    for mission in plan.missions.iter().filter(|mission| !mission.task.review) {
+    for mission in plan.missions.iter().filter(|mission| !mission.spec.review) {
         let Some(original) = plan.documents[mission.document].fork_of else { continue };
-        let (original, id) = (&plan.documents[original], &mission.task.id);
+        let (original, id) = (&plan.documents[original], &mission.spec.id);
         if (original.output.is_some() || original.in_place) && warned.insert(id) {
             let file = if original.in_place { "file" } else { "`output`" };
             session::note(&format!(

@@ -20,7 +20,9 @@ fn after(texts: &[&str], path: &[usize], quote: &str) -> Option<String> {
     assert_eq!(anchor.quote(), quote);
     let anchor: Anchor = serde_json::from_str(&serde_json::to_string(&anchor).unwrap()).unwrap();
     for text in &texts[1..] {
-        replica.apply(&Change::toward(&replica.tree().unwrap(), document(text).tree())).unwrap();
+        replica
+            .apply(&Change::by_content(&replica.tree().unwrap(), document(text).tree()))
+            .unwrap();
         assert!(replica.tree().unwrap() == *document(text).tree());
     }
     assert_eq!(replica.resolve(&anchor), loaded(&replica, &first).resolve(&anchor));
@@ -87,7 +89,7 @@ fn typing_at_the_same_time_survives_a_change_toward_another_parse() {
     let first = document("The plan is good.\n\nEnd.");
     let mut file = first.to_replica(1).unwrap().0;
     let mut person = loaded(&file, &first);
-    let toward = |text| Change::toward(first.tree(), document(text).tree());
+    let toward = |text| Change::by_content(first.tree(), document(text).tree());
     let typed = person.apply(&toward("The new plan is good.\n\nEnd.")).unwrap();
     file.apply(&toward("Hello.\n\nThe plan is very good.\n\nEnd.")).unwrap();
     file.receive(&typed).unwrap();

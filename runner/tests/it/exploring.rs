@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Mutex;
 
-use docmuster_engine::briefing::Scenes;
+use docmuster_engine::driver::Libraries;
 use docmuster_engine::scenario::{Race, Search, Stage};
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -86,8 +86,8 @@ fn the_reduced_search_finds_exactly_what_brute_force_finds() {
         let plan =
             docmuster_engine::manifest::load(&project.path("docmuster.toml"), &Default::default())
                 .unwrap();
-        let scenes = Scenes::new(&plan);
-        let stage = Stage::new(&plan, &plan.scenarios[0], &scenes, &|_, _, _| unreachable!());
+        let libraries = Libraries::new(&plan);
+        let stage = Stage::new(&plan, &plan.scenarios[0], &libraries, &|_, _, _| unreachable!());
         let (mut all, reached) = (Vec::new(), Mutex::new(Vec::new()));
         brute_force(&stage.start().unwrap(), 0, &mut all);
         let at_end = |race: &Race<'_>| reached.lock().unwrap().push(ending(race));

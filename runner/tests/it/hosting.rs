@@ -87,7 +87,7 @@ fn only_the_blocks_that_an_editor_changed_are_read_again() {
     let (mut editor, state) = before.to_replica(1).unwrap();
     let mut host = Replica::load(&state, 2, "default", before.schema().clone()).unwrap();
     host.remember(before.tree());
-    host.take(&editor.apply(&Change::toward(before.tree(), after.tree())).unwrap()).unwrap();
+    host.take(&editor.apply(&Change::by_content(before.tree(), after.tree())).unwrap()).unwrap();
     let read = host.tree().unwrap();
     assert!(read == *after.tree());
     let is_shared = |block| before.tree().children().iter().any(|old| Arc::ptr_eq(old, block));
@@ -114,7 +114,7 @@ fn an_empty_text_among_blocks_does_not_shift_an_edit() {
     root.insert(&mut txn, 0, XmlTextPrelim::new(""));
     host.take(&txn.encode_state_as_update_v1(&shared)).unwrap();
     assert!(host.tree().unwrap() == *before.tree());
-    host.apply(&Change::toward(before.tree(), after.tree())).unwrap();
+    host.apply(&Change::by_content(before.tree(), after.tree())).unwrap();
     assert!(host.tree().unwrap() == *after.tree());
 }
 
@@ -124,7 +124,7 @@ fn an_editor_may_have_a_client_id_of_53_bits() {
     let (mut host, state) = before.to_replica(instance_id()).unwrap();
     let typed = |client| {
         let mut editor = Replica::load(&state, client, "default", before.schema().clone()).unwrap();
-        editor.apply(&Change::toward(before.tree(), after.tree())).unwrap()
+        editor.apply(&Change::by_content(before.tree(), after.tree())).unwrap()
     };
     for client in [1 << 52, 7 << 50, (1 << 53) - (1 << 40)] {
         assert!(host.take(&typed(client)).unwrap().is_some());

@@ -63,7 +63,7 @@ fn run(project: &Project, exit: i32) -> (Value, String) {
 /// Asks the first mission's planner through the library. Gives whether it decided, and its usage.
 fn ask(project: &Project, context: Vec<ContextView>) -> (bool, Usage) {
     let plan = manifest::load(&project.path("docmuster.toml"), &Default::default()).unwrap();
-    let bot = plan.missions[0].task.bot.as_ref().unwrap();
+    let bot = plan.missions[0].spec.bot.as_ref().unwrap();
     let Planner::Asked(planner) = &bot.planner else { panic!("it is a script") };
     let request = Request {
         scratch: None,

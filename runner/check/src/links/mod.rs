@@ -21,7 +21,7 @@ use serde_json::Value;
 use undefined::UndefinedFinder;
 
 use super::read::Setting;
-use super::{Findings, Rule, Scene};
+use super::{Findings, Rule, Surroundings};
 
 pub(crate) struct Links {
     allow: Option<Vec<Regex>>,
@@ -84,7 +84,7 @@ impl Links {
         &self,
         href: &str,
         document: &Document,
-        scene: Scene<'_>,
+        surroundings: Surroundings<'_>,
         own: impl FnOnce() -> &'a Anchors,
     ) -> LinkStatus {
         if self.ignores(href) {
@@ -109,40 +109,41 @@ impl Links {
             _ if address.is_empty() => None,
             (Some(rest), Some(root)) => Some(files::joined(root, rest)),
             (Some(_), None) => return LinkStatus::Undecided,
-            (None, _) => Some(files::joined(scene.folder, &address)),
+            (None, _) => Some(files::joined(surroundings.folder, &address)),
         };
         // GitHub shows a folder with its README.
         let readme =
-            path.as_ref().filter(|_| !anchor.is_empty()).and_then(|it| readme_of(it, scene));
+            path.as_ref().filter(|_| !anchor.is_empty()).and_then(|it| readme_of(it, surroundings));
         let path = readme.or(path);
         let other;
-        let (anchors, name) =
-            match path.filter(|path| Some(path.as_os_str()) != scene.file.map(Path::as_os_str)) {
-                Some(path) if !scene.library.exists(&path) => {
-                    return LinkStatus::Faulty(missing_file(href, &address, &path, scene));
-                }
-                _ if anchor.is_empty() => return LinkStatus::Works,
-                Some(path) => {
-                    other = match scene.library.anchors(&path) {
-                        Some(Ok(anchors)) => anchors,
-                        Some(Err(cause)) => {
-                            return LinkStatus::Faulty(unreadable_file(href, &cause));
-                        }
-                        None => return LinkStatus::Undecided,
-                    };
-                    (&*other, format!("`{address}`"))
-                }
-                // A scope's links may lead to the rest of its file.
-                None if document.is_part()
-                    && scene
-                        .file
-                        .and_then(|file| scene.library.anchors(file)?.ok())
-                        .is_some_and(|all| all.has(&decoded(anchor))) =>
-                {
-                    return LinkStatus::Works;
-                }
-                None => (own(), "this document".to_owned()),
-            };
+        let (anchors, name) = match path
+            .filter(|path| Some(path.as_os_str()) != surroundings.file.map(Path::as_os_str))
+        {
+            Some(path) if !surroundings.library.exists(&path) => {
+                return LinkStatus::Faulty(missing_file(href, &address, &path, surroundings));
+            }
+            _ if anchor.is_empty() => return LinkStatus::Works,
+            Some(path) => {
+                other = match surroundings.library.anchors(&path) {
+                    Some(Ok(anchors)) => anchors,
+                    Some(Err(cause)) => {
+                        return LinkStatus::Faulty(unreadable_file(href, &cause));
+                    }
+                    None => return LinkStatus::Undecided,
+                };
+                (&*other, format!("`{address}`"))
+            }
+            // A scope's links may lead to the rest of its file.
+            None if document.is_part()
+                && surroundings
+                    .file
+                    .and_then(|file| surroundings.library.anchors(file)?.ok())
+                    .is_some_and(|all| all.has(&decoded(anchor))) =>
+            {
+                return LinkStatus::Works;
+            }
+            None => (own(), "this document".to_owned()),
+        };
         let anchor = decoded(anchor);
         if anchors.has(&anchor) {
             return LinkStatus::Works;
@@ -157,7 +158,7 @@ impl Links {
 
 impl Rule for Links {
     fn check(&self, place: &Place<'_>, findings: &mut Findings<'_>) {
-        let (document, scene) = (findings.subject.document, findings.subject.scene);
+        let (document, surroundings) = (findings.subject.document, findings.subject.surroundings);
         let own = LazyCell::new(|| Anchors::of(document.tree()));
         let undefined = UndefinedFinder::new(document);
         let mut unchecked = findings.subject.unchecked_links.get();
@@ -175,7 +176,7 @@ impl Rule for Links {
                 }
             }
             each_address(block, document.source().text(), with_bare_urls, &mut |href, locate| {
-                match self.check_link(href.trim(), document, scene, || &own) {
+                match self.check_link(href.trim(), document, surroundings, || &own) {
                     LinkStatus::Works => {}
                     LinkStatus::External => unchecked.external += 1,
                     LinkStatus::Undecided => unchecked.undecided += 1,
@@ -195,8 +196,8 @@ impl Rule for Links {
 }
 
 /// The Markdown file that GitHub shows for a folder. None if `path` is no folder, or has none.
-fn readme_of(path: &Path, scene: Scene<'_>) -> Option<PathBuf> {
-    if files::is_markdown(path) || !scene.library.exists(path) {
+fn readme_of(path: &Path, surroundings: Surroundings<'_>) -> Option<PathBuf> {
+    if files::is_markdown(path) || !surroundings.library.exists(path) {
         return None;
     }
     let is_readme = |name: &&String| {
@@ -204,9 +205,10 @@ fn readme_of(path: &Path, scene: Scene<'_>) -> Option<PathBuf> {
         files::is_markdown(name)
             && name.file_stem().is_some_and(|it| it.eq_ignore_ascii_case("readme"))
     };
-    let readme_in =
-        |folder: &Path| Some(folder.join(scene.library.listing(folder).iter().find(is_readme)?));
-    if !scene.library.listing(path).iter().any(|name| name == ".git") {
+    let readme_in = |folder: &Path| {
+        Some(folder.join(surroundings.library.listing(folder).iter().find(is_readme)?))
+    };
+    if !surroundings.library.listing(path).iter().any(|name| name == ".git") {
         return readme_in(path);
     }
     // The front page of a repository has three places for it, in this order.
@@ -234,8 +236,8 @@ fn unreadable_file(href: &str, cause: &str) -> Fault {
     )
 }
 
-fn missing_file(href: &str, address: &str, path: &Path, scene: Scene<'_>) -> Fault {
-    let beside = scene.library.listing(path.parent().unwrap_or(path));
+fn missing_file(href: &str, address: &str, path: &Path, surroundings: Surroundings<'_>) -> Fault {
+    let beside = surroundings.library.listing(path.parent().unwrap_or(path));
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     // Numbered files are all near each other, and a different number is a different document.
     let has_same_digits = |other: &&str| {

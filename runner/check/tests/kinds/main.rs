@@ -5,7 +5,7 @@ mod links;
 mod ranges;
 mod reading;
 
-use docmuster_check::{Brief, Finding, Known, Library, Scene};
+use docmuster_check::{Brief, Finding, Known, Library, Surroundings};
 use docmuster_document::format::{Document, FileType};
 use docmuster_document::input::{Problems, Reader, Syntax};
 use docmuster_document::model::Schema;
@@ -25,7 +25,7 @@ fn compile(mut requirement: Value) -> Result<Brief, Problems> {
 }
 
 fn findings(brief: &Brief, document: &Document) -> Vec<Finding> {
-    let scene = Scene {
+    let surroundings = Surroundings {
         name: "doc",
         file: None,
         folder: "/".as_ref(),
@@ -33,7 +33,7 @@ fn findings(brief: &Brief, document: &Document) -> Vec<Finding> {
         known: Known::These(&[]),
         before: None,
     };
-    brief.verify(document, scene).requirements.remove(0).findings
+    brief.verify(document, surroundings).requirements.remove(0).findings
 }
 
 /// Each case is a document and its findings, as "LINE:COLUMN message" or a part of that.

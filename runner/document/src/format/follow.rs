@@ -2,12 +2,10 @@
 //!
 //! If it cannot, the document keeps the exact tree beside the nearest one that the file spells.
 
+use std::any::Any;
 use std::ops::Range;
 
-use std::any::Any;
-
-use super::markdown::File;
-use super::markdown::{self, Replacement};
+use super::markdown::{self, File, Replacement};
 use super::merge::revised;
 use super::{Document, FileType, Unwritable, emphasis, tidy};
 use crate::model::{Attrs, Block, Change, Node, NodeType, Splice, counterparts, differences};
@@ -45,7 +43,7 @@ impl Document {
         if !has_sayable_root && !self.is_structured() {
             return Err(Unwritable { block: 0 });
         }
-        self.apply_to_file(&Change::toward(&self.tree, tree))?;
+        self.apply_to_file(&Change::by_content(&self.tree, tree))?;
         self.tree.attrs = tree.attrs.clone();
         self.exact = None;
         Ok(())
@@ -59,7 +57,7 @@ impl Document {
 
     fn write_nearest(&mut self, tree: &Node) {
         let mut nearest = self.tree.clone();
-        let mut change = Change::toward(&self.tree, &tidy::with_blocks(tree));
+        let mut change = Change::by_content(&self.tree, &tidy::with_blocks(tree));
         change.splices.iter_mut().for_each(|splice| tidy::splice(splice, self.file_type()));
         change.front_matter = Some(self.sayable_front_matter(tree));
         change.apply(&mut nearest);
@@ -67,7 +65,7 @@ impl Document {
             return;
         }
         // The writer takes what it can, and the rest is put in as text and read as it comes.
-        let Change { splices, front_matter, .. } = Change::toward(&self.tree, &nearest);
+        let Change { splices, front_matter, .. } = Change::by_content(&self.tree, &nearest);
         let _ = self.apply_to_file(&Change { front_matter, ..Change::default() });
         for splice in splices.into_iter().rev() {
             let change = Change { splices: vec![splice], ..Change::default() };
@@ -79,7 +77,7 @@ impl Document {
             }
         }
         let Some(file) = self.markdown_file() else { return };
-        let splices = Change::toward(&self.tree, &nearest).splices;
+        let splices = Change::by_content(&self.tree, &nearest).splices;
         if splices.is_empty() {
             return;
         }
@@ -110,7 +108,7 @@ impl Document {
         change.apply(&mut tree);
         let (text, definitions) = (change.text.clone(), change.definitions.clone());
         let blocks =
-            if text.is_some() { Change::toward(&self.tree, &tree) } else { Change::default() };
+            if text.is_some() { Change::by_content(&self.tree, &tree) } else { Change::default() };
         next.apply_to_file(&Change { text, definitions, ..blocks })?;
         next.hold(tree);
         if next.unsaid() > self.unsaid() {

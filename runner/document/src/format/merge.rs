@@ -79,7 +79,7 @@ impl Document {
 /// `new`, with the spans of `old`.
 pub(super) fn revised(old: &Node, new: &Node) -> Node {
     let mut tree = old.clone();
-    Change::toward(old, new).apply(&mut tree);
+    Change::by_content(old, new).apply(&mut tree);
     if tree.content == new.content {
         Node { kind: new.kind, attrs: new.attrs.clone(), ..tree }
     } else {

@@ -106,7 +106,7 @@ impl Document {
         let mut lacking = additions.definitions;
         lacking.retain(|it| definitions.iter().any(|given| given.trim() == it.trim()));
         let mut document = self.clone();
-        let change = Change { definitions: lacking, ..Change::toward(self.tree(), &tree) };
+        let change = Change { definitions: lacking, ..Change::by_content(self.tree(), &tree) };
         document.apply(&change).ok()?;
         document.respell(spellings);
         Some((document, ranges))

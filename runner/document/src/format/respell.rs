@@ -70,7 +70,7 @@ pub(super) fn spell(
 ) -> Result<Document, Unwritable> {
     let Sides { ours, theirs, .. } = sides;
     let distance = |document: &Document| {
-        let splices = Change::toward(&document.tree, tree).splices;
+        let splices = Change::by_content(&document.tree, tree).splices;
         splices.iter().map(|splice| splice.old.len().max(splice.new.len())).sum::<usize>()
     };
     // Items that were lifted out of another must not keep its indentation.

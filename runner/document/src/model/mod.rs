@@ -1,6 +1,7 @@
 //! The document tree and what can be asked of it. No I/O.
 
 mod align;
+mod by_content;
 mod change;
 mod digest;
 mod folding;
@@ -17,7 +18,6 @@ mod pattern;
 mod schema;
 mod source;
 mod target;
-mod toward;
 mod visible;
 mod words;
 

@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use crate::briefing::{Scenes, entry, unreadable};
+use crate::driver::{Libraries, entry, unreadable};
 use crate::manifest::{Plan, Selection};
 use crate::mission::Conclusion;
 use crate::protocol::Entry;
@@ -15,13 +15,15 @@ pub const FEW_FILES: usize = 2;
 /// Verifies each selected mission's document as it is on disk, on all cores. It calls no bot, and
 /// so needs no Y.Doc, journal or async runtime.
 pub fn check(plan: &Plan, selection: &Selection) -> Report {
-    let scenes = Scenes::new(plan);
+    let libraries = Libraries::new(plan);
     let verify = |&index: &usize| {
         let (mission, began) = (&plan.missions[index], Instant::now());
         let conclusion = match plan.read(mission.document) {
-            Ok(document) => {
-                Conclusion::of_verifying(&mission.task.terms, &document, scenes.of(plan, mission))
-            }
+            Ok(document) => Conclusion::of_verifying(
+                &mission.spec.terms,
+                &document,
+                libraries.of(plan, mission),
+            ),
             Err(error) => unreadable(&plan.documents[mission.document], &error),
         };
         Arc::new(Entry { elapsed: began.elapsed(), ..entry(plan, mission, conclusion) })

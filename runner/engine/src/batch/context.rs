@@ -3,7 +3,7 @@
 use docmuster_document::format::unified_diff;
 
 use super::run::Run;
-use crate::briefing::{Abort, context_view};
+use crate::driver::{Abort, context_view};
 use crate::manifest::{MissionPlan, Tape};
 use crate::protocol::ContextView;
 use crate::store::Write;
@@ -12,7 +12,7 @@ impl Run {
     /// What a participant has seen goes by its profile and its own document. Each of `bots` works on
     /// a copy of its own, and so is a participant of its own.
     fn seen_key(&self, mission: &MissionPlan, view: &ContextView) -> String {
-        let (document, bot) = (&self.plan.documents[mission.document], mission.task.bot.as_ref());
+        let (document, bot) = (&self.plan.documents[mission.document], mission.spec.bot.as_ref());
         let (profile, fork) =
             (bot.map(|bot| &bot.profile.id), document.fork_of.map(|_| &mission.id));
         serde_json::json!([profile, document.name, fork, view.id, view.section]).to_string()

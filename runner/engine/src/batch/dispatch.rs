@@ -13,7 +13,7 @@ use super::racing::play_all;
 use super::run::Run;
 use super::schedule::{Ready, Schedule};
 use super::turns::Sharing;
-use crate::briefing::{Abort, entry};
+use crate::driver::{Abort, entry};
 use crate::mission::Conclusion;
 use crate::protocol::{Ending, Entry, Outcome, ScenarioEntry, Status};
 use crate::report::Report;

@@ -9,8 +9,9 @@ use docmuster_document::format::Document;
 use super::remote::mission_key;
 use super::run::Run;
 use super::venue::RunVenue;
-use crate::briefing::{Abort, entry, unopened};
-use crate::driver::{Concluded, Driver, Needed, Venue, acting_profile, close};
+use crate::driver::{
+    Abort, Concluded, Driver, Needed, Venue, acting_profile, close, entry, unopened,
+};
 use crate::manifest::{Bot, MissionPlan, Plan, Planner};
 use crate::mission::Conclusion;
 use crate::participant::{Assignment, Embedded, Participant, Remote};
@@ -46,10 +47,10 @@ async fn try_to_drive(run: &Run, index: usize, began: SystemTime) -> Result<Driv
     let mission = &run.plan.missions[index];
     let number = mission.document;
     let among = |scope: &Scope| scope.among(run.beside[index].get().cloned().unwrap_or_default());
-    let scope = mission.task.scope.as_ref().map(among);
+    let scope = mission.spec.scope.as_ref().map(among);
     let scope = scope.as_ref();
     let has_edits_in_place = run.settings.selection.only_verified.contains(&index);
-    let bot = mission.task.bot.as_deref().filter(|_| !has_edits_in_place);
+    let bot = mission.spec.bot.as_deref().filter(|_| !has_edits_in_place);
     if let (Some(document), Some(bot)) = (run.remote(number), bot) {
         let key = mission_key(&run.key, index);
         let participant = Remote::new(Assignment {
@@ -59,7 +60,7 @@ async fn try_to_drive(run: &Run, index: usize, began: SystemTime) -> Result<Driv
             number,
             mission: index,
             work: Work { key: &key, scope },
-            activity: &mission.task.terms.objective,
+            activity: &mission.spec.terms.objective,
             is_abandoned: run.is_abandoned,
         })?;
         return Box::pin(drive_bot(run, index, bot, &bot.profile, participant, began)).await;
@@ -83,7 +84,7 @@ async fn try_to_drive(run: &Run, index: usize, began: SystemTime) -> Result<Driv
         };
         return Ok(Driven::Entry(entry.into()));
     };
-    let profile = &*acting_profile(&bot.profile, mission.task.review);
+    let profile = &*acting_profile(&bot.profile, mission.spec.review);
     let may_save = run.may_save_early(number);
     let participant = Embedded { host: &host, profile, mission: index, scope, may_save };
     drive_bot(run, index, bot, profile, participant, began).await
@@ -92,11 +93,11 @@ async fn try_to_drive(run: &Run, index: usize, began: SystemTime) -> Result<Driv
 /// For a mission whose bot, if it has one, is not asked.
 async fn only_verify(run: &Run, index: usize, subject: &Document) -> Result<Conclusion, Abort> {
     let mission = &run.plan.missions[index];
-    let Some(brief) = &mission.task.terms.brief else {
+    let Some(brief) = &mission.spec.terms.brief else {
         return Ok(Conclusion::of_verification(None));
     };
-    let scene = run.scenes.of(&run.plan, mission);
-    let verification = run.verify(index, brief, subject, scene, Needed::Findings).await?;
+    let surroundings = run.libraries.of(&run.plan, mission);
+    let verification = run.verify(index, brief, subject, surroundings, Needed::Findings).await?;
     Ok(Conclusion::of_verification(Some(verification)))
 }
 
@@ -127,12 +128,12 @@ async fn drive_bot(
         venue.excuse_findings_in(before).await?;
     }
     let result = driver.run(&mut venue).await;
-    let reviewed = mission.task.review.then(|| driver.mission().history().to_vec());
+    let reviewed = mission.spec.review.then(|| driver.mission().history().to_vec());
     let Concluded { mut entry, keeps_edits } = driver.conclude(&mut venue, result).await?;
     entry.usage = venue.usage;
     entry.timed(began);
     let has_read_context = !entry.steps.is_empty()
-        && !mission.task.context.is_empty()
+        && !mission.spec.context.is_empty()
         && !matches!(bot.planner, Planner::Script);
     if has_read_context
         && entry.status == Status::Completed

@@ -13,7 +13,7 @@ use docmuster_document::model::{Block, Content, Node};
 use docmuster_document::sync::locked;
 use tokio::sync::watch;
 
-use crate::briefing::{Abort, Places};
+use crate::driver::{Abort, Places};
 use crate::manifest::{Plan, Selection};
 
 pub(super) struct Ledger {
@@ -80,8 +80,8 @@ impl Ledger {
         let may_edit_metadata = |&index: &usize| {
             let mission = &plan.missions[index];
             plan.documents[mission.document].is_seen_by_others()
-                && mission.task.may_edit()
-                && mission.task.scope.is_none()
+                && mission.spec.may_edit()
+                && mission.spec.scope.is_none()
         };
         let metadata_editors =
             selection.missions.iter().copied().filter(may_edit_metadata).collect();
@@ -125,7 +125,7 @@ impl Ledger {
         if !self.plan.documents[planned.document].is_seen_by_others() {
             return;
         }
-        let body = planned.task.scope.as_ref().and_then(|scope| scope.locate(tree).ok());
+        let body = planned.spec.scope.as_ref().and_then(|scope| scope.locate(tree).ok());
         // A server's document has no missions at work side by side, and no first tree to build on.
         let left = match body.filter(|_| self.first[planned.document].get().is_some()) {
             Some(body) => {
@@ -227,7 +227,7 @@ impl Ledger {
         }
         let mut version = version?;
         for (mission, body, whole) in scoped.into_iter().rev() {
-            let scope = self.plan.missions[mission].task.scope.as_ref()?;
+            let scope = self.plan.missions[mission].spec.scope.as_ref()?;
             version = whole.get_or_init(|| with_body(version, scope, body));
         }
         Some(version.clone())

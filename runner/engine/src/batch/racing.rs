@@ -10,7 +10,7 @@ use tokio::task::JoinSet;
 
 use super::Event;
 use super::run::Run;
-use crate::manifest::{Bot, Task};
+use crate::manifest::{Bot, MissionSpec};
 use crate::mission::Conclusion;
 use crate::protocol::{Request, ScenarioEntry, Status, Usage};
 use crate::report::Report;
@@ -77,12 +77,12 @@ fn play(
         return (Stage::not_played(plan, scenario, conclusion), None);
     }
     let usage = Mutex::new(Usage::default());
-    let ask = |task: &Task, bot: &Bot, request: Request<'_>| {
-        let call = runtime.block_on(run.asker.ask(plan, task, bot, request));
+    let ask = |spec: &MissionSpec, bot: &Bot, request: Request<'_>| {
+        let call = runtime.block_on(run.asker.ask(plan, spec, bot, request));
         *usage.lock().unwrap_or_else(PoisonError::into_inner) += call.usage;
         run.settle(scenario.document, None, call)
     };
-    let stage = Stage::new(plan, scenario, &run.scenes, &ask);
+    let stage = Stage::new(plan, scenario, &run.libraries, &ask);
     let (mut entry, updates) = stage.play();
     let overall = Arc::make_mut(&mut entry.overall.0);
     overall.timed(began);

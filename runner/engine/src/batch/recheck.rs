@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use docmuster_check::{Scene, Verification};
+use docmuster_check::{Surroundings, Verification};
 use docmuster_document::edit::Scope;
 use docmuster_document::model::Digest;
 use docmuster_document::names;
@@ -12,7 +12,7 @@ use docmuster_document::names;
 use super::ledger::Standing;
 use super::run::Run;
 use super::view::View;
-use crate::briefing::Scenes;
+use crate::driver::Libraries;
 use crate::host::{Host, HostError};
 use crate::protocol::{Completion, Entry, Outcome};
 use crate::store::Write;
@@ -41,7 +41,7 @@ impl Run {
             if entry.completion != Some(Completion::Verified) {
                 continue;
             }
-            let scope = self.plan.missions[mission].task.scope.as_ref();
+            let scope = self.plan.missions[mission].spec.scope.as_ref();
             let is_last = scope.map_or(scopes.is_empty(), |scope| scopes.insert(name_of(scope)));
             if is_last && entry.outcome == Outcome::Passed {
                 missions.push(mission);
@@ -56,7 +56,7 @@ impl Run {
     /// The missions after `mission` whose edits of a document stand.
     fn later_editors(&self, document: usize, mission: usize) -> impl Iterator<Item = usize> {
         let has_edited = |index: usize, entry: &Entry| {
-            !entry.diff.is_empty() && self.plan.missions[index].task.terms.kept_edits_of(entry)
+            !entry.diff.is_empty() && self.plan.missions[index].spec.terms.kept_edits_of(entry)
         };
         self.ended_on(document)
             .filter(move |&(index, entry)| index > mission && has_edited(index, entry))
@@ -73,11 +73,11 @@ impl Run {
     pub(super) fn recheck_changes(&self, document: usize, host: &Host) -> bool {
         let mut is_overturned = false;
         for mission in self.last_verdicts(document) {
-            let read = host.read(self.plan.missions[mission].task.scope.as_ref());
+            let read = host.read(self.plan.missions[mission].spec.scope.as_ref());
             let earlier = self.entry(mission).and_then(|entry| entry.verification.as_ref());
             let now = read.ok().map(|read| Digest::of_tree(read.document.tree()));
             if now != earlier.map(|verification| verification.revision) {
-                is_overturned |= !self.recheck(mission, host, &self.scenes).holds;
+                is_overturned |= !self.recheck(mission, host, &self.libraries).holds;
             }
         }
         is_overturned
@@ -97,20 +97,20 @@ impl Run {
             }
         }
         // Other files may have changed on disk since the missions read them.
-        let scenes = Scenes::new(&self.plan);
+        let libraries = Libraries::new(&self.plan);
         let mut readers: HashMap<usize, Vec<usize>> = HashMap::new();
         let mut due: BTreeSet<usize> = documents.iter().copied().collect();
         while let Some(document) = due.pop_first() {
             let mut missions = self.last_verdicts(document);
             if !self.is_edited_since_a_verdict(document) {
-                missions.retain(|&it| self.plan.missions[it].task.reads_other_documents());
+                missions.retain(|&it| self.plan.missions[it].spec.reads_other_documents());
             }
             if missions.is_empty() {
                 continue;
             }
             let Ok(host) = self.open(document).await else { continue };
             for mission in missions {
-                let Rechecked { holds, read } = self.recheck(mission, &host, &scenes);
+                let Rechecked { holds, read } = self.recheck(mission, &host, &libraries);
                 for other in read {
                     readers.entry(other).or_default().push(document);
                 }
@@ -123,24 +123,27 @@ impl Run {
     }
 
     /// Overturns the mission's verdict unless its brief still holds.
-    fn recheck(&self, mission: usize, host: &Host, scenes: &Scenes) -> Rechecked {
+    fn recheck(&self, mission: usize, host: &Host, libraries: &Libraries) -> Rechecked {
         let planned = &self.plan.missions[mission];
         let earlier = self.entry(mission).and_then(|entry| entry.verification.as_ref());
-        let (Some(brief), Some(earlier)) = (&planned.task.terms.brief, earlier) else {
+        let (Some(brief), Some(earlier)) = (&planned.spec.terms.brief, earlier) else {
             return Rechecked { holds: true, read: BTreeSet::new() };
         };
-        let subject = match host.read(planned.task.scope.as_ref()) {
+        let subject = match host.read(planned.spec.scope.as_ref()) {
             Ok(read) => read.document,
             Err(error) => {
                 self.overturn(mission, Err(error), &BTreeSet::new());
                 return Rechecked { holds: false, read: BTreeSet::new() };
             }
         };
-        let scene = scenes.of(&self.plan, planned);
+        let surroundings = libraries.of(&self.plan, planned);
         let view = self.ledger.as_ref().map(|ledger| View::at_end(ledger, mission, &subject));
-        let library = view.clone().map(|view| scene.library.with_overlay(view));
-        let scene = Scene { library: library.as_ref().unwrap_or(scene.library), ..scene };
-        let verification = brief.verify_again(&subject, scene, earlier);
+        let library = view.clone().map(|view| surroundings.library.with_overlay(view));
+        let surroundings = Surroundings {
+            library: library.as_ref().unwrap_or(surroundings.library),
+            ..surroundings
+        };
+        let verification = brief.verify_again(&subject, surroundings, earlier);
         let holds = verification.status.passes();
         let read = view.map(|view| view.consulted()).unwrap_or_default();
         if !holds {

@@ -43,7 +43,7 @@ impl RemoteMission {
             address: remote.address.clone(),
             // Undoing reads nothing, and the schema is by far the largest part.
             served: Served { schema: None, ..remote.served.clone() },
-            profile: mission.task.bot.as_ref().map(|bot| bot.profile.clone()),
+            profile: mission.spec.bot.as_ref().map(|bot| bot.profile.clone()),
             key: mission_key(run_key, index),
         })
     }

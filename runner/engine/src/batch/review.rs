@@ -11,23 +11,23 @@ use docmuster_document::replica::Origin;
 use super::remote::mission_key;
 use super::run::Run;
 use crate::host::{Host, HostError, OpenError, commented};
-use crate::manifest::Task;
+use crate::manifest::MissionSpec;
 use crate::participant::ParticipantError;
-use crate::protocol::{Decision, Entry, Proposed, StepResult, Turn};
+use crate::protocol::{Decision, Entry, PastStep, Proposed, StepResult};
 use crate::remote::{Link, Work};
 
 /// Where in `document` a comment belongs that a mission made on `seen`. With `is_shifted`, its paths
 /// count proposed blocks, and mean something else in the document itself.
 pub fn comment_place(
     document: &Document,
-    task: &Task,
+    spec: &MissionSpec,
     (target, find): (&Target, Option<&Find>),
     seen: &Selection,
     is_shifted: bool,
 ) -> Selection {
     let pathless = Target { path: Vec::new(), ..target.clone() };
     let found =
-        commented(document, task.scope.as_ref(), if is_shifted { &pathless } else { target }, find)
+        commented(document, spec.scope.as_ref(), if is_shifted { &pathless } else { target }, find)
             .ok();
     found
         .filter(|it| seen.text.is_empty() || it.text == seen.text)
@@ -59,7 +59,7 @@ impl Run {
     pub(super) async fn post_comment(
         &self,
         mission: usize,
-        history: &[Turn],
+        history: &[PastStep],
     ) -> Result<(), HostError> {
         match self.host_in_place(self.plan.missions[mission].document).await? {
             Some(host) => self.post(&host, mission, history, false),
@@ -71,18 +71,18 @@ impl Run {
         &self,
         host: &Host,
         mission: usize,
-        history: &[Turn],
+        history: &[PastStep],
         is_shifted: bool,
     ) -> Result<(), HostError> {
-        let task = &self.plan.missions[mission].task;
-        let (Some(bot), Some(Turn { decision, selection: Some(seen), .. })) =
-            (&task.bot, history.last())
+        let spec = &self.plan.missions[mission].spec;
+        let (Some(bot), Some(PastStep { decision, selection: Some(seen), .. })) =
+            (&spec.bot, history.last())
         else {
             return Ok(());
         };
         let Decision::Comment { target, find, message } = decision else { return Ok(()) };
         let place = |document: &Document| {
-            let found = comment_place(document, task, (target, find.as_ref()), seen, is_shifted);
+            let found = comment_place(document, spec, (target, find.as_ref()), seen, is_shifted);
             Ok::<_, Infallible>(found)
         };
         let key = format!("{}/{}", self.key_of(mission), history.len());
@@ -96,11 +96,11 @@ impl Run {
     pub(super) async fn hand_in(
         &self,
         mission: usize,
-        history: &[Turn],
+        history: &[PastStep],
         entry: &mut Entry,
     ) -> Result<(), ParticipantError> {
         let planned = &self.plan.missions[mission];
-        let (Some(number), Some(bot)) = (planned.proposes_to(&self.plan), &planned.task.bot) else {
+        let (Some(number), Some(bot)) = (planned.proposes_to(&self.plan), &planned.spec.bot) else {
             return Ok(());
         };
         let fork = self.open(planned.document).await.map_err(|_| HostError::Broken)?;
@@ -118,7 +118,7 @@ impl Run {
             // A resumed mission must arrive at what is sent now.
             self.journal.durable().await?;
             let key = mission_key(&self.key, mission);
-            let work = Work { key: &key, scope: planned.task.scope.as_ref() };
+            let work = Work { key: &key, scope: planned.spec.scope.as_ref() };
             let send = async {
                 let link = Link::new(remote, Some(bot.profile.clone()))?;
                 for (step, turn) in (1..).zip(history).filter(|(_, turn)| turn.is_comment()) {

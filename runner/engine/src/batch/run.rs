@@ -10,8 +10,8 @@ use docmuster_document::format::{Document, FileType};
 use super::Settings;
 use super::ledger::Ledger;
 use super::review::as_if_read;
-use crate::briefing::{Abort, Asker, Call, Scenes};
 use crate::cancel::Cancel;
+use crate::driver::{Abort, Asker, Call, Libraries};
 use crate::host::{CopyKind, Host, OpenError, Opening};
 use crate::manifest::{DocumentSource, Plan};
 use crate::mission::Conclusion;
@@ -36,7 +36,7 @@ pub(super) struct Run {
     pub in_place: HashMap<usize, PathBuf>,
     /// Only if briefs can see other missions' work. No file is then written before the end.
     pub ledger: Option<Arc<Ledger>>,
-    pub scenes: Scenes,
+    pub libraries: Libraries,
     pub asker: Asker,
     /// What each mission had used when the run was interrupted.
     pub earlier_usage: HashMap<usize, Usage>,
@@ -69,8 +69,8 @@ impl Run {
             ledger: Ledger::new(&plan, &settings.selection).map(Arc::new),
             missions_on: settings.selection.by_document(&plan),
             overturned: plan.missions.iter().map(|_| OnceLock::new()).collect(),
-            has_context: plan.missions.iter().any(|mission| !mission.task.context.is_empty()),
-            scenes: Scenes::new(&plan),
+            has_context: plan.missions.iter().any(|mission| !mission.spec.context.is_empty()),
+            libraries: Libraries::new(&plan),
             beside: plan.missions.iter().map(|_| OnceLock::new()).collect(),
             entries: plan.missions.iter().map(|_| OnceLock::new()).collect(),
             in_place: in_place.into_iter().map(|(number, file)| (number, file.path)).collect(),
@@ -83,7 +83,7 @@ impl Run {
             reviewed: plan
                 .missions
                 .iter()
-                .filter(|it| it.task.review)
+                .filter(|it| it.spec.review)
                 .map(|it| it.document)
                 .collect(),
             journal: journal.into(),
@@ -157,7 +157,7 @@ impl Run {
         }
         let planned = &self.plan.documents[number];
         let mission = |index: usize| {
-            let scope = self.plan.missions.get(index).and_then(|it| it.task.scope.as_ref());
+            let scope = self.plan.missions.get(index).and_then(|it| it.spec.scope.as_ref());
             (scope, self.entries.get(index).is_none_or(|entry| entry.get().is_some()))
         };
         let opening = Opening {

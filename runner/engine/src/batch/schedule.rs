@@ -103,7 +103,7 @@ impl Schedule {
                 if run.len() == 1 { (first, first) } else { self.add_scope_gates(run, selected()) };
             for earlier in turns.take(
                 end,
-                selected().filter(is_own).any(|index| plan.missions[index].task.may_edit())
+                selected().filter(is_own).any(|index| plan.missions[index].spec.may_edit())
                     || plan.missions[first].proposes_to(plan) == Some(document),
             ) {
                 self.link(earlier, start, false);
@@ -111,7 +111,7 @@ impl Schedule {
             // One participant's missions never overlap.
             for (index, bot) in selected()
                 .filter(is_own)
-                .filter_map(|index| Some((index, plan.missions[index].task.bot.as_ref()?)))
+                .filter_map(|index| Some((index, plan.missions[index].spec.bot.as_ref()?)))
                 .filter(|_| missions.len() > 1)
             {
                 by_profile

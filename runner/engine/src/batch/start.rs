@@ -189,8 +189,8 @@ fn begin(
             number,
             mission: &mission.id,
             document: (mission.document, &plan.documents[mission.document].name),
-            participant: mission.task.bot.as_ref().map(|bot| &*bot.profile.id),
-            objective: &mission.task.terms.objective,
+            participant: mission.spec.bot.as_ref().map(|bot| &*bot.profile.id),
+            objective: &mission.spec.terms.objective,
             remote: RemoteMission::of(plan, number, key).map(RemoteMission::into_record),
         }
     };

@@ -37,7 +37,7 @@ impl Turns {
 /// Whether a mission can share its document with others that keep to their own scopes.
 pub(super) fn is_confined(plan: &Plan, mission: &MissionPlan) -> bool {
     let schema = plan.documents[mission.document].reading.schema.as_ref();
-    mission.task.scope.is_some()
+    mission.spec.scope.is_some()
         // A server would not keep one mission from blurring another's scope.
         && plan.documents[mission.document].remote().is_none()
         && !mission.reads(plan).any(|read| read == mission.document)
@@ -65,7 +65,7 @@ impl Sharing {
     pub(super) fn scopes(&self, plan: &Plan) -> Arc<[Scope]> {
         self.found
             .iter()
-            .filter_map(|&index| plan.missions.get(index)?.task.scope.clone())
+            .filter_map(|&index| plan.missions.get(index)?.spec.scope.clone())
             .collect()
     }
 
@@ -78,12 +78,12 @@ impl Sharing {
         root: Option<&Node>,
     ) -> Self {
         let (mut located, mut selected, mut found) = (HashMap::new(), Vec::new(), Vec::new());
-        for (&index, task) in missions.iter().map(|index| (index, &plan.missions[*index].task)) {
-            let Some(scope) = &task.scope else { continue };
+        for (&index, spec) in missions.iter().map(|index| (index, &plan.missions[*index].spec)) {
+            let Some(scope) = &spec.scope else { continue };
             let range = located.entry(scope.headings()).or_insert_with(|| {
                 root.and_then(|root| scope.locate(root).ok()).inspect(|_| found.push(index))
             });
-            selected.extend(is_selected(index).then(|| (index, range.clone(), task.may_edit())));
+            selected.extend(is_selected(index).then(|| (index, range.clone(), spec.may_edit())));
         }
         let alone = alone_among(located.into_values().flatten().collect());
         // By the start of their body, and None for the whole.

@@ -1,12 +1,11 @@
 //! What the driver sees of a run. Each step goes to the journal.
 
-use docmuster_check::{Brief, Known, KnownFinding, Scene, Verification};
+use docmuster_check::{Brief, Known, KnownFinding, Surroundings, Verification};
 use docmuster_document::format::Document;
 use docmuster_document::model::Node;
 
 use super::run::Run;
-use crate::briefing::Abort;
-use crate::driver::{Acted, Needed, Observer, Venue};
+use crate::driver::{Abort, Acted, Needed, Observer, Venue};
 use crate::manifest::{Bot, MissionPlan, Planner};
 use crate::mission::Next;
 use crate::participant::Participant;
@@ -20,7 +19,7 @@ pub(super) struct RunVenue<'a, P> {
     planned: &'a MissionPlan,
     bot: &'a Bot,
     participant: P,
-    scene: Scene<'a>,
+    surroundings: Surroundings<'a>,
     /// For a baseline that is being updated, the findings from before the mission's first step.
     found_at_first: Option<Vec<KnownFinding>>,
     /// Read when the planner is first asked.
@@ -38,7 +37,7 @@ impl<'a, P: Participant> RunVenue<'a, P> {
             planned,
             bot,
             participant,
-            scene: run.scenes.of(&run.plan, planned),
+            surroundings: run.libraries.of(&run.plan, planned),
             found_at_first: None,
             context: None,
             usage: run.earlier_usage.get(&index).copied().unwrap_or_default(),
@@ -47,7 +46,8 @@ impl<'a, P: Participant> RunVenue<'a, P> {
 
     /// A baseline that is being updated takes in what the bot found, never what it did.
     pub(super) async fn excuse_findings_in(&mut self, before: &Document) -> Result<(), Abort> {
-        if let (Some(brief), Known::All) = (&self.planned.task.terms.brief, self.scene.known) {
+        if let (Some(brief), Known::All) = (&self.planned.spec.terms.brief, self.surroundings.known)
+        {
             let verifying = self.verify(brief, before, Some(before.tree()), Needed::Findings);
             let verification = Box::pin(verifying).await?;
             self.found_at_first = Some(KnownFinding::merged(verification.known));
@@ -79,7 +79,7 @@ impl<P: Participant> Venue for RunVenue<'_, P> {
         }
         let needs = planned.needs.iter().cloned().flatten();
         let needs = needs.filter_map(|need| Some(need_view(run.entries[need].get()?))).collect();
-        let call = run.asker.ask(&run.plan, &planned.task, bot, Request { needs, ..request }).await;
+        let call = run.asker.ask(&run.plan, &planned.spec, bot, Request { needs, ..request }).await;
         self.usage += call.usage;
         Ok(run.settle(planned.document, Some(self.index), call)?)
     }
@@ -91,9 +91,9 @@ impl<P: Participant> Venue for RunVenue<'_, P> {
         before: Option<&Node>,
         needed: Needed,
     ) -> Result<Verification, Abort> {
-        let known = self.found_at_first.as_deref().map_or(self.scene.known, Known::These);
-        let scene = Scene { before, known, ..self.scene };
-        self.run.verify(self.index, brief, subject, scene, needed).await
+        let known = self.found_at_first.as_deref().map_or(self.surroundings.known, Known::These);
+        let surroundings = Surroundings { before, known, ..self.surroundings };
+        self.run.verify(self.index, brief, subject, surroundings, needed).await
     }
 
     fn may_verify_in_part(&self) -> bool {

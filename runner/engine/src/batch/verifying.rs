@@ -1,12 +1,11 @@
 //! Holds a mission's brief against its document and the other files of the run.
 
-use docmuster_check::{Brief, Scene, Verification};
+use docmuster_check::{Brief, Surroundings, Verification};
 use docmuster_document::format::Document;
 
 use super::run::Run;
 use super::view::View;
-use crate::briefing::Abort;
-use crate::driver::Needed;
+use crate::driver::{Abort, Needed};
 use crate::protocol::Entry;
 
 impl Run {
@@ -17,16 +16,17 @@ impl Run {
         mission: usize,
         brief: &Brief,
         subject: &Document,
-        scene: Scene<'_>,
+        surroundings: Surroundings<'_>,
         needed: Needed,
     ) -> Result<Verification, Abort> {
         let Some(ledger) = self.ledger.as_ref().filter(|_| brief.reads_other_documents()) else {
-            return Ok(brief.verify(subject, scene));
+            return Ok(brief.verify(subject, surroundings));
         };
         loop {
             let view = View::during(ledger, mission, subject);
-            let library = scene.library.with_overlay(view.clone());
-            let verification = brief.verify(subject, Scene { library: &library, ..scene });
+            let library = surroundings.library.with_overlay(view.clone());
+            let verification =
+                brief.verify(subject, Surroundings { library: &library, ..surroundings });
             let awaited = view.awaited();
             if awaited.is_empty()
                 || needed == Needed::PassOrFail && brief.fails_whatever_others_hold(&verification)

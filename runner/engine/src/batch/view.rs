@@ -71,7 +71,7 @@ impl View {
     }
 
     fn edits_ended_on(&self, document: usize) -> Option<&[usize]> {
-        self.ended_on(document, |mission| self.ledger.plan.missions[mission].task.may_edit())
+        self.ended_on(document, |mission| self.ledger.plan.missions[mission].spec.may_edit())
     }
 
     /// Of several copies of one file, the one that was edited last. None if none was.
@@ -105,7 +105,7 @@ impl View {
     fn own_version(&self) -> Option<Arc<StandIn>> {
         let document = self.own_document();
         let version = self.version(document, self.edits_ended_on(document)?)?;
-        let scope = self.ledger.plan.missions[self.mission].task.scope.as_ref();
+        let scope = self.ledger.plan.missions[self.mission].spec.scope.as_ref();
         Some(match scope.zip(self.own_body.as_ref()) {
             Some((scope, body)) => with_body(&version, scope, body),
             None => version,

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use docmuster_check::Verification;
 
-use super::{Driver, Needed, Venue};
-use crate::briefing::{Abort, entry};
+use super::{Abort, Driver, Needed, Venue, entry};
 use crate::host::HostError;
 use crate::participant::{Participant, ParticipantError};
 use crate::protocol::{Ending, Entry, Outcome};
@@ -38,7 +37,7 @@ impl Driver<'_> {
             Err(abort) => self.mission.abort(abort.ending(), abort.to_string()),
         };
         conclusion.verification = in_full.or(conclusion.verification);
-        let keeps_edits = self.planned.task.terms.keeps_edits(conclusion.ending);
+        let keeps_edits = self.planned.spec.terms.keeps_edits(conclusion.ending);
         let diff = venue.participant().diff().await?;
         let entry = Entry { diff, planner_output, ..entry(self.plan, self.planned, conclusion) };
         Ok(Concluded { entry, keeps_edits })
@@ -47,13 +46,13 @@ impl Driver<'_> {
     /// With `until = "verified"`, the last verification may have been only for whether it passes.
     fn has_stopped_between_verifications(&self, result: &Result<Ending, Abort>) -> bool {
         let ending = result.as_ref().map_or_else(Abort::ending, |ending| *ending);
-        self.planned.task.terms.until_verified
+        self.planned.spec.terms.until_verified
             && matches!(ending, Ending::Stopped(_))
             && self.mission.verification().is_some()
     }
 
     async fn verify_in_full(&self, venue: &mut impl Venue) -> Result<Option<Verification>, Abort> {
-        let Some(brief) = &self.planned.task.terms.brief else { return Ok(None) };
+        let Some(brief) = &self.planned.spec.terms.brief else { return Ok(None) };
         let subject = venue.participant().read().await?.document;
         self.hold(venue, brief, &subject, Needed::Findings).await.map(Some)
     }

@@ -4,19 +4,28 @@
 //! A mission goes through [`Driver::begin`], [`Driver::run`] (or [`Driver::step`] at a time),
 //! [`Driver::conclude`] and [`close`].
 
+mod asker;
+mod context;
 mod ending;
+mod entry;
+mod libraries;
+mod places;
 mod request;
 mod venue;
 
 use std::sync::Arc;
 
+pub use asker::{Asker, Call};
+pub use context::context_view;
 use docmuster_check::{Brief, Verification};
 use docmuster_document::format::Document;
 pub use ending::{Concluded, close};
+pub use entry::{Abort, blank_entry, entry, unopened, unreadable};
+pub use libraries::{Libraries, by_brief, known_findings, library_of, surroundings_of};
+pub use places::Places;
 pub use request::acting_profile;
 pub use venue::{Acted, Needed, Observer, Venue};
 
-use crate::briefing::Abort;
 use crate::host::{Beginning, EditOutcome};
 use crate::manifest::{Bot, MissionPlan, Plan, Planner};
 use crate::mission::{Mission, Next};
@@ -47,7 +56,7 @@ impl<'a> Driver<'a> {
         bot: &'a Bot,
         profile: &'a Profile,
     ) -> Self {
-        let (mission, next) = Mission::start(&planned.task.terms);
+        let (mission, next) = Mission::start(&planned.spec.terms);
         Self { plan, planned, bot, profile, mission, next, planned_on: 0, before: None }
     }
 
@@ -123,7 +132,7 @@ impl<'a> Driver<'a> {
             }
             Next::Verify => {
                 self.next = self.verify(venue).await?;
-                has_verified_brief = self.planned.task.terms.brief.is_some();
+                has_verified_brief = self.planned.spec.terms.brief.is_some();
             }
         }
         self.report(venue, step, made, has_verified_brief).await?;
@@ -134,7 +143,7 @@ impl<'a> Driver<'a> {
     async fn decide(&self, venue: &mut impl Venue) -> Result<(Decision, u64), Abort> {
         if let Planner::Script = self.bot.planner {
             let revision = venue.participant().read().await?.revision;
-            return Ok((self.planned.task.script.decide(self.mission.history()), revision));
+            return Ok((self.planned.spec.script.decide(self.mission.history()), revision));
         }
         // Boxed, so that a scripted mission does not carry the room for a request.
         Box::pin(self.ask(venue)).await
@@ -162,7 +171,7 @@ impl<'a> Driver<'a> {
 
     async fn verify(&mut self, venue: &mut impl Venue) -> Result<Next, Abort> {
         let subject = venue.participant().read().await?.document;
-        let Some(brief) = &self.planned.task.terms.brief else {
+        let Some(brief) = &self.planned.spec.terms.brief else {
             // Even without a brief, a document that breaks its schema is reported.
             let mut of_schema = None;
             if subject.may_break_its_schema() {

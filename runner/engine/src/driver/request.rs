@@ -24,7 +24,7 @@ impl Driver<'_> {
         context: Vec<ContextView>,
     ) -> Request<'r> {
         let Self { plan, planned, profile, mission, .. } = self;
-        let terms = &planned.task.terms;
+        let terms = &planned.spec.terms;
         let blocks = document.block_texts().into_iter().zip(document.tree().children()).enumerate();
         let blocks =
             blocks.map(|(index, (markdown, node))| BlockView { path: [index], markdown, node });
@@ -34,7 +34,7 @@ impl Driver<'_> {
             mission: MissionView {
                 id: &planned.id,
                 objective: &terms.objective,
-                template: planned.task.template.as_ref().map(|it| it.source()),
+                template: planned.spec.template.as_ref().map(|it| it.source()),
             },
             profile,
             rules: &plan.rules,

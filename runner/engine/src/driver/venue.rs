@@ -4,10 +4,10 @@ use docmuster_check::{Brief, Verification};
 use docmuster_document::format::Document;
 use docmuster_document::model::Node;
 
-use crate::briefing::Abort;
+use super::Abort;
 use crate::mission::Next;
 use crate::participant::Participant;
-use crate::protocol::{Act, ContextView, Decision, Request, Turn, Whole};
+use crate::protocol::{Act, ContextView, Decision, Journalled, PastStep, Request};
 
 /// Where one mission takes place: its document, its planner, and the files around it.
 pub trait Venue: Observer {
@@ -70,9 +70,9 @@ pub enum Needed {
 #[derive(Clone, Copy)]
 pub struct Acted<'a> {
     /// Every step that has a result.
-    pub history: &'a [Turn],
+    pub history: &'a [PastStep],
     /// The last of them, if it has just got its result.
-    pub turn: Option<&'a Turn>,
+    pub turn: Option<&'a PastStep>,
     /// The revision that its decision was made on.
     pub planned_on: u64,
     /// The revision that it made, if it is a confirmed edit.
@@ -88,7 +88,7 @@ impl Acted<'_> {
     pub fn acts(self) -> impl Iterator<Item = Act> {
         let Self { planned_on, made, .. } = self;
         let stepped = self.turn.map(|turn| Act::Step { turn: turn.clone(), planned_on, made });
-        let verified = self.verification.map(|it| Act::Verified(Whole(it.clone())));
+        let verified = self.verification.map(|it| Act::Verified(Journalled(it.clone())));
         stepped.into_iter().chain(verified)
     }
 }

@@ -7,7 +7,7 @@ use docmuster_document::model::Change;
 use docmuster_document::replica::Origin;
 
 use super::{Host, HostError, Maker, State};
-use crate::protocol::{Act, Decision, Profile, StepResult, Turn};
+use crate::protocol::{Act, Decision, PastStep, Profile, StepResult};
 use crate::store::{Enrolment, Event, MissionId, RecordId, Write};
 
 /// A served edit stands at once, so no two are ever open together, and one number does for all.
@@ -160,7 +160,7 @@ impl Host {
         };
         let change = match merged {
             Some(merged) => {
-                let change = Change::toward(state.revisions.document().tree(), merged.tree());
+                let change = Change::by_content(state.revisions.document().tree(), merged.tree());
                 state.revisions.replace(None, merged.into());
                 change
             }
@@ -195,7 +195,7 @@ impl Host {
 }
 
 fn confirmed_step(request: &EditRequest<'_>, made: u64) -> Act {
-    let turn = Turn {
+    let turn = PastStep {
         decision: request.decision.clone(),
         result: StepResult::Confirmed,
         problem: None,

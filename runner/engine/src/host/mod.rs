@@ -215,7 +215,7 @@ impl State {
         before: &Node,
         maker: Maker<'_>,
     ) -> Result<Option<Update>, HostError> {
-        self.publish(&Change::toward(before, self.revisions.document().tree()), maker)
+        self.publish(&Change::by_content(before, self.revisions.document().tree()), maker)
     }
 }
 

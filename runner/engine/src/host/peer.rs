@@ -107,7 +107,7 @@ impl Peer {
     }
 
     fn publish_since(&mut self, before: &Document) -> Result<Vec<u8>, PeerError> {
-        let change = Change::toward(before.tree(), self.document().tree());
+        let change = Change::by_content(before.tree(), self.document().tree());
         Ok(self.replica.apply(&change)?)
     }
 }

@@ -47,7 +47,7 @@ impl State {
         without: Arc<Document>,
         maker: Maker<'_>,
     ) -> Result<Vec<Write>, HostError> {
-        let change = Change::toward(self.revisions.document().tree(), without.tree());
+        let change = Change::by_content(self.revisions.document().tree(), without.tree());
         self.revisions.replace(None, without);
         // Text that comes back was not written by the one who undoes.
         let signature = self.signature(Origin::System, "undo");

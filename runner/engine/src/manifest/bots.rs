@@ -13,8 +13,8 @@ use super::model_keys::read_model;
 use super::{Bot, Planner};
 use crate::planner::{Accounts, Agent, Api, Asked, Command, Preset, Service};
 use crate::protocol::Profile;
+use crate::secrets::Secrets;
 use crate::store::Store;
-use crate::wire::secrets::Secrets;
 
 const COMMAND_TIMEOUT: Duration = Duration::from_secs(120);
 /// A model that thinks can be silent for minutes.

@@ -34,7 +34,7 @@ impl Selection {
         };
         let mut is_selected = |mission: &MissionPlan| {
             let (file, brief) =
-                (plan.documents[mission.document].file(), mission.task.terms.brief.as_ref());
+                (plan.documents[mission.document].file(), mission.spec.terms.brief.as_ref());
             let sidecar = file.zip(brief).and_then(|(file, brief)| brief.sidecar_of(file));
             let brief_files =
                 brief.into_iter().flat_map(|brief| brief.files()).map(PathBuf::as_path);

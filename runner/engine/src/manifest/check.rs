@@ -12,7 +12,9 @@ use docmuster_document::{files, names};
 
 use super::documents::{add_once, missing};
 use super::ownership::{Claim, Ownership};
-use super::{BaselinePlan, DocumentPlan, DocumentSource, MissionPlan, Overrides, Plan, Task};
+use super::{
+    BaselinePlan, DocumentPlan, DocumentSource, MissionPlan, MissionSpec, Overrides, Plan,
+};
 use crate::mission::Terms;
 
 /// What to check. All paths start at the working directory.
@@ -83,13 +85,13 @@ pub fn plan_check(check: &Check, overrides: &Overrides) -> Result<Plan, Problems
         .iter()
         .flat_map(|brief| brief.files())
         .for_each(|file| ownership.reads(file, "part of the brief"));
-    let task = Arc::new(Task::verifying("check", Terms { brief, ..Terms::default() }));
+    let spec = Arc::new(MissionSpec::verifying("check", Terms { brief, ..Terms::default() }));
     for (document, (name, path)) in found.into_iter().enumerate() {
         plan.missions.push(MissionPlan {
             id: name.clone(),
             document,
             needs: Vec::new(),
-            task: task.clone(),
+            spec: spec.clone(),
         });
         plan.documents.push(DocumentPlan {
             id: String::new(),

@@ -9,7 +9,7 @@ use docmuster_document::input::{Field, Table, Value};
 
 use super::catalog::{Catalog, for_each_table};
 use super::documents::Matches;
-use super::{Bot, DocumentPlan, MissionPlan, Task, tasks};
+use super::{Bot, DocumentPlan, MissionPlan, MissionSpec, specs};
 
 /// What missions can refer to.
 pub(super) struct Known<'a> {
@@ -61,32 +61,32 @@ pub(super) fn read(list: Option<Field<'_>>, known: &Known<'_>, raced: &HashSet<&
             ),
             false => needs.list(|need| missions.need(need, declared, raced)),
         });
-        let tasks =
-            tasks::read(name, is_raced, table, matches.map_or(&[], |it| &it.schemas), known);
+        let specs =
+            specs::read(name, is_raced, table, matches.map_or(&[], |it| &it.schemas), known);
         let Some((id, id_field)) = id else {
             missions.raced.note_unnamed();
             return missions.earlier.note_unnamed();
         };
         let (mut racer, mut runs) = (None, None);
-        if let Some(((matches, needs), tasks)) =
-            matches.zip(needs).zip(tasks).filter(|_| !missions.earlier.has(id))
+        if let Some(((matches, needs), specs)) =
+            matches.zip(needs).zip(specs).filter(|_| !missions.earlier.has(id))
         {
-            let is_reviewed = tasks.iter().any(|task| task.review);
+            let is_reviewed = specs.iter().any(|spec| spec.review);
             if let Some(field) = table.get("review").filter(|_| is_reviewed) {
-                check_review(field, &known.plans[matches.documents[0].0], &tasks, is_raced);
+                check_review(field, &known.plans[matches.documents[0].0], &specs, is_raced);
             }
             if let Some(field) = table.get("needs") {
-                missions.check_needs(field, matches, &needs, &tasks);
+                missions.check_needs(field, matches, &needs, &specs);
             }
             let is_forked = is_reviewed || table.get("bots").is_some();
             match is_raced {
-                true => racer = as_racer(table, matches, &tasks),
+                true => racer = as_racer(table, matches, &specs),
                 false => {
                     runs = Some(missions.expand(
                         id_field,
                         matches,
                         &needs,
-                        &tasks,
+                        &specs,
                         is_forked.then_some(known.plans),
                         table.get("bots").is_some(),
                     ))
@@ -99,7 +99,12 @@ pub(super) fn read(list: Option<Field<'_>>, known: &Known<'_>, raced: &HashSet<&
     missions
 }
 
-fn check_review(field: Field<'_>, document: &DocumentPlan, tasks: &[Arc<Task>], is_raced: bool) {
+fn check_review(
+    field: Field<'_>,
+    document: &DocumentPlan,
+    specs: &[Arc<MissionSpec>],
+    is_raced: bool,
+) {
     let (mistake, help) = match () {
         () if is_raced => (
             "a mission in a scenario cannot have `review`",
@@ -113,7 +118,7 @@ fn check_review(field: Field<'_>, document: &DocumentPlan, tasks: &[Arc<Task>], 
             "`review` is given for a copy, which keeps no proposals",
             "give the document `in_place = true`, or see the edits with `--dry-run`",
         ),
-        () if tasks.iter().all(|task| task.bot.is_none()) => {
+        () if specs.iter().all(|spec| spec.bot.is_none()) => {
             ("only a bot makes proposals", "give the mission a `bot`")
         }
         () => return,
@@ -121,17 +126,21 @@ fn check_review(field: Field<'_>, document: &DocumentPlan, tasks: &[Arc<Task>], 
     field.reject::<()>(mistake, help);
 }
 
-fn as_racer(table: &mut Table<'_>, matches: &Matches, tasks: &[Arc<Task>]) -> Option<MissionPlan> {
-    match (&matches.documents[..], table.get("bots"), tasks.first()?) {
+fn as_racer(
+    table: &mut Table<'_>,
+    matches: &Matches,
+    specs: &[Arc<MissionSpec>],
+) -> Option<MissionPlan> {
+    match (&matches.documents[..], table.get("bots"), specs.first()?) {
         (_, Some(bots), _) => bots.reject(
             "a mission in a scenario cannot have `bots`",
             "give each bot a mission and a scenario",
         ),
-        (&[(document, None)], None, task) => Some(MissionPlan {
-            id: task.id.clone(),
+        (&[(document, None)], None, spec) => Some(MissionPlan {
+            id: spec.id.clone(),
             document,
             needs: Vec::new(),
-            task: task.clone(),
+            spec: spec.clone(),
         }),
         _ => table.get("document")?.reject(
             "a mission in a scenario cannot be on a glob",
@@ -172,18 +181,18 @@ impl Missions {
         field: Field<'_>,
         matches: &Matches,
         needs: &[&str],
-        tasks: &[Arc<Task>],
+        specs: &[Arc<MissionSpec>],
     ) {
-        let has_brief = tasks.iter().any(|task| task.terms.brief.is_some());
+        let has_brief = specs.iter().any(|spec| spec.terms.brief.is_some());
         // An interrupted run has to be finished as it began.
         if !has_brief || field.inputs().is_replay() {
             return;
         }
         for (id, runs) in needs.iter().filter_map(|id| Some((id, self.earlier.get(id)?))) {
-            let edits = |run: &&MissionPlan| run.task.review || run.task.may_edit();
+            let edits = |run: &&MissionPlan| run.spec.review || run.spec.may_edit();
             let is_shared = runs.is_forked && runs.first_document == matches.documents[0].0;
             let (cause, help) = match self.planned[runs.range.clone()].iter().find(edits) {
-                Some(run) if is_shared && run.task.review => {
+                Some(run) if is_shared && run.spec.review => {
                     ("are only proposals", "give that mission the brief, or leave out `needs`")
                 }
                 Some(_) if is_shared => (
@@ -207,7 +216,7 @@ impl Missions {
         id_field: Field<'_>,
         matches: &Matches,
         needs: &[&str],
-        tasks: &[Arc<Task>],
+        specs: &[Arc<MissionSpec>],
         forked: Option<&[DocumentPlan]>,
         names_bots: bool,
     ) -> Runs {
@@ -220,10 +229,10 @@ impl Missions {
                 }
                 false => runs.range.clone(),
             };
-            for task in tasks {
-                let bot = task.bot.as_ref().filter(|_| names_bots).map(|bot| ["@", &bot.id]);
+            for spec in specs {
+                let bot = spec.bot.as_ref().filter(|_| names_bots).map(|bot| ["@", &bot.id]);
                 let parts = bot.into_iter().chain(suffix.as_ref().map(|suffix| [":", suffix]));
-                let id: String = [&*task.id].into_iter().chain(parts.flatten()).collect();
+                let id: String = [&*spec.id].into_iter().chain(parts.flatten()).collect();
                 if !self.ids.insert(id.clone()) {
                     id_field.reject::<()>(
                         format!("two missions have the id `{id}`"),
@@ -240,13 +249,13 @@ impl Missions {
                     plans.len() + self.forks.len() - 1
                 });
                 let needs = needs.iter().filter_map(|id| self.earlier.get(id)).map(need).collect();
-                self.planned.push(MissionPlan { id, document, needs, task: task.clone() });
+                self.planned.push(MissionPlan { id, document, needs, spec: spec.clone() });
             }
         }
         Runs {
             range: start..self.planned.len(),
             first_document,
-            each: tasks.len(),
+            each: specs.len(),
             is_forked: forked.is_some(),
         }
     }

@@ -18,7 +18,7 @@ mod report_file;
 mod scenarios;
 mod select;
 mod shard;
-mod tasks;
+mod specs;
 
 pub use blueprint::Blueprint;
 pub use check::{Check, plan_check};
@@ -26,7 +26,7 @@ pub use load::{load, load_text, reports_of};
 pub use overrides::{Functions, Overrides, TapeFile};
 pub use plan::{
     BaselinePlan, Bot, Budget, ContextSource, DocumentPlan, DocumentSource, GlobPlan, MissionPlan,
-    Plan, Planner, Tape, Task,
+    MissionSpec, Plan, Planner, Tape,
 };
 pub use report_file::ReportFile;
 pub use scenarios::{Order, Person, ScenarioPlan};

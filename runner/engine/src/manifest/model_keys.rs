@@ -4,7 +4,7 @@ use docmuster_document::input::{Field, Table};
 use reqwest::Url;
 
 use crate::planner::{Accounts, Model};
-use crate::wire::secrets::Secrets;
+use crate::secrets::Secrets;
 
 const DEFAULT_MAX_INPUT: usize = 512 << 10;
 

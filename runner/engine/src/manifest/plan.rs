@@ -16,7 +16,7 @@ use crate::mission::Terms;
 use crate::planner::{Asked, Recording, Script, Template};
 use crate::protocol::{Compare, Profile, Reason};
 use crate::remote::{Protocol, RemoteDocument};
-use crate::wire::secrets::Secrets;
+use crate::secrets::Secrets;
 
 /// Everything that a run will do. All paths are absolute.
 pub struct Plan {
@@ -121,11 +121,11 @@ pub struct MissionPlan {
     pub document: usize,
     /// Indexes into [`Plan::missions`], all before this one.
     pub needs: Vec<Range<usize>>,
-    pub task: Arc<Task>,
+    pub spec: Arc<MissionSpec>,
 }
 
 /// A mission as the manifest declares it, shared by its runs on each match of a glob.
-pub struct Task {
+pub struct MissionSpec {
     pub id: String,
     /// Without one, the mission only verifies.
     pub bot: Option<Arc<Bot>>,
@@ -196,8 +196,8 @@ impl Plan {
         }
     }
 
-    pub fn brief_id(&self, task: &Task) -> Option<&str> {
-        let brief = task.terms.brief.as_ref()?;
+    pub fn brief_id(&self, spec: &MissionSpec) -> Option<&str> {
+        let brief = spec.terms.brief.as_ref()?;
         self.briefs.iter().find(|(_, other)| Arc::ptr_eq(brief, other)).map(|(id, _)| &**id)
     }
 
@@ -210,14 +210,14 @@ impl Plan {
         let mut edited = vec![false; self.documents.len()];
         self.missions
             .iter()
-            .for_each(|mission| edited[mission.document] |= mission.task.may_edit());
+            .for_each(|mission| edited[mission.document] |= mission.spec.may_edit());
         edited
     }
 
     /// Whether the brief of one of these missions may read what another of them edits or writes.
     pub fn has_briefs_that_see_edits(&self, missions: &[usize]) -> bool {
         let missions = || missions.iter().map(|&index| &self.missions[index]);
-        missions().any(|mission| mission.task.reads_other_documents())
+        missions().any(|mission| mission.spec.reads_other_documents())
             && missions().any(|mission| mission.changes_what_briefs_see(self))
     }
 
@@ -236,7 +236,7 @@ impl Plan {
     /// The sidecar of each mission whose brief has one.
     pub fn sidecars(&self) -> impl Iterator<Item = PathBuf> {
         self.missions.iter().filter_map(|mission| {
-            let brief = mission.task.terms.brief.as_ref()?;
+            let brief = mission.spec.terms.brief.as_ref()?;
             brief.sidecar_of(self.documents[mission.document].file()?)
         })
     }
@@ -338,7 +338,7 @@ impl MissionPlan {
     ) -> impl Iterator<Item = (usize, &'a ContextSource)> {
         let own = self.original(plan);
         let all = self
-            .task
+            .spec
             .context
             .iter()
             .flat_map(|source| source.documents.clone().map(move |it| (it, source)));
@@ -355,12 +355,12 @@ impl MissionPlan {
     /// Whether it may edit, or helps to write, a document that other documents' briefs can read.
     pub fn changes_what_briefs_see(&self, plan: &Plan) -> bool {
         let document = &plan.documents[self.document];
-        document.is_seen_by_others() && (self.task.may_edit() || document.output.is_some())
+        document.is_seen_by_others() && (self.spec.may_edit() || document.output.is_some())
     }
 
     /// The document that gets its edits as proposals.
     pub fn proposes_to(&self, plan: &Plan) -> Option<usize> {
-        plan.documents[self.document].fork_of.filter(|_| self.task.review)
+        plan.documents[self.document].fork_of.filter(|_| self.spec.review)
     }
 
     /// The documents that it reads besides working on its own. One may come twice.
@@ -371,7 +371,7 @@ impl MissionPlan {
     }
 }
 
-impl Task {
+impl MissionSpec {
     pub fn verifying(id: &str, terms: Terms) -> Self {
         Self {
             id: id.to_owned(),

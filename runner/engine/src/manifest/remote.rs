@@ -73,7 +73,7 @@ impl<'a> Remotes<'a> {
         for (id, url) in &self.unwritable {
             let writes = |mission: &&MissionPlan| {
                 let document = documents.get(mission.document);
-                mission.task.may_edit()
+                mission.spec.may_edit()
                     && document.is_some_and(|it| it.id == *id && it.remote().is_some())
             };
             if let Some(mission) = missions.iter().find(writes) {

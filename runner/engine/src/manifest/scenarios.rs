@@ -43,7 +43,7 @@ impl ScenarioPlan {
     /// Whether its own brief, or that of one of its missions, does.
     pub(super) fn reads_other_documents(&self) -> bool {
         self.brief.as_ref().is_some_and(|brief| brief.reads_other_documents())
-            || self.missions.iter().any(|mission| mission.task.reads_other_documents())
+            || self.missions.iter().any(|mission| mission.spec.reads_other_documents())
     }
 }
 
@@ -152,7 +152,7 @@ fn read_scenario<'a>(
 }
 
 fn join(field: Field<'_>, mission: &MissionPlan, missions: &mut Vec<MissionPlan>) -> Option<()> {
-    let profile = |it: &MissionPlan| it.task.bot.as_ref().map(|bot| bot.profile.id.clone());
+    let profile = |it: &MissionPlan| it.spec.bot.as_ref().map(|bot| bot.profile.id.clone());
     for other in &*missions {
         let (one, another) = (&other.id, &mission.id);
         if one == another {

@@ -8,7 +8,7 @@ use docmuster_document::names;
 use globset::GlobBuilder;
 use serde::{Deserialize, Serialize};
 
-use super::{Plan, Task};
+use super::{MissionSpec, Plan};
 use crate::protocol::{Entry, Outcome, Status};
 use crate::store::{Store, StoreError};
 
@@ -144,22 +144,22 @@ impl Selection {
 /// A mission or a scenario. A scenario is also chosen by way of its missions.
 struct Candidate<'a> {
     id: &'a str,
-    tasks: Vec<&'a Task>,
+    specs: Vec<&'a MissionSpec>,
     tags: &'a [String],
 }
 
 impl Candidate<'_> {
     fn tags(&self) -> impl Iterator<Item = &str> {
-        self.tasks.iter().flat_map(|task| &task.tags).chain(self.tags).map(String::as_str)
+        self.specs.iter().flat_map(|spec| &spec.tags).chain(self.tags).map(String::as_str)
     }
 }
 
 fn candidates(plan: &Plan) -> impl Iterator<Item = Candidate<'_>> {
     let missions =
-        plan.missions.iter().map(|it| Candidate { id: &it.id, tasks: vec![&it.task], tags: &[] });
+        plan.missions.iter().map(|it| Candidate { id: &it.id, specs: vec![&it.spec], tags: &[] });
     missions.chain(plan.scenarios.iter().map(|scenario| Candidate {
         id: &scenario.id,
-        tasks: scenario.missions.iter().map(|mission| &*mission.task).collect(),
+        specs: scenario.missions.iter().map(|mission| &*mission.spec).collect(),
         tags: &scenario.tags,
     }))
 }
@@ -187,7 +187,7 @@ fn by_filter(plan: &Plan, filter: &str) -> Result<Vec<bool>, Problem> {
     // An id may itself look like a glob, as `check:[draft].md` does.
     let fits = |id: &str| id == filter || glob.as_ref().is_ok_and(|glob| glob.is_match(id));
     let matches: Vec<bool> = candidates(plan)
-        .map(|it| fits(it.id) || it.tasks.iter().any(|task| fits(&task.id)))
+        .map(|it| fits(it.id) || it.specs.iter().any(|spec| fits(&spec.id)))
         .collect();
     if matches.contains(&true) {
         return Ok(matches);
@@ -195,7 +195,7 @@ fn by_filter(plan: &Plan, filter: &str) -> Result<Vec<bool>, Problem> {
     let ids: BTreeSet<&str> = plan
         .missions
         .iter()
-        .map(|it| &*it.task.id)
+        .map(|it| &*it.spec.id)
         .chain(plan.scenarios.iter().map(|it| &*it.id))
         .collect();
     let help = glob.map_or_else(|error| error.to_string(), |_| names::suggest(filter, ids));
@@ -222,7 +222,7 @@ fn add_dependencies(
     let mut in_use = vec![false; plan.documents.len()];
     let (mut ranges, mut needed) = (HashSet::new(), HashSet::new());
     for (index, mission) in plan.missions.iter().enumerate().rev() {
-        chosen[index] |= in_use[mission.document] && mission.task.may_edit();
+        chosen[index] |= in_use[mission.document] && mission.spec.may_edit();
         if chosen[index] {
             for document in mission.reads(plan).chain([mission.document]) {
                 in_use[document] = plan.documents[document].is_copy();

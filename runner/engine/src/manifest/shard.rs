@@ -84,7 +84,7 @@ impl Selection {
         }
         // Which files a brief reads is known only once the bots have written their links.
         let missions = || self.missions.iter().map(|&index| &plan.missions[index]);
-        let reading_missions = missions().filter(|it| it.task.reads_other_documents());
+        let reading_missions = missions().filter(|it| it.spec.reads_other_documents());
         let reading_scenarios =
             self.scenarios.iter().filter(|&&it| plan.scenarios[it].reads_other_documents());
         let readers: Vec<usize> = reading_missions

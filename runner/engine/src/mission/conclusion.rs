@@ -1,10 +1,10 @@
 //! What is left of a mission once it has ended.
 
-use docmuster_check::{Scene, Verification};
+use docmuster_check::{Surroundings, Verification};
 use docmuster_document::format::Document;
 
 use super::{Mission, Terms, ending_of};
-use crate::protocol::{Comment, Decision, Ending, Reason, Step, StepResult, Turn};
+use crate::protocol::{Comment, Decision, Ending, PastStep, Reason, Step, StepResult};
 
 /// How a mission went.
 #[derive(Debug)]
@@ -29,8 +29,14 @@ impl Conclusion {
     }
 
     /// Of a mission that has no bot, and only verifies.
-    pub fn of_verifying(terms: &Terms, document: &Document, scene: Scene<'_>) -> Self {
-        Self::of_verification(terms.brief.as_ref().map(|brief| brief.verify(document, scene)))
+    pub fn of_verifying(
+        terms: &Terms,
+        document: &Document,
+        surroundings: Surroundings<'_>,
+    ) -> Self {
+        Self::of_verification(
+            terms.brief.as_ref().map(|brief| brief.verify(document, surroundings)),
+        )
     }
 
     /// The same, once the brief has been verified.
@@ -43,7 +49,7 @@ impl Conclusion {
 impl Mission<'_> {
     /// Ends the mission as [`Next::End`](super::Next::End) said.
     pub fn conclude(self, ending: Ending) -> Conclusion {
-        let step = |turn: Turn| Step {
+        let step = |turn: PastStep| Step {
             action: Some(turn.decision.action()),
             result: turn.result,
             message: turn.problem,
@@ -78,7 +84,7 @@ impl Mission<'_> {
     }
 }
 
-fn comment_of(turn: &Turn) -> Option<Comment> {
+fn comment_of(turn: &PastStep) -> Option<Comment> {
     let (Decision::Comment { message, .. }, Some(place)) = (&turn.decision, &turn.selection) else {
         return None;
     };

@@ -6,7 +6,9 @@ use docmuster_document::fail_point::FailPoint;
 
 use super::{Participant, ParticipantError, Unfinished};
 use crate::host::{Beginning, EditOutcome, Snapshot};
-use crate::protocol::{Act, Decision, Entry, Profile, Status, StepResult, Turn, Whole, WorkState};
+use crate::protocol::{
+    Act, Decision, Entry, Journalled, PastStep, Profile, Status, StepResult, WorkState,
+};
 use crate::remote::{Link, Prepared, Presence, RemoteDocument, RemoteError, Request, Work};
 use crate::store::{Event, Journal, Logged, Write};
 
@@ -110,7 +112,7 @@ impl<'a> Remote<'a> {
     async fn undo(&self, entry: &Arc<Entry>) -> Result<(), ParticipantError> {
         // Otherwise a resumed mission would carry on with a document that lacks its edits.
         let undoing =
-            Event::Undoing { mission: self.assignment.mission, entry: Whole(entry.clone()) };
+            Event::Undoing { mission: self.assignment.mission, entry: Journalled(entry.clone()) };
         self.record_durably(undoing.into()).await?;
         let undone = self.link.undo(self.assignment.work, Some(&self.sent.requests)).await;
         FailPoint::Answered.pass();
@@ -187,7 +189,7 @@ impl Participant for Remote<'_> {
         FailPoint::Answered.pass();
         if let Ok(EditOutcome::Confirmed { revision }) = outcome {
             let (decision, result) = (decision.clone(), StepResult::Confirmed);
-            let turn = Turn { decision, result, problem: None, selection: None };
+            let turn = PastStep { decision, result, problem: None, selection: None };
             let act = Act::Step { turn, planned_on, made: Some(revision) }.into();
             self.record([Event::Acted { mission, act }.into()]);
         }

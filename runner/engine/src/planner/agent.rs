@@ -8,7 +8,7 @@ use super::prompt::{Correction, Prompt};
 use super::{Cause, Command, Model, ModelFault, PlannerError, claude, codex};
 use crate::cancel::Cancel;
 use crate::protocol::{Decision, Request, Usage};
-use crate::wire::secrets::{ANTHROPIC_ADDRESS, KEY_VARIABLES, OPENAI_ADDRESS};
+use crate::secrets::{ANTHROPIC_ADDRESS, KEY_VARIABLES, OPENAI_ADDRESS};
 
 /// A JavaScript timer that is set to more than this fires at once.
 const LONGEST_TIMER_MS: u128 = i32::MAX as u128;

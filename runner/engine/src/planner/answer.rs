@@ -6,7 +6,7 @@ use docmuster_document::input::{Data, Problem, Problems, Reader, Syntax, Value};
 
 use super::{Cause, ModelFault, decision_schema};
 use crate::protocol::{Decision, Request};
-use crate::wire::secrets::Secrets;
+use crate::secrets::Secrets;
 
 pub(super) const MOST_EDITS: usize = 20;
 pub(super) const MOST_BYTES: usize = 64 << 10;

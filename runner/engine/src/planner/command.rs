@@ -5,7 +5,7 @@ use super::process::{self, Output};
 use super::{Cause, PlannerError, answer};
 use crate::cancel::Cancel;
 use crate::protocol::{Decision, Request};
-use crate::wire::secrets::Secrets;
+use crate::secrets::Secrets;
 
 /// A program that is run once a step: a JSON request on standard input, a JSON decision on
 /// standard output.

@@ -4,8 +4,8 @@ use humantime::format_duration;
 use reqwest::StatusCode;
 
 use super::{Correction, process, service};
+use crate::http;
 use crate::protocol::Reason;
-use crate::wire::http;
 
 /// Why a planner gave no decision. The message has nothing that varies between machines.
 #[derive(Debug, thiserror::Error)]

@@ -3,7 +3,7 @@ use std::pin::Pin;
 
 use super::{Cause, answer};
 use crate::protocol::{Decision, Request};
-use crate::wire::secrets::Secrets;
+use crate::secrets::Secrets;
 
 pub type Answer = Result<Decision, Box<dyn Error + Send + Sync>>;
 

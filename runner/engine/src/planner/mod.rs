@@ -40,7 +40,7 @@ pub use template::{Template, TemplateError};
 
 use crate::cancel::Cancel;
 use crate::protocol::{Decision, Request, Usage};
-use crate::wire::secrets::Secrets;
+use crate::secrets::Secrets;
 
 /// A planner that is sent a request. A script needs none.
 pub enum Asked {

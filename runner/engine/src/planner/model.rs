@@ -10,7 +10,7 @@ use super::prompt::{Correction, Prompt};
 use super::truncation::{self, Loss};
 use super::{Account, Cause, ModelFault, PlannerError, answer};
 use crate::protocol::{Decision, Request, Usage};
-use crate::wire::secrets::Secrets;
+use crate::secrets::Secrets;
 
 /// A bot's keys that concern its model.
 pub struct Model {

@@ -12,7 +12,7 @@ use tokio::time::{sleep, timeout};
 
 use super::{Cause, io_thread, keeper};
 use crate::cancel::Cancel;
-use crate::wire::secrets::TAIL;
+use crate::secrets::TAIL;
 
 pub(super) const MOST_OUTPUT: usize = 32 << 20;
 /// More than is shown, so that a key across the start of what is shown can be recognised.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::answer::{MOST_BYTES, MOST_EDITS};
 use super::decision_schema::DECISION_SCHEMA;
 use crate::protocol::{
-    DocumentView, NeedView, Personality, Profile, Request, Role, StepResult, Turn,
+    DocumentView, NeedView, PastStep, Personality, Profile, Request, Role, StepResult,
 };
 
 /// The parts are in the order of how seldom they change, since providers cache a prompt's start.
@@ -210,7 +210,7 @@ fn split_at_last_lines<'a>(text: &'a str, lines: &str) -> Option<(&'a str, &'a s
 
 /// Long new text is left out: the document has it, or a later step took its place. Only the
 /// decision that is now to be mended is shown whole.
-fn turn(turn: &Turn, is_last: bool) -> String {
+fn turn(turn: &PastStep, is_last: bool) -> String {
     const LONG: usize = 200;
     let mut shown = json!(turn);
     if !is_last || turn.result == StepResult::Confirmed {

@@ -4,7 +4,7 @@ use reqwest::StatusCode;
 use serde_json::Value;
 
 use super::{anthropic, openai};
-use crate::wire::http::Response;
+use crate::http::Response;
 
 /// A response that holds no answer.
 pub(super) struct ServerError {

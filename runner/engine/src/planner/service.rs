@@ -15,10 +15,10 @@ use super::prompt::{Correction, Prompt};
 use super::server_error::ServerError;
 use super::{Cause, Model, ModelFault, PlannerError, anthropic, io_thread, openai};
 use crate::cancel::Cancel;
+use crate::http::{self, Response};
 use crate::protocol::{Decision, Request, Usage};
-use crate::wire::http::{self, Response};
-use crate::wire::retry::{Failure, Retries};
-use crate::wire::secrets::{ANTHROPIC_ADDRESS, OPENAI_ADDRESS};
+use crate::retry::{Failure, Retries};
+use crate::secrets::{ANTHROPIC_ADDRESS, OPENAI_ADDRESS};
 
 /// Far more than a decision, since a reply may hold the model's reasoning too.
 pub(super) const MOST_RESPONSE: usize = 8 << 20;
@@ -194,7 +194,7 @@ impl Service {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::wire::secrets::Secrets;
+    use crate::secrets::Secrets;
 
     fn service(api: Api, base_url: Option<&str>) -> Service {
         let model = Model {

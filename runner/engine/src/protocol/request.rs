@@ -24,7 +24,7 @@ pub struct Request<'a> {
     pub brief: Option<&'a Value>,
     pub schema: &'a Value,
     pub document: DocumentView<'a>,
-    pub history: &'a [Turn],
+    pub history: &'a [PastStep],
     pub feedback: Option<&'a Feedback>,
     pub context: Vec<ContextView>,
     pub needs: Vec<NeedView<'a>>,
@@ -79,7 +79,7 @@ pub struct NeedView<'a> {
 
 /// An earlier step of the mission.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Turn {
+pub struct PastStep {
     pub decision: Decision,
     pub result: StepResult,
     /// Why an edit was not made.
@@ -99,7 +99,7 @@ pub enum Feedback {
     VerificationFailed { message: String, requirements: Vec<Verdict> },
 }
 
-impl Turn {
+impl PastStep {
     /// Whether it is a comment whose place was found.
     pub fn is_comment(&self) -> bool {
         matches!(self.decision, Decision::Comment { .. }) && self.selection.is_some()

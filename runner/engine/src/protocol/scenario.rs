@@ -10,7 +10,7 @@ use docmuster_document::names::{Named, named};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Completion, Ending, Entry, Outcome, Reason, Whole};
+use super::{Completion, Ending, Entry, Journalled, Outcome, Reason};
 
 named! {
     pub enum HistoryOp {
@@ -39,7 +39,7 @@ impl Keystroke {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ScenarioEntry {
     /// The scenario as if it were one mission: its outcome, its causes and the merged result.
-    pub overall: Whole<Arc<Entry>>,
+    pub overall: Journalled<Arc<Entry>>,
     /// Its missions, and then its people.
     pub actors: Vec<String>,
     /// Every turn that was taken: an index into `actors`, and what happened in words.
@@ -47,7 +47,7 @@ pub struct ScenarioEntry {
     pub markdown: String,
     /// ProseMirror JSON, where Markdown may not say it all.
     pub model: Option<Value>,
-    pub missions: Vec<Whole<Arc<Entry>>>,
+    pub missions: Vec<Journalled<Arc<Entry>>>,
     pub explored: Option<Explored>,
 }
 
@@ -145,7 +145,15 @@ impl From<ReportedScenario> for ScenarioEntry {
             (known.unwrap_or(actors.len() - 1), "•".to_owned())
         };
         let turns = reported.schedule.into_iter().map(turn).collect();
-        let missions = reported.missions.into_iter().map(Whole).collect();
-        Self { overall: Whole(overall.into()), actors, turns, markdown, model, missions, explored }
+        let missions = reported.missions.into_iter().map(Journalled).collect();
+        Self {
+            overall: Journalled(overall.into()),
+            actors,
+            turns,
+            markdown,
+            model,
+            missions,
+            explored,
+        }
     }
 }

@@ -6,8 +6,8 @@ use docmuster_document::names::Named;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Action, Completion, Decision, Entry, Outcome, Profile, Reason, Status, Step, StepResult, Turn,
-    Usage,
+    Action, Completion, Decision, Entry, Outcome, PastStep, Profile, Reason, Status, Step,
+    StepResult, Usage,
 };
 
 /// What was asked for.
@@ -98,7 +98,7 @@ impl TaskStep {
         }
     }
 
-    pub fn taken(turn: &Turn) -> Self {
+    pub fn taken(turn: &PastStep) -> Self {
         Self {
             quote: turn.selection.as_ref().map(|it| it.text.clone()).filter(|it| !it.is_empty()),
             result: Some(turn.result),

@@ -4,7 +4,7 @@ use reqwest::Url;
 use serde::{Deserialize, Serialize};
 
 use super::RemoteError;
-use crate::wire::secrets::Secrets;
+use crate::secrets::Secrets;
 
 /// It names the token's variable and never holds the token, so it can be stored.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -18,7 +18,7 @@ pub use link::{Fetched, Link, Prepared, Request, Work};
 pub use presence::Presence;
 pub use served::{Protocol, RemoteDocument, Served};
 
-use crate::wire::retry::{Failure, Retries};
+use crate::retry::{Failure, Retries};
 
 /// Stands for docmuster's own schema, in a manifest and in the Hocuspocus extension.
 pub const BUILT_IN_SCHEMA: &str = "builtin";

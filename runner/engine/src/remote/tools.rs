@@ -18,8 +18,8 @@ use super::{
     Served, Work,
 };
 use crate::host::{EditOutcome, TakenBack};
+use crate::http;
 use crate::protocol::{Decision, Profile, WorkState};
-use crate::wire::http;
 
 pub(super) struct Tools {
     client: Client,

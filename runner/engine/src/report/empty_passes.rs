@@ -6,7 +6,7 @@ use docmuster_check::{Verification, VerificationStatus};
 use docmuster_document::names;
 
 use super::Report;
-use crate::briefing::by_brief;
+use crate::driver::by_brief;
 use crate::manifest::{Plan, Selection};
 
 impl Report {

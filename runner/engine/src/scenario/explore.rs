@@ -6,9 +6,9 @@ use std::time::SystemTime;
 use tokio::runtime::Handle;
 
 use super::{Search, Stage};
-use crate::briefing::{Abort, Asker, Scenes};
 use crate::cancel::Cancel;
-use crate::manifest::{Bot, Plan, Planner, Selection, Task};
+use crate::driver::{Abort, Asker, Libraries};
+use crate::manifest::{Bot, MissionSpec, Plan, Planner, Selection};
 use crate::protocol::Request;
 use crate::report::Report;
 
@@ -27,24 +27,24 @@ pub struct Exploring<'a> {
 
 /// Tries every schedule of each selected scenario. It blocks, and writes nothing.
 pub fn explore(plan: &Plan, options: &Exploring<'_>) -> Report {
-    let (&Exploring { selection, bound, cancel, .. }, scenes) = (options, Scenes::new(plan));
+    let (&Exploring { selection, bound, cancel, .. }, libraries) = (options, Libraries::new(plan));
     let asker = Asker::new(cancel.clone(), None);
-    let ask = |task: &Task, bot: &Bot, request: Request<'_>| {
-        options.runtime.block_on(asker.ask(plan, task, bot, request)).answer.map_err(Arc::new)
+    let ask = |spec: &MissionSpec, bot: &Bot, request: Request<'_>| {
+        options.runtime.block_on(asker.ask(plan, spec, bot, request)).answer.map_err(Arc::new)
     };
     let explore = |&number: &usize| {
         let (scenario, began) = (&plan.scenarios[number], SystemTime::now());
         if cancel.is_cancelled() {
             return Stage::not_played(plan, scenario, Abort::Cancelled.conclusion());
         }
-        let mut bots = scenario.missions.iter().filter_map(|mission| mission.task.bot.as_ref());
+        let mut bots = scenario.missions.iter().filter_map(|mission| mission.spec.bot.as_ref());
         let waits = bots.any(|bot| matches!(bot.planner, Planner::Asked(_)));
         let cores = std::thread::available_parallelism().map_or(1, Into::into);
         let threads =
             options.threads.unwrap_or(if waits { cores.max(plan.jobs.min(64)) } else { cores });
         let progress = |states| (options.progress)(&scenario.id, states);
         progress(0);
-        let stage = Stage::new(plan, scenario, &scenes, &ask);
+        let stage = Stage::new(plan, scenario, &libraries, &ask);
         let mut entry =
             stage.explore(&Search { bound, threads, cancel, progress: &progress, at_end: &|_| {} });
         Arc::make_mut(&mut entry.overall.0).timed(began);

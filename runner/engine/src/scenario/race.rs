@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use docmuster_check::{Brief, Scene, VerificationStatus};
+use docmuster_check::{Brief, Surroundings, VerificationStatus};
 use docmuster_document::format::Document;
 
 use super::Stage;
 use super::racer::Racer;
 use super::typist::Typist;
 use super::world::{Past, World};
-use crate::briefing::{Abort, blank_entry};
+use crate::driver::{Abort, blank_entry};
 use crate::host::{Host, HostError, Peer};
 use crate::mission::Conclusion;
 use crate::protocol::{Completion, Ending, Entry, Outcome, Reason, Status};
@@ -146,11 +146,14 @@ impl<'a> Race<'a> {
                 causes.push(format!("the replica of `{}` did not converge", typist.planned.id));
             }
         }
-        let scene =
-            Scene { before: Some(self.first.tree()), ..self.stage.scene(scenario.brief.as_ref()) };
+        let surroundings = Surroundings {
+            before: Some(self.first.tree()),
+            ..self.stage.surroundings(scenario.brief.as_ref())
+        };
         let no_brief = Brief::default();
-        let verification =
-            Some(scenario.brief.as_deref().unwrap_or(&no_brief).verify_merged(&document, scene));
+        let verification = Some(
+            scenario.brief.as_deref().unwrap_or(&no_brief).verify_merged(&document, surroundings),
+        );
         let verification = verification.filter(|it| !it.requirements.is_empty());
         let ending = match verification.as_ref().map(|it| it.status) {
             Some(VerificationStatus::Failed) => Ending::Stopped(Reason::VerificationFailed),

@@ -6,8 +6,7 @@ use futures_util::FutureExt;
 
 use super::Stage;
 use super::venue::{Hosting, RaceVenue};
-use crate::briefing::{Abort, entry};
-use crate::driver::{Concluded, Driver, close};
+use crate::driver::{Abort, Concluded, Driver, close, entry};
 use crate::host::{Host, HostError};
 use crate::manifest::MissionPlan;
 use crate::mission::{Conclusion, Next};
@@ -33,7 +32,7 @@ pub(super) struct Racer<'a> {
 impl<'a> Racer<'a> {
     pub(super) fn new(stage: &Stage<'a>, number: usize) -> Self {
         let planned = &stage.scenario.missions[number];
-        let bot = planned.task.bot.as_deref();
+        let bot = planned.spec.bot.as_deref();
         Self {
             number,
             planned,
@@ -52,12 +51,12 @@ impl<'a> Racer<'a> {
         host: &Host,
     ) -> Result<Option<Host>, HostError> {
         let planned = self.planned;
-        let (Some(driver), Some(bot)) = (&mut self.driver, &planned.task.bot) else {
+        let (Some(driver), Some(bot)) = (&mut self.driver, &planned.spec.bot) else {
             self.entry = Some(self.only_verify(stage, host).into());
             return Ok(None);
         };
         self.settled = driver.mission().history().len();
-        let hosting = Hosting::new(host, self.number, &bot.profile, planned.task.scope.as_ref());
+        let hosting = Hosting::new(host, self.number, &bot.profile, planned.spec.scope.as_ref());
         let mut venue = RaceVenue { stage, number: self.number, planned, bot, hosting };
         let turn = async {
             let advanced = advance(driver, &mut venue, &mut self.has_planned).await;
@@ -78,10 +77,10 @@ impl<'a> Racer<'a> {
     }
 
     fn only_verify(&self, stage: &Stage<'_>, host: &Host) -> Entry {
-        let task = &self.planned.task;
-        let scene = stage.scene(task.terms.brief.as_ref());
-        let conclusion = match host.read(task.scope.as_ref()) {
-            Ok(now) => Conclusion::of_verifying(&task.terms, &now.document, scene),
+        let spec = &self.planned.spec;
+        let surroundings = stage.surroundings(spec.terms.brief.as_ref());
+        let conclusion = match host.read(spec.scope.as_ref()) {
+            Ok(now) => Conclusion::of_verifying(&spec.terms, &now.document, surroundings),
             Err(error) => Abort::from(error).conclusion(),
         };
         entry(stage.plan, self.planned, conclusion)

@@ -3,28 +3,28 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use docmuster_check::{Brief, Scene};
+use docmuster_check::{Brief, Surroundings};
 use docmuster_document::edit::Scope;
 use docmuster_document::format::{FileType, unified_diff};
 use docmuster_document::model::Digest;
 
 use super::Race;
-use crate::briefing::{Abort, Scenes, blank_entry, context_view, unopened};
+use crate::driver::{Abort, Libraries, blank_entry, context_view, unopened};
 use crate::host::{Host, HostError, OpenError};
-use crate::manifest::{Bot, MissionPlan, Order, Plan, ScenarioPlan, Task};
+use crate::manifest::{Bot, MissionPlan, MissionSpec, Order, Plan, ScenarioPlan};
 use crate::mission::Conclusion;
 use crate::planner::PlannerError;
-use crate::protocol::{ContextView, Decision, Entry, Outcome, Request, ScenarioEntry, Whole};
+use crate::protocol::{ContextView, Decision, Entry, Journalled, Outcome, Request, ScenarioEntry};
 
 /// Asks a planner, and blocks until it has answered.
-pub type Ask<'a> = &'a (dyn Fn(&Task, &Bot, Request<'_>) -> Answer + Sync);
+pub type Ask<'a> = &'a (dyn Fn(&MissionSpec, &Bot, Request<'_>) -> Answer + Sync);
 
 type Answer = Result<Decision, Arc<PlannerError>>;
 
 pub struct Stage<'a> {
     pub(super) plan: &'a Plan,
     pub(super) scenario: &'a ScenarioPlan,
-    scenes: &'a Scenes,
+    libraries: &'a Libraries,
     ask: Ask<'a>,
     /// By the digest of the request, which names the mission and so the bot.
     answers: Mutex<HashMap<Digest, Arc<OnceLock<Answer>>>>,
@@ -36,25 +36,25 @@ impl<'a> Stage<'a> {
     pub fn new(
         plan: &'a Plan,
         scenario: &'a ScenarioPlan,
-        scenes: &'a Scenes,
+        libraries: &'a Libraries,
         ask: Ask<'a>,
     ) -> Self {
         Self {
             plan,
             scenario,
-            scenes,
+            libraries,
             ask,
             answers: Mutex::default(),
             contexts: scenario.missions.iter().map(|_| OnceLock::new()).collect(),
         }
     }
 
-    pub(super) fn scene(&self, brief: Option<&Arc<Brief>>) -> Scene<'a> {
-        self.scenes.without_baseline(self.plan, self.scenario.document, brief)
+    pub(super) fn surroundings(&self, brief: Option<&Arc<Brief>>) -> Surroundings<'a> {
+        self.libraries.without_baseline(self.plan, self.scenario.document, brief)
     }
 
     pub(super) fn scopes(&self) -> impl Iterator<Item = &'a Scope> {
-        self.scenario.missions.iter().filter_map(|mission| mission.task.scope.as_ref())
+        self.scenario.missions.iter().filter_map(|mission| mission.spec.scope.as_ref())
     }
 
     pub(super) fn context(
@@ -78,7 +78,7 @@ impl<'a> Stage<'a> {
     }
 
     /// A planner is asked once for each distinct request.
-    pub(super) fn decide(&self, task: &Task, bot: &Bot, request: Request<'_>) -> Answer {
+    pub(super) fn decide(&self, spec: &MissionSpec, bot: &Bot, request: Request<'_>) -> Answer {
         let key = Digest::of_bytes(&serde_json::to_vec(&request).unwrap_or_default());
         let answer = self
             .answers
@@ -87,7 +87,7 @@ impl<'a> Stage<'a> {
             .entry(key)
             .or_default()
             .clone();
-        answer.get_or_init(|| (self.ask)(task, bot, request)).clone()
+        answer.get_or_init(|| (self.ask)(spec, bot, request)).clone()
     }
 
     pub fn start(&'a self) -> Result<Race<'a>, OpenError> {
@@ -139,7 +139,7 @@ impl<'a> Stage<'a> {
             markdown: document.markdown(),
             model: (!is_markdown || document.may_break_its_schema())
                 .then(|| serde_json::json!(document.tree())),
-            missions: race.missions().cloned().map(Whole).collect(),
+            missions: race.missions().cloned().map(Journalled).collect(),
             ..entry_without_turns(self.scenario, Entry { diff, ..judged })
         };
         Ok((entry, race))
@@ -180,7 +180,7 @@ impl<'a> Stage<'a> {
 
 fn entry_without_turns(scenario: &ScenarioPlan, overall: Entry) -> ScenarioEntry {
     ScenarioEntry {
-        overall: Whole(overall.into()),
+        overall: Journalled(overall.into()),
         actors: scenario.actors().map(str::to_owned).collect(),
         turns: Vec::new(),
         markdown: String::new(),

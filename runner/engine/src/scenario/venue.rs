@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use docmuster_check::{Brief, Scene, Verification};
+use docmuster_check::{Brief, Surroundings, Verification};
 use docmuster_document::edit::Scope;
 use docmuster_document::format::Document;
 use docmuster_document::model::Node;
 
 use super::Stage;
-use crate::briefing::Abort;
-use crate::driver::{Needed, Observer, Venue};
+use crate::driver::{Abort, Needed, Observer, Venue};
 use crate::host::{Beginning, EditOutcome, EditRequest, EndRequest, Host, HostError, Snapshot};
 use crate::manifest::{Bot, MissionPlan};
 use crate::participant::{Participant, ParticipantError};
@@ -39,7 +38,7 @@ impl<'a> Venue for RaceVenue<'a> {
     }
 
     async fn ask(&mut self, request: Request<'_>) -> Result<Decision, Abort> {
-        Ok(self.stage.decide(&self.planned.task, self.bot, request)?)
+        Ok(self.stage.decide(&self.planned.spec, self.bot, request)?)
     }
 
     async fn verify(
@@ -49,8 +48,8 @@ impl<'a> Venue for RaceVenue<'a> {
         before: Option<&Node>,
         _: Needed,
     ) -> Result<Verification, Abort> {
-        let scene = self.stage.scene(self.planned.task.terms.brief.as_ref());
-        Ok(brief.verify(subject, Scene { before, ..scene }))
+        let surroundings = self.stage.surroundings(self.planned.spec.terms.brief.as_ref());
+        Ok(brief.verify(subject, Surroundings { before, ..surroundings }))
     }
 }
 

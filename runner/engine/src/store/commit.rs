@@ -8,7 +8,7 @@ use docmuster_document::names::Named;
 use rusqlite::{CachedStatement, Connection, TransactionBehavior, params};
 
 use super::{Cause, Event, MissionId, RecordId, RecordStatus, RunId, Update, Write, now, to_json};
-use crate::protocol::{Entry, Outcome, Whole};
+use crate::protocol::{Entry, Journalled, Outcome};
 
 /// The rows that a run's numbers stand for.
 pub(super) struct Rows {
@@ -28,7 +28,7 @@ struct Statements<'a> {
 impl Statements<'_> {
     fn end_record(&mut self, id: Option<&RecordId>, entry: &Arc<Entry>) -> Result<(), Cause> {
         self.status.execute(params![entry.status.name(), entry.outcome.name(), now(), id])?;
-        self.entry.execute(params![id, to_json(&Whole(entry.clone()))?])?;
+        self.entry.execute(params![id, to_json(&Journalled(entry.clone()))?])?;
         Ok(())
     }
 }

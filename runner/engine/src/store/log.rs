@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::RecordId;
 use crate::planner::Recorded;
-use crate::protocol::{Act, Decision, Entry, ScenarioEntry, Usage, Whole};
+use crate::protocol::{Act, Decision, Entry, Journalled, ScenarioEntry, Usage};
 
 /// What happened to a document in a run. Going through the events again rebuilds the document, down
 /// to its bytes, and its missions. Where one speaks of content, that is stored beside it.
@@ -53,7 +53,7 @@ pub enum Event {
     /// A mission has ended like this, and a server is about to be asked to undo it.
     Undoing {
         mission: usize,
-        entry: Whole<Arc<Entry>>,
+        entry: Journalled<Arc<Entry>>,
     },
     /// A mission that had edited ended.
     Ended {

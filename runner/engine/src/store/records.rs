@@ -10,7 +10,7 @@ use docmuster_document::names::{Named, named};
 use rusqlite::{OptionalExtension, Params, Row, TransactionBehavior};
 
 use super::{Cause, InPlace, RunId, Store, StoreError, from_json, now};
-use crate::protocol::{Entry, Outcome, Whole};
+use crate::protocol::{Entry, Journalled, Outcome};
 
 pub type RecordId = i64;
 
@@ -192,7 +192,7 @@ impl Store {
             let mut query =
                 connection.prepare_cached("SELECT entry FROM entries WHERE record = ?")?;
             let entry: Option<String> = query.query_row([record], |row| row.get(0)).optional()?;
-            entry.map(|entry| Ok(from_json::<Whole<Arc<Entry>>>(&entry)?.0)).transpose()
+            entry.map(|entry| Ok(from_json::<Journalled<Arc<Entry>>>(&entry)?.0)).transpose()
         })
     }
 

@@ -19,7 +19,7 @@ use super::{
     Cause, Event, InPlace, Journal, RecordStatus, Store, StoreError, database, from_json, now,
     to_json,
 };
-use crate::protocol::{Entry, Outcome, Whole};
+use crate::protocol::{Entry, Journalled, Outcome};
 
 pub type RunId = i64;
 
@@ -224,7 +224,7 @@ impl Store {
                 let (number, id, entry): (u32, _, Option<String>) = row?;
                 records.insert(number as usize, id);
                 if let Some(entry) = entry {
-                    entries.insert(number as usize, from_json::<Whole<Arc<Entry>>>(&entry)?.0);
+                    entries.insert(number as usize, from_json::<Journalled<Arc<Entry>>>(&entry)?.0);
                 }
             }
             let (mut earlier, mut milestones) = (HashMap::<_, Vec<_>>::new(), Vec::new());

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::seal::Restorations;
 use super::{Cause, RunId, Store, StoreError, from_json, now, to_json};
-use crate::protocol::{Act, Decision, Entry, TaskEvent, TaskOrder, TaskResult, Usage, Whole};
+use crate::protocol::{Act, Decision, Entry, Journalled, TaskEvent, TaskOrder, TaskResult, Usage};
 
 pub type TaskId = i64;
 
@@ -32,7 +32,7 @@ pub struct Progress {
     pub pending: Option<(Decision, Digest)>,
     pub usage: Usage,
     /// It has ended like this, and whether its edits stay. They have yet to be seen to.
-    pub ended: Option<(Whole<Arc<Entry>>, bool)>,
+    pub ended: Option<(Journalled<Arc<Entry>>, bool)>,
 }
 
 /// The document as an unfinished task found it and, if it is under review, as it has left it.

@@ -7,9 +7,9 @@ use docmuster_document::format::Document;
 use docmuster_engine::cancel::Cancel;
 use docmuster_engine::driver::{Concluded, Driver, Venue, acting_profile, close};
 use docmuster_engine::host::HostError;
-use docmuster_engine::manifest::{MissionPlan, Task};
+use docmuster_engine::manifest::{MissionPlan, MissionSpec};
 use docmuster_engine::participant::{Participant, ParticipantError};
-use docmuster_engine::protocol::{Entry, Status, TaskOrder, TaskResult, Whole, WorkState};
+use docmuster_engine::protocol::{Entry, Journalled, Status, TaskOrder, TaskResult, WorkState};
 use docmuster_engine::store::{Progress, TaskId, task_key};
 
 use super::participant::TaskParticipant;
@@ -23,7 +23,7 @@ pub(super) struct Job {
     pub id: TaskId,
     pub room: Arc<Room>,
     pub order: TaskOrder,
-    pub task: Arc<Task>,
+    pub spec: Arc<MissionSpec>,
     pub progress: Progress,
     /// The document as the task found it.
     pub base: Arc<Document>,
@@ -38,17 +38,17 @@ impl Job {
         server: Arc<Server>,
         cancel: Cancel,
     ) -> Result<Option<TaskResult>, ParticipantError> {
-        let Self { id, room, order, task, progress, base, draft } = self;
-        let bot = task.bot.clone().ok_or(HostError::Broken)?;
+        let Self { id, room, order, spec, progress, base, draft } = self;
+        let bot = spec.bot.clone().ok_or(HostError::Broken)?;
         let planned =
-            MissionPlan { id: task_key(id), document: room.number, needs: Vec::new(), task };
+            MissionPlan { id: task_key(id), document: room.number, needs: Vec::new(), spec };
         let caller = Caller::new("owner", Rank::Owner);
-        let scope = planned.task.scope.clone();
+        let scope = planned.spec.scope.clone();
         let call = Call::new(&server, room, &caller, order.profile.clone(), scope);
         let participant = TaskParticipant::enrol(&call, &planned, progress, base, draft)?;
         let mut venue = TaskVenue::new(id, &bot, &order.objective, cancel, participant);
         let (entry, keeps_edits) = match venue.participant().progress.ended.clone() {
-            Some((Whole(mut entry), keeps_edits)) => {
+            Some((Journalled(mut entry), keeps_edits)) => {
                 // A state directory may hold an entry that was stored without its diff.
                 if entry.diff.is_empty() {
                     Arc::make_mut(&mut entry).diff = venue.participant().diff().await?;
@@ -97,7 +97,7 @@ async fn take_steps(
     entry.participant = Some(participant.call.actor.id.clone());
     entry.usage = participant.progress.usage;
     let entry = Arc::new(entry);
-    participant.progress.ended = Some((Whole(entry.clone()), keeps_edits));
+    participant.progress.ended = Some((Journalled(entry.clone()), keeps_edits));
     venue.store(false, &[])?;
     Ok(Some((entry, keeps_edits)))
 }

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use docmuster_document::format::{Document, FileType};
 use docmuster_engine::cancel::Cancel;
 use docmuster_engine::host::HostError;
-use docmuster_engine::manifest::Task;
+use docmuster_engine::manifest::MissionSpec;
 use docmuster_engine::participant::ParticipantError;
 use docmuster_engine::protocol::{Ending, TaskOrder, TaskResult};
 use docmuster_engine::store::{Progress, StoredTask, TaskContents, TaskId};
@@ -71,7 +71,7 @@ impl Server {
     fn start_task(
         self: &Arc<Self>,
         order: TaskOrder,
-        task: Arc<Task>,
+        spec: Arc<MissionSpec>,
     ) -> Result<TaskId, CallError> {
         let room = self.room(&order.document)?;
         if room.path.is_none() {
@@ -91,12 +91,12 @@ impl Server {
         let (base, run) = (room.host.read(None)?.document, self.served.journal.run());
         let id = self.store.add_task(&self.key, run, &order, &content_of(&base)?)?;
         let (progress, draft) = (Progress::default(), order.review.then(|| base.clone()));
-        self.launch(&mut running, Job { id, room, order, task, progress, base, draft });
+        self.launch(&mut running, Job { id, room, order, spec, progress, base, draft });
         Ok(id)
     }
 
     /// Goes on with a task that an earlier server left.
-    pub(super) fn resume_task(self: &Arc<Self>, stored: StoredTask, task: Arc<Task>) {
+    pub(super) fn resume_task(self: &Arc<Self>, stored: StoredTask, spec: Arc<MissionSpec>) {
         let StoredTask { id, order, progress, .. } = stored;
         let job = || {
             let room = self.room(&order.document)?;
@@ -108,7 +108,7 @@ impl Server {
             let TaskContents { base, draft } = self.store.task_contents(id)?;
             let (base, draft) = (read(base)?, draft.map(read).transpose()?);
             let draft = order.review.then(|| draft.unwrap_or_else(|| base.clone()));
-            Ok::<_, CallError>(Job { id, room, order, task, progress, base, draft })
+            Ok::<_, CallError>(Job { id, room, order, spec, progress, base, draft })
         };
         match job() {
             Ok(job) => self.launch(&mut locked(&self.tasks.running), job),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use docmuster_document::names::suggest;
-use docmuster_engine::manifest::{Bot, Plan, Planner, Task};
+use docmuster_engine::manifest::{Bot, MissionSpec, Plan, Planner};
 use docmuster_engine::mission::Terms;
 use docmuster_engine::protocol::{Profile, TaskOrder};
 use docmuster_engine::store::{Store, StoreError, StoredTask, WhichTasks};
@@ -31,16 +31,16 @@ fn unknown<'a>(what: &str, id: &str, known: impl Iterator<Item = &'a str>) -> Ca
     CallError::NotFound(format!("there is no {what} `{id}`; {}", suggest(id, known)))
 }
 
-fn mission_named(plan: &Plan, id: &str, bot: Option<&str>) -> Result<Arc<Task>, CallError> {
-    let declared = || plan.missions.iter().map(|it| &it.task).filter(|task| task.bot.is_some());
-    let has_bot = |task: &Task| bot.is_none() || task.bot.as_ref().map(|it| &*it.id) == bot;
-    let found = declared().find(|task| task.id == id && has_bot(task)).cloned();
-    if found.is_none() && plan.missions.iter().any(|it| it.task.id == id && it.task.bot.is_none()) {
+fn mission_named(plan: &Plan, id: &str, bot: Option<&str>) -> Result<Arc<MissionSpec>, CallError> {
+    let declared = || plan.missions.iter().map(|it| &it.spec).filter(|spec| spec.bot.is_some());
+    let has_bot = |spec: &MissionSpec| bot.is_none() || spec.bot.as_ref().map(|it| &*it.id) == bot;
+    let found = declared().find(|spec| spec.id == id && has_bot(spec)).cloned();
+    if found.is_none() && plan.missions.iter().any(|it| it.spec.id == id && it.spec.bot.is_none()) {
         let advice =
             format!("the mission `{id}` has no bot; call the tool `verify` with its brief");
         return Err(CallError::BadRequest(advice));
     }
-    found.ok_or_else(|| unknown("mission", id, declared().map(|task| &*task.id)))
+    found.ok_or_else(|| unknown("mission", id, declared().map(|spec| &*spec.id)))
 }
 
 fn bot_named<'a>(plan: &'a Plan, id: &str) -> Result<&'a Arc<Bot>, CallError> {
@@ -49,14 +49,14 @@ fn bot_named<'a>(plan: &'a Plan, id: &str) -> Result<&'a Arc<Bot>, CallError> {
     bots().find(|bot| bot.id == id).ok_or_else(unknown)
 }
 
-fn task_for(plan: &Plan, order: &TaskOrder) -> Result<Arc<Task>, CallError> {
+fn spec_for(plan: &Plan, order: &TaskOrder) -> Result<Arc<MissionSpec>, CallError> {
     if let Some(id) = &order.mission {
         return mission_named(plan, id, Some(&order.bot));
     }
     let brief = order.brief.as_ref().map(|id| brief_named(plan, id).cloned()).transpose()?;
     let terms = Terms { objective: order.objective.clone(), brief, ..Terms::default() };
     let bot = Some(bot_named(plan, &order.bot)?.clone());
-    Ok(Task { bot, ..Task::verifying("task", terms) }.into())
+    Ok(MissionSpec { bot, ..MissionSpec::verifying("task", terms) }.into())
 }
 
 /// The tasks that an earlier server left, and that this plan has the means for. Oldest first.
@@ -64,12 +64,12 @@ pub(crate) fn resumable(
     store: &Store,
     key: &str,
     plan: &Plan,
-) -> Result<Vec<(StoredTask, Arc<Task>)>, StoreError> {
+) -> Result<Vec<(StoredTask, Arc<MissionSpec>)>, StoreError> {
     let is_served = |name: &str| plan.documents.iter().any(|it| it.in_place && it.id == name);
     let left = store.tasks(key, WhichTasks::Unfinished)?.into_iter().rev();
     let own = left.filter(|stored| is_served(&stored.order.document));
     Ok(own
-        .filter_map(|stored| task_for(plan, &stored.order).ok().map(|task| (stored, task)))
+        .filter_map(|stored| spec_for(plan, &stored.order).ok().map(|spec| (stored, spec)))
         .collect())
 }
 
@@ -93,7 +93,10 @@ impl TaskRequest {
 }
 
 impl Server {
-    pub(super) fn order(&self, request: TaskRequest) -> Result<(TaskOrder, Arc<Task>), CallError> {
+    pub(super) fn order(
+        &self,
+        request: TaskRequest,
+    ) -> Result<(TaskOrder, Arc<MissionSpec>), CallError> {
         let TaskRequest { document, mission, bot, objective, brief, profile, review } = request;
         let plan = &self.plan;
         let misuse = || {
@@ -102,13 +105,13 @@ impl Server {
         };
         let (bot, objective, brief, is_review) = match (&mission, bot, objective) {
             (Some(id), bot, None) if brief.is_none() => {
-                let task = mission_named(plan, id, bot.as_deref())?;
-                let brief = plan.brief_id(&task).map(str::to_owned);
+                let spec = mission_named(plan, id, bot.as_deref())?;
+                let brief = plan.brief_id(&spec).map(str::to_owned);
                 (
-                    task.bot.clone().ok_or_else(misuse)?,
-                    task.terms.objective.clone(),
+                    spec.bot.clone().ok_or_else(misuse)?,
+                    spec.terms.objective.clone(),
                     brief,
-                    task.review,
+                    spec.review,
                 )
             }
             (None, Some(id), Some(objective)) => {
@@ -120,7 +123,7 @@ impl Server {
             profile.map_or(Ok(Profile::clone(&bot.profile)), |id| self.profile_named(&id))?;
         let (bot, review) = (bot.id.clone(), review.unwrap_or(is_review));
         let order = TaskOrder { document, mission, bot, profile, objective, brief, review };
-        task_for(plan, &order).map(|task| (order, task))
+        spec_for(plan, &order).map(|spec| (order, spec))
     }
 
     fn profile_named(&self, id: &str) -> Result<Profile, CallError> {

@@ -45,7 +45,7 @@ impl<'a> TaskParticipant<'a> {
         base: Arc<Document>,
         draft: Option<Arc<Document>>,
     ) -> Result<Self, CallError> {
-        let terms = &planned.task.terms;
+        let terms = &planned.spec.terms;
         let enrolment = Enrolment {
             participant: &call.actor.id,
             key: &planned.id,
@@ -124,7 +124,7 @@ impl<'a> TaskParticipant<'a> {
             let edit = async {
                 call.edit(&self.planned.id, planned_on, decision.edits(), Some((&request, "")))
             };
-            return call.finish(false, edit).await;
+            return call.do_durably(false, edit).await;
         };
         Ok(match edit::edited(document, call.scope.as_ref(), decision.edits()) {
             Ok(edited) => {
@@ -219,13 +219,13 @@ impl Participant for TaskParticipant<'_> {
                 diff => Ok(diff?.unwrap_or_default()),
             }
         };
-        Ok(call.finish(false, dry_undo).await?)
+        Ok(call.do_durably(false, dry_undo).await?)
     }
 
     async fn end(&mut self, entry: &Arc<Entry>, keeps_edits: bool) -> Result<(), ParticipantError> {
         let call = self.call;
         // The driver has to see the host's own error, to tell that the edits cannot be undone.
         let settled = async { Ok(self.settle(entry, keeps_edits).await) };
-        Ok(call.finish(false, settled).await??)
+        Ok(call.do_durably(false, settled).await??)
     }
 }

@@ -10,14 +10,13 @@ use docmuster_document::format::Document;
 use docmuster_document::model::Node;
 use docmuster_document::replica::Origin;
 use docmuster_engine::batch::comment_place;
-use docmuster_engine::briefing::{Abort, Asker, context_view};
 use docmuster_engine::cancel::Cancel;
-use docmuster_engine::driver::{Acted, Needed, Observer, Venue};
+use docmuster_engine::driver::{Abort, Acted, Asker, Needed, Observer, Venue, context_view};
 use docmuster_engine::manifest::Bot;
 use docmuster_engine::mission::Next;
 use docmuster_engine::participant::ParticipantError;
 use docmuster_engine::protocol::{
-    ContextView, Decision, Request, StepResult, TaskEvent, Turn, WorkState,
+    ContextView, Decision, PastStep, Request, StepResult, TaskEvent, WorkState,
 };
 use docmuster_engine::store::TaskId;
 
@@ -102,7 +101,7 @@ impl<'a> TaskVenue<'a> {
     }
 
     /// Shows people the place of a step, and makes a thread there if the step is a comment.
-    async fn point(&mut self, step: usize, turn: &Turn) -> Result<(), CallError> {
+    async fn point(&mut self, step: usize, turn: &PastStep) -> Result<(), CallError> {
         let (
             Decision::Comment { target, find, .. } | Decision::Inspect { target, find, .. },
             Some(seen),
@@ -122,7 +121,7 @@ impl<'a> TaskVenue<'a> {
             let blocks = document.tree().children().len();
             let is_shifted = draft.as_ref().is_some_and(|it| it.tree().children().len() != blocks);
             let wanted = (target, find.as_ref());
-            Ok::<_, Infallible>(comment_place(document, &planned.task, wanted, seen, is_shifted))
+            Ok::<_, Infallible>(comment_place(document, &planned.spec, wanted, seen, is_shifted))
         };
         let key = self.participant.request_id(step);
         let comment = async {
@@ -135,7 +134,7 @@ impl<'a> TaskVenue<'a> {
                 place,
             )?)
         };
-        call.finish(false, comment).await.map(drop)
+        call.do_durably(false, comment).await.map(drop)
     }
 }
 
@@ -163,7 +162,7 @@ impl<'a> Venue for TaskVenue<'a> {
         let rules = [request.rules, &server.workspace()?.rules].concat();
         // The request shows earlier edits to the outside, so they have to be on disk.
         server.served.journal.durable().await?;
-        let task = &self.participant.planned.task;
+        let task = &self.participant.planned.spec;
         let request = Request { rules: &rules, ..request };
         let call = self.asker.ask(&server.plan, task, self.bot, request).await;
         self.participant.progress.usage += call.usage;
@@ -178,8 +177,10 @@ impl<'a> Venue for TaskVenue<'a> {
         _: Needed,
     ) -> Result<Verification, Abort> {
         let TaskParticipant { call, planned, .. } = self.participant;
-        let task = before.map(|before| (&*planned.task, before));
-        Ok(call.server.in_scene(&call.room, brief, task, |scene| brief.verify(subject, scene)))
+        let task = before.map(|before| (&*planned.spec, before));
+        Ok(call.server.with_surroundings(&call.room, brief, task, |surroundings| {
+            brief.verify(subject, surroundings)
+        }))
     }
 }
 

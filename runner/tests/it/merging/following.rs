@@ -101,7 +101,7 @@ fn edits_beside_an_unsayable_block_work() {
         let merged = followed.merged(&document(&saved(&before)), &theirs, Overlap::Refuse).unwrap();
         assert_eq!(saved(&merged), saved(&followed).replacen('b', "B", 1), "{block}");
 
-        let worse = Change::toward(followed.part(0..0).tree(), followed.part(1..2).tree());
+        let worse = Change::by_content(followed.part(0..0).tree(), followed.part(1..2).tree());
         assert!(followed.apply(&worse).is_err(), "{block}");
         followed.restore(2..3, &before, 2..3);
         assert!(followed.tree() == before.tree());

@@ -190,7 +190,8 @@ fn a_long_replica_follows_changes_all_over_it() {
             }
             let after = document(&blocks.join("\n\n"));
             // One splice of everything, or one for each place.
-            let change = [Change::between, Change::toward][round % 2](before.tree(), after.tree());
+            let change =
+                [Change::between, Change::by_content][round % 2](before.tree(), after.tree());
             reader.take(&writer.apply(&change).unwrap()).unwrap();
             assert!(reader.tree().unwrap() == *after.tree());
             before = after;
@@ -210,7 +211,7 @@ fn a_document_and_its_replica_follow_any_tree() {
                 let schema = followed.schema().clone();
                 let mut other = Replica::load(&state, client, "default", schema).unwrap();
                 let wanted = edited(&mut rng, &document(&saved(&followed)));
-                let update = other.apply(&Change::toward(&tree, wanted.tree())).unwrap();
+                let update = other.apply(&Change::by_content(&tree, wanted.tree())).unwrap();
                 assert!(other.tree().unwrap() == *wanted.tree());
                 replica.receive(&update).unwrap();
             }

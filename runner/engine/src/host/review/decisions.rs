@@ -72,7 +72,7 @@ impl Review<'_> {
         let record = record.transpose().map_err(HostError::from)?.flatten();
         self.host.record(record.and_then(|_| state.version_by_others()));
 
-        let change = Change::toward(before.tree(), after.tree());
+        let change = Change::by_content(before.tree(), after.tree());
         state.revisions.replace(None, after.into());
         let mut notes: Vec<Note> =
             state.signature(Origin::Agent, &stored.author).into_iter().collect();

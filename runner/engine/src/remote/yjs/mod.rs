@@ -178,7 +178,7 @@ impl Yjs {
             if without.tree() == now.tree() {
                 return Ok(TakenBack::NothingLeft);
             }
-            let draft = Draft::new(remote, state, &Change::toward(now.tree(), without.tree()))?;
+            let draft = Draft::new(remote, state, &Change::by_content(now.tree(), without.tree()))?;
             match self.deliver(&work.request_id("undo"), &draft).await? {
                 Delivery::Applied => return Ok(TakenBack::Now(draft::diff(&without, &now, None))),
                 Delivery::Refused => {

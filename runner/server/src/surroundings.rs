@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use docmuster_check::{Brief, Known, Overlay, Scene, StandIn};
+use docmuster_check::{Brief, Known, Overlay, StandIn, Surroundings};
 use docmuster_document::model::Node;
-use docmuster_engine::briefing::{Places, by_brief, known_findings, library_of, scene_of};
-use docmuster_engine::manifest::{MissionPlan, Task};
+use docmuster_engine::driver::{Places, by_brief, known_findings, library_of, surroundings_of};
+use docmuster_engine::manifest::{MissionPlan, MissionSpec};
 
 use super::Server;
 use super::room::Room;
@@ -41,27 +41,27 @@ impl Overlay for OpenDocuments {
 }
 
 impl Server {
-    /// Lets `work` verify a served document against a brief. `task` is the one that asks, if any,
+    /// Lets `work` verify a served document against a brief. `spec` is that of the task that asks, if any,
     /// and `before` the tree that it found.
-    pub(super) fn in_scene<T>(
+    pub(super) fn with_surroundings<T>(
         &self,
         room: &Room,
         brief: &Brief,
-        task: Option<(&Task, &Node)>,
-        work: impl FnOnce(Scene<'_>) -> T,
+        spec: Option<(&MissionSpec, &Node)>,
+        work: impl FnOnce(Surroundings<'_>) -> T,
     ) -> T {
         // A library caches the files that it reads, and those may have changed since the last call.
         let library = library_of(&self.plan, brief, &self.held_against(brief));
-        let scene = scene_of(&self.plan, room.number, &library);
+        let surroundings = surroundings_of(&self.plan, room.number, &library);
         let live = brief
             .reads_other_documents()
-            .then(|| scene.library.with_overlay(Arc::new(self.open_documents())));
-        let mission = self.declared_mission(room, brief, task.map(|(task, _)| task));
-        work(Scene {
-            library: live.as_ref().unwrap_or(scene.library),
+            .then(|| surroundings.library.with_overlay(Arc::new(self.open_documents())));
+        let mission = self.declared_mission(room, brief, spec.map(|(spec, _)| spec));
+        work(Surroundings {
+            library: live.as_ref().unwrap_or(surroundings.library),
             known: mission.map_or(Known::These(&[]), |it| known_findings(&self.plan, it)),
-            before: task.map(|(_, before)| before),
-            ..scene
+            before: spec.map(|(_, before)| before),
+            ..surroundings
         })
     }
 
@@ -79,14 +79,14 @@ impl Server {
         &self,
         room: &Room,
         brief: &Brief,
-        task: Option<&Task>,
+        spec: Option<&MissionSpec>,
     ) -> Option<&MissionPlan> {
         let has_brief = |mission: &&MissionPlan| {
             mission.original(&self.plan) == room.number
-                && mission.task.terms.brief.as_deref().is_some_and(|own| std::ptr::eq(own, brief))
+                && mission.spec.terms.brief.as_deref().is_some_and(|own| std::ptr::eq(own, brief))
         };
         let missions = || self.plan.missions.iter().filter(has_brief);
-        let own = task.and_then(|task| missions().find(|it| std::ptr::eq(&*it.task, task)));
+        let own = spec.and_then(|spec| missions().find(|it| std::ptr::eq(&*it.spec, spec)));
         own.or_else(|| missions().next())
     }
 

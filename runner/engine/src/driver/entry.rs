@@ -76,7 +76,7 @@ pub fn blank_entry(id: &str, document: &DocumentPlan, conclusion: Conclusion) ->
 
 /// The report's entry for a mission that changed nothing.
 pub fn entry(plan: &Plan, mission: &MissionPlan, mut conclusion: Conclusion) -> Entry {
-    let bot = mission.task.bot.as_ref();
+    let bot = mission.spec.bot.as_ref();
     // The mission knows only that its edit was refused, and blames the role.
     if conclusion.ending == Ending::Stopped(Reason::EditNotAllowed)
         && bot.is_some_and(|bot| bot.profile.role.may_edit())
@@ -89,8 +89,8 @@ pub fn entry(plan: &Plan, mission: &MissionPlan, mut conclusion: Conclusion) -> 
     Entry {
         bot: bot.map(|bot| bot.id.clone()),
         participant: bot.map(|bot| bot.profile.id.clone()),
-        compare: mission.task.compare,
-        outcome: conclusion.ending.outcome(&mission.task.expect),
+        compare: mission.spec.compare,
+        outcome: conclusion.ending.outcome(&mission.spec.expect),
         ..blank_entry(&mission.id, &plan.documents[mission.document], conclusion)
     }
 }

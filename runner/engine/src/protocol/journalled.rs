@@ -6,26 +6,26 @@ use std::time::{Duration, SystemTime};
 use docmuster_check::{Unreported, Verification};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Entry, Turn, Usage};
+use super::{Entry, PastStep, Usage};
 
 /// Something that a mission did, and must not do again when it is resumed.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Act {
     Step {
-        turn: Turn,
+        turn: PastStep,
         planned_on: u64,
         /// The revision that a confirmed edit made. This is its receipt.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         made: Option<u64>,
     },
     /// The mission went on after this verification.
-    Verified(Whole<Verification>),
+    Verified(Journalled<Verification>),
 }
 
 /// Is stored with the fields that the JSON report leaves out.
 #[derive(Clone, Debug)]
-pub struct Whole<T>(pub T);
+pub struct Journalled<T>(pub T);
 
 #[derive(Serialize, Deserialize)]
 struct Stored<T, R> {
@@ -44,13 +44,13 @@ struct EntryRest {
     verification: Unreported,
 }
 
-impl Serialize for Whole<Verification> {
+impl Serialize for Journalled<Verification> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         Stored { reported: &self.0, rest: Unreported::of(&self.0) }.serialize(serializer)
     }
 }
 
-impl<'de> Deserialize<'de> for Whole<Verification> {
+impl<'de> Deserialize<'de> for Journalled<Verification> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Stored { reported, rest } =
             Stored::<Verification, Unreported>::deserialize(deserializer)?;
@@ -58,7 +58,7 @@ impl<'de> Deserialize<'de> for Whole<Verification> {
     }
 }
 
-impl Serialize for Whole<Arc<Entry>> {
+impl Serialize for Journalled<Arc<Entry>> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(entry) = self;
         let rest = EntryRest {
@@ -73,7 +73,7 @@ impl Serialize for Whole<Arc<Entry>> {
     }
 }
 
-impl<'de> Deserialize<'de> for Whole<Arc<Entry>> {
+impl<'de> Deserialize<'de> for Journalled<Arc<Entry>> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Stored { reported, rest } = Stored::<Entry, EntryRest>::deserialize(deserializer)?;
         let EntryRest { planner_output, is_file, started, elapsed, usage, verification } = rest;

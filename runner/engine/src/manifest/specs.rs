@@ -10,7 +10,7 @@ use docmuster_document::names::{Named, named};
 use docmuster_document::targeting::read_heading;
 
 use super::missions::Known;
-use super::{Bot, ContextSource, Planner, Task};
+use super::{Bot, ContextSource, MissionSpec, Planner};
 use crate::mission::Terms;
 use crate::planner::{Script, Template};
 use crate::protocol::{Compare, Decision, Reason};
@@ -37,7 +37,7 @@ pub(super) fn read(
     table: &mut Table<'_>,
     schemas: &[Arc<Schema>],
     known: &Known<'_>,
-) -> Option<Vec<Arc<Task>>> {
+) -> Option<Vec<Arc<MissionSpec>>> {
     let (bots, brief_field) = (read_bots(table, known), table.get("brief"));
     let brief =
         brief_field.map_or(Some(None), |field| known.briefs.named(field).cloned().map(Some));
@@ -78,7 +78,7 @@ pub(super) fn read(
     let objective = objective.or_else(|| brief.as_ref()?.objective.clone());
     check_aim(table, &bots, brief.as_deref(), objective.is_some())?;
     let mut left = bots.len();
-    let task = |bot: Option<Arc<Bot>>| {
+    let spec = |bot: Option<Arc<Bot>>| {
         let terms = Terms {
             objective: objective.clone().unwrap_or_default(),
             brief: brief.clone(),
@@ -90,7 +90,7 @@ pub(super) fn read(
             is_raced,
         };
         left = left.saturating_sub(1);
-        Arc::new(Task {
+        Arc::new(MissionSpec {
             id: id.to_owned(),
             bot,
             script: Script(if left == 0 { std::mem::take(&mut script) } else { script.clone() }),
@@ -105,7 +105,7 @@ pub(super) fn read(
         })
     };
     let none = bots.is_empty().then_some(None);
-    Some(bots.into_iter().map(Some).chain(none).map(task).collect())
+    Some(bots.into_iter().map(Some).chain(none).map(spec).collect())
 }
 
 fn read_bots(table: &mut Table<'_>, known: &Known<'_>) -> Option<Vec<Arc<Bot>>> {

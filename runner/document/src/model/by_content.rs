@@ -8,7 +8,7 @@ use super::{Block, Change, Content, Inline, Node, Path, Splice, text_hunks};
 impl Change {
     /// Like [`Self::between`], with a splice for each changed block. All that stays keeps its
     /// place in the source of `old`, and all else has none.
-    pub fn toward(old: &Node, new: &Node) -> Self {
+    pub fn by_content(old: &Node, new: &Node) -> Self {
         let mut moved = Vec::new();
         let splices = splices(old.children(), new.children(), &[], &mut moved);
         let front_matter = (old.front_matter() != new.front_matter())

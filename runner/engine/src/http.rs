@@ -85,7 +85,7 @@ impl Response {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::wire::retry::Retries;
+    use crate::retry::Retries;
 
     const RETRIES: Retries =
         Retries { most: 4, first_pause: Duration::from_millis(500), patience: Duration::MAX };

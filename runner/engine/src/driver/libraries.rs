@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use docmuster_check::{Brief, Known, Library, Member, MemberSource, Scene};
+use docmuster_check::{Brief, Known, Library, Member, MemberSource, Surroundings};
 
 use crate::manifest::{DocumentSource, MissionPlan, Plan};
 
-pub struct Scenes {
+pub struct Libraries {
     /// By [`identity`] of the brief.
     libraries: HashMap<usize, Library>,
     /// For the missions that have no brief.
@@ -23,7 +23,7 @@ fn identity(brief: &Arc<Brief>) -> usize {
 pub fn by_brief(plan: &Plan) -> impl Iterator<Item = (&Arc<Brief>, Vec<usize>)> {
     let raced = plan.scenarios.iter().flat_map(|scenario| &scenario.missions);
     let of_missions =
-        plan.missions.iter().chain(raced).map(|it| (&it.task.terms.brief, it.document));
+        plan.missions.iter().chain(raced).map(|it| (&it.spec.terms.brief, it.document));
     let mut briefs: HashMap<usize, (&Arc<Brief>, Vec<usize>)> = HashMap::new();
     for (brief, document) in
         of_missions.chain(plan.scenarios.iter().map(|it| (&it.brief, it.document)))
@@ -60,11 +60,15 @@ pub fn known_findings<'a>(plan: &'a Plan, mission: &MissionPlan) -> Known<'a> {
 }
 
 /// Where a document stands in `library`, with no finding excused.
-pub fn scene_of<'a>(plan: &'a Plan, document: usize, library: &'a Library) -> Scene<'a> {
+pub fn surroundings_of<'a>(
+    plan: &'a Plan,
+    document: usize,
+    library: &'a Library,
+) -> Surroundings<'a> {
     // A fork stands where its original does, which for an inline text is at its output.
     let document = &plan.documents[plan.documents[document].fork_of.unwrap_or(document)];
     let file = document.home();
-    Scene {
+    Surroundings {
         name: &document.name,
         file,
         folder: file.and_then(Path::parent).unwrap_or(&plan.folder),
@@ -74,7 +78,7 @@ pub fn scene_of<'a>(plan: &'a Plan, document: usize, library: &'a Library) -> Sc
     }
 }
 
-impl Scenes {
+impl Libraries {
     /// A brief sees all of the documents that the plan holds against it, whichever are selected.
     pub fn new(plan: &Plan) -> Self {
         let library = |(brief, documents): (&Arc<Brief>, Vec<usize>)| {
@@ -83,10 +87,10 @@ impl Scenes {
         Self { libraries: by_brief(plan).map(library).collect(), empty: Library::default() }
     }
 
-    pub fn of<'a>(&'a self, plan: &'a Plan, mission: &MissionPlan) -> Scene<'a> {
-        Scene {
+    pub fn of<'a>(&'a self, plan: &'a Plan, mission: &MissionPlan) -> Surroundings<'a> {
+        Surroundings {
             known: known_findings(plan, mission),
-            ..self.without_baseline(plan, mission.document, mission.task.terms.brief.as_ref())
+            ..self.without_baseline(plan, mission.document, mission.spec.terms.brief.as_ref())
         }
     }
 
@@ -95,8 +99,8 @@ impl Scenes {
         plan: &'a Plan,
         document: usize,
         brief: Option<&Arc<Brief>>,
-    ) -> Scene<'a> {
+    ) -> Surroundings<'a> {
         let library = brief.and_then(|brief| self.libraries.get(&identity(brief)));
-        scene_of(plan, document, library.unwrap_or(&self.empty))
+        surroundings_of(plan, document, library.unwrap_or(&self.empty))
     }
 }

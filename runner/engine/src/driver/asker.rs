@@ -10,7 +10,7 @@ use docmuster_document::sync::locked;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::cancel::Cancel;
-use crate::manifest::{Bot, Budget, Plan, Planner, Selection, Tape, Task};
+use crate::manifest::{Bot, Budget, MissionSpec, Plan, Planner, Selection, Tape};
 use crate::planner::{
     Asked, Cause, Correction, PlannerError, Recorded, Recording, Template, essence,
 };
@@ -55,11 +55,17 @@ impl Asker {
         recorded.into_iter().for_each(|call| _ = locked(&self.recorded).add(call));
     }
 
-    pub async fn ask(&self, plan: &Plan, task: &Task, bot: &Bot, request: Request<'_>) -> Call {
-        let planner = match (&bot.planner, &task.template) {
+    pub async fn ask(
+        &self,
+        plan: &Plan,
+        spec: &MissionSpec,
+        bot: &Bot,
+        request: Request<'_>,
+    ) -> Call {
+        let planner = match (&bot.planner, &spec.template) {
             (Planner::Asked(planner), _) => planner,
             (Planner::Template, Some(template)) => return self.render(plan, template, &request),
-            _ => return Ok(task.script.decide(request.history)).into(),
+            _ => return Ok(spec.script.decide(request.history)).into(),
         };
         if plan.keys.are_in_json(&request) {
             return Err(Cause::HoldsKey.into()).into();
