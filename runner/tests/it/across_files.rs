@@ -147,6 +147,34 @@ fn running_what_failed_does_not_make_an_overturned_missions_edits_again() {
 }
 
 #[test]
+fn an_overturned_mission_stays_completed_while_its_scope_is_gone() {
+    let steps = json!([append("Done.")]);
+    let add =
+        json!({ "id": "add", "document": "a", "scope": "Setup", "brief": "done", "steps": steps });
+    let project = linked(json!({ "missions": [add, rename()] }));
+    project.run("run", 1);
+    assert_says(&project.run("run --failed", 1).stdout, &["cannot be found", "in an earlier run"]);
+    project.write("a.md", "## Setup\n\nDone.\n").run("run --failed", 0);
+    assert_eq!(project.read("a.md"), "## Setup\n\nDone.\n");
+}
+
+#[test]
+fn a_later_verdict_replaces_those_whose_scopes_overlap_its_own() {
+    let open = json!([{ "id": "open", "kind": "matches", "pattern": "Open" }]);
+    let done = json!([{ "id": "done", "kind": "matches", "pattern": "Done" }]);
+    for scope in [json!("one"), json!(["Top", "One"]), json!("Top"), json!("Inner")] {
+        let project = linked(json!({
+            "briefs": [{ "id": "open", "requirements": open }, { "id": "done", "requirements": done }],
+            "missions": [
+                { "id": "before", "document": "a", "bot": null, "scope": "One", "brief": "open" },
+                { "id": "close", "document": "a", "scope": scope, "brief": "done", "steps": [swap("Open", "Done")] },
+            ],
+        }));
+        project.write("a.md", "# Top\n\n## One\n\n### Inner\n\nOpen.\n").run("run", 0);
+    }
+}
+
+#[test]
 fn what_other_programs_do_during_a_run_can_break_a_verdict_too() {
     let edit = json!({ "id": "edit", "document": "a", "steps": [append("More.")] });
     let meddle = json!({ "id": "meddle", "document": "b", "bot": "meddler" });

@@ -115,6 +115,13 @@ fn a_missing_input_replaces_old_reports_but_makes_none_and_spares_the_golden_fil
     assert_says(&project.read("r.json"), &["\"outcome\": \"error\"", "`doc.md` does not exist"]);
     assert!(!project.has("new.json"));
     assert_eq!(project.read("g.json"), golden);
+
+    let top = "reports = [\"r.json\"]\ngolden = \"g.json\"\n";
+    project.write("docmuster.toml", format!("{top}[[bots]]\nid = \"b\n")).write("r.json", &golden);
+    project.run("run --report g.json", 2);
+    assert_says(&project.read("r.json"), &["\"outcome\": \"error\""]);
+    project.write("docmuster.toml", format!("jobs = \n{top}")).run("run --report g.json", 2);
+    assert_eq!(project.read("g.json"), golden);
 }
 
 #[test]

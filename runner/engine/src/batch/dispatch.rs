@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use tokio::task::{Id, JoinError, JoinSet};
 
 use super::closing::{Closing, close, close_unwritten};
-use super::drive::{Driven, drive};
+use super::drive::{Driven, drive, note_standing_edits};
 use super::ledger::Standing;
 use super::racing::play_all;
 use super::run::Run;
@@ -301,18 +301,18 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
     fn end(&mut self, mission: usize, driven: Driven) {
         let (run, number) = (self.run, self.run.plan.missions[mission].document);
         let progress = &mut self.documents[number];
-        let mut standing = match driven.entry().outcome {
-            Outcome::Passed => Standing::Passed,
-            _ => Standing::NotPassed,
-        };
+        let mut is_suspended = false;
         let entry: Arc<Entry> = match driven {
             Driven::Journalled(entry) => entry,
             Driven::Entry(entry) if entry.status == Status::Cancelled && !run.is_abandoned => {
                 (progress.is_suspended, self.is_suspended) = (true, true);
-                standing = Standing::Suspended;
+                is_suspended = true;
                 entry.into()
             }
-            Driven::Entry(entry) => {
+            Driven::Entry(mut entry) => {
+                if run.settings.selection.only_verified.contains(&mission) {
+                    note_standing_edits(&mut entry);
+                }
                 let entry: Arc<Entry> = entry.into();
                 run.journal.add(number, [Write::Entry { mission, entry: entry.clone() }]);
                 entry
@@ -323,6 +323,11 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
         if entry.is_failure() {
             self.failure.get_or_insert_with(|| entry.clone());
         }
+        let standing = match entry.outcome {
+            _ if is_suspended => Standing::Suspended,
+            Outcome::Passed => Standing::Passed,
+            _ => Standing::NotPassed,
+        };
         run.entries[mission].get_or_init(|| entry);
         if let Some(ledger) = &run.ledger {
             ledger.note_standing(mission, standing);

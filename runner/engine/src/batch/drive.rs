@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use docmuster_check::Surroundings;
 use docmuster_document::edit::Scope;
 use docmuster_document::format::Document;
 
@@ -12,10 +13,10 @@ use super::venue::RunVenue;
 use crate::driver::{
     Abort, Concluded, Driver, Needed, Venue, acting_profile, close, entry, unopened,
 };
-use crate::manifest::{Bot, MissionPlan, Plan, Planner};
+use crate::manifest::{Bot, Planner};
 use crate::mission::Conclusion;
 use crate::participant::{Assignment, Embedded, Participant, Remote};
-use crate::protocol::{Completion, Ending, Entry, Outcome, Profile, Status};
+use crate::protocol::{Completion, Entry, Outcome, Profile, Status};
 use crate::remote::Work;
 
 pub(super) enum Driven {
@@ -77,12 +78,7 @@ async fn try_to_drive(run: &Run, index: usize, began: SystemTime) -> Result<Driv
             return Err(Abort::Cancelled);
         }
         let conclusion = only_verify(run, index, &host.read(scope)?.document).await?;
-        let entry = if has_edits_in_place && conclusion.verification.is_some() {
-            entry_of_standing_edits(&run.plan, mission, conclusion)
-        } else {
-            entry(&run.plan, mission, conclusion)
-        };
-        return Ok(Driven::Entry(entry.into()));
+        return Ok(Driven::Entry(entry(&run.plan, mission, conclusion).into()));
     };
     let profile = &*acting_profile(&bot.profile, mission.spec.review);
     let may_save = run.may_save_early(number);
@@ -96,18 +92,28 @@ async fn only_verify(run: &Run, index: usize, subject: &Document) -> Result<Conc
     let Some(brief) = &mission.spec.terms.brief else {
         return Ok(Conclusion::of_verification(None));
     };
-    let surroundings = run.libraries.of(&run.plan, mission);
+    // What the document already had against its schema is no more the bot's fault than it was.
+    let before = mission.spec.bot.as_ref().map(|_| subject.tree());
+    let surroundings = Surroundings { before, ..run.libraries.of(&run.plan, mission) };
     let verification = run.verify(index, brief, subject, surroundings, Needed::Findings).await?;
     Ok(Conclusion::of_verification(Some(verification)))
 }
 
-/// The entry of a mission that completed in an earlier run, and has only been verified again.
-fn entry_of_standing_edits(plan: &Plan, mission: &MissionPlan, found: Conclusion) -> Entry {
-    let completed = Ending::Completed(Completion::Verified);
-    let outcome = if found.ending == completed { Outcome::Passed } else { Outcome::Failed };
-    let message =
-        Some("its edits are in place from an earlier run, so its bot was not asked".into());
-    Entry { outcome, ..entry(plan, mission, Conclusion { ending: completed, message, ..found }) }
+/// For a mission that completed in an earlier run, and was only to be verified again. However that
+/// went, it stays completed, so that no later run makes its edits a second time.
+pub(super) fn note_standing_edits(entry: &mut Entry) {
+    let is_verified = entry.completion.is_some();
+    entry.outcome = match entry.outcome {
+        _ if is_verified => Outcome::Passed,
+        Outcome::Passed => Outcome::Failed,
+        other => other,
+    };
+    (entry.status, entry.reason) = (Status::Completed, None);
+    entry.completion = Some(Completion::Verified);
+    let cause = entry.message.take().map(|message| message + "; ").unwrap_or_default();
+    entry.message = Some(format!(
+        "{cause}its edits were made in an earlier run, so its bot was not asked; if they are gone, run it with `--filter`"
+    ));
 }
 
 async fn drive_bot(

@@ -1,7 +1,8 @@
 //! Verifies briefs once more when nothing can change any longer, so that a run passes only if its
 //! verdicts still hold.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
 use std::sync::Arc;
 
 use docmuster_check::{Surroundings, Verification};
@@ -28,29 +29,55 @@ struct Rechecked {
 }
 
 impl Run {
-    /// The missions on a document whose verdicts have to hold at the end: the last that passed a
-    /// brief and, if that has a scope, the last on each other scope since any on the whole.
-    fn last_verdicts(&self, document: usize) -> Vec<usize> {
-        let mut missions = Vec::new();
+    /// The missions on a document that passed a brief, the latest first, as far back as their
+    /// verdicts may have to hold. One on the whole document replaces all before it, and is itself
+    /// replaced by any later one.
+    fn recent_verdicts(&self, document: usize) -> Vec<usize> {
         // While a baseline is written, every finding is excused.
         if self.plan.is_updating_baseline() {
-            return missions;
+            return Vec::new();
         }
-        let mut scopes = HashSet::new();
-        for (mission, entry) in self.ended_on(document).rev() {
-            if entry.completion != Some(Completion::Verified) {
-                continue;
+        let is_verified =
+            |(_, entry): &(usize, &Arc<Entry>)| entry.completion == Some(Completion::Verified);
+        let mut verified = self.ended_on(document).rev().filter(is_verified).map(|(it, _)| it);
+        match verified.next() {
+            Some(last) if self.scope_of(last).is_some() => {
+                let scoped = verified.take_while(|&mission| self.scope_of(mission).is_some());
+                [last].into_iter().chain(scoped).collect()
             }
-            let scope = self.plan.missions[mission].spec.scope.as_ref();
-            let is_last = scope.map_or(scopes.is_empty(), |scope| scopes.insert(name_of(scope)));
-            if is_last && entry.outcome == Outcome::Passed {
-                missions.push(mission);
-            }
-            if scope.is_none() {
-                break;
-            }
+            last => last.into_iter().collect(),
         }
+    }
+
+    /// Those of the recent verdicts that have to hold: each that has not been overturned, and whose
+    /// scope overlaps none with a later verdict.
+    fn last_verdicts(&self, document: usize, host: &Host) -> Vec<usize> {
+        let mut missions = self.recent_verdicts(document);
+        if missions.len() > 1
+            && let Ok(read) = host.read(None)
+        {
+            // By their start. None overlaps another, so only a new one's neighbours can overlap it.
+            let mut later: BTreeMap<usize, Range<usize>> = BTreeMap::new();
+            missions.retain(|&mission| {
+                let scope = self.scope_of(mission);
+                let Some(Ok(body)) = scope.map(|it| it.locate(read.document.tree())) else {
+                    return true;
+                };
+                let before = later.range(..body.start).next_back();
+                let mut neighbours = before.into_iter().chain(later.range(body.start..).next());
+                let is_last = !neighbours.any(|(_, other)| Scope::overlap(other, &body));
+                if is_last {
+                    later.insert(body.start, body);
+                }
+                is_last
+            });
+        }
+        missions.retain(|&it| self.entry(it).is_some_and(|entry| entry.outcome == Outcome::Passed));
         missions
+    }
+
+    fn scope_of(&self, mission: usize) -> Option<&Scope> {
+        self.plan.missions[mission].spec.scope.as_ref()
     }
 
     /// The missions after `mission` whose edits of a document stand.
@@ -64,7 +91,7 @@ impl Run {
     }
 
     pub(super) fn is_edited_since_a_verdict(&self, document: usize) -> bool {
-        let earliest = self.last_verdicts(document).pop();
+        let earliest = self.recent_verdicts(document).pop();
         earliest.is_some_and(|mission| self.later_editors(document, mission).next().is_some())
     }
 
@@ -72,8 +99,8 @@ impl Run {
     /// that overturned a verdict. All missions on it have ended.
     pub(super) fn recheck_changes(&self, document: usize, host: &Host) -> bool {
         let mut is_overturned = false;
-        for mission in self.last_verdicts(document) {
-            let read = host.read(self.plan.missions[mission].spec.scope.as_ref());
+        for mission in self.last_verdicts(document, host) {
+            let read = host.read(self.scope_of(mission));
             let earlier = self.entry(mission).and_then(|entry| entry.verification.as_ref());
             let now = read.ok().map(|read| Digest::of_tree(read.document.tree()));
             if now != earlier.map(|verification| verification.revision) {
@@ -101,15 +128,16 @@ impl Run {
         let mut readers: HashMap<usize, Vec<usize>> = HashMap::new();
         let mut due: BTreeSet<usize> = documents.iter().copied().collect();
         while let Some(document) = due.pop_first() {
-            let mut missions = self.last_verdicts(document);
-            if !self.is_edited_since_a_verdict(document) {
-                missions.retain(|&it| self.plan.missions[it].spec.reads_other_documents());
-            }
-            if missions.is_empty() {
+            let is_edited = self.is_edited_since_a_verdict(document);
+            let may_have_changed = |&mission: &usize| {
+                is_edited || self.plan.missions[mission].spec.reads_other_documents()
+            };
+            if !self.recent_verdicts(document).iter().any(may_have_changed) {
                 continue;
             }
             let Ok(host) = self.open(document).await else { continue };
-            for mission in missions {
+            for mission in self.last_verdicts(document, &host).into_iter().filter(may_have_changed)
+            {
                 let Rechecked { holds, read } = self.recheck(mission, &host, &libraries);
                 for other in read {
                     readers.entry(other).or_default().push(document);
@@ -191,8 +219,4 @@ impl Run {
             ledger.note_standing(mission, Standing::NotPassed);
         }
     }
-}
-
-fn name_of(scope: &Scope) -> Vec<String> {
-    scope.headings().iter().map(ToString::to_string).collect()
 }

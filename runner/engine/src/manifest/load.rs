@@ -13,6 +13,7 @@ use super::{
     BaselinePlan, Budget, GlobPlan, Overrides, Plan, ReportFile, bots, briefs, documents, missions,
     scenarios,
 };
+use crate::protocol::ReportFormat;
 
 const MANIFEST: &str = "manifest";
 
@@ -54,7 +55,10 @@ pub fn load_text(manifest: &Path, text: String, overrides: &Overrides) -> Result
 /// The reports that a run of the manifest would write, found without loading the rest of it.
 pub fn reports_of(manifest: &Path, overrides: &Overrides) -> Vec<ReportFile> {
     let text = files::read_text(manifest).unwrap_or_default();
-    let root = Syntax::Toml.parse(files::without_bom(&text)).ok();
+    let text = files::without_bom(&text);
+    // The keys that are wanted stand before the first table, so a slip further down does not hide them.
+    let top = text.split("\n[").next().unwrap_or(text);
+    let root = Syntax::Toml.parse(text).or_else(|_| Syntax::Toml.parse(top)).ok();
     let folder = folder_of(manifest).unwrap_or_default();
     let path_of = |value: &Value| Some(files::resolve(&folder, value.text()?.as_ref()));
     let key = |name| root.as_ref()?.get(name);
@@ -67,6 +71,7 @@ pub fn reports_of(manifest: &Path, overrides: &Overrides) -> Vec<ReportFile> {
     paths
         .filter(|path| Some(real.of(path)) != golden)
         .flat_map(ReportFile::new)
+        .filter(|report| root.is_some() || report.format != ReportFormat::Json)
         .filter(|report| report.check_replaceable().is_ok())
         .collect()
 }

@@ -268,7 +268,7 @@ impl Entry {
     /// Whether it passed its brief, which then no longer held at the end of the run.
     pub fn is_overturned(&self) -> bool {
         self.completion == Some(Completion::Verified)
-            && self.outcome == Outcome::Failed
+            && self.outcome != Outcome::Passed
             && self.verification.as_ref().is_none_or(|verification| !verification.status.passes())
     }
 

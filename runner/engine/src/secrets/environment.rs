@@ -122,12 +122,16 @@ fn judge(name: &str, value: &str) -> Option<Secret> {
     let possible = || Secret { text: value.to_owned(), certainty: Certainty::Possible };
     match meaning_of(name) {
         Meaning::Secret => Some(secret(value)),
-        // A limit or a date, as in `TOKEN_EXPIRES`.
-        _ if !value.contains(char::is_alphabetic) => None,
-        Meaning::QualifiedSecret => Some(secret(value)),
-        Meaning::SecretOrProperty | Meaning::Hinted if cannot_be_a_word(value) => {
+        // As in `TOKEN_EXPIRES`.
+        _ if is_number_or_date(value) => None,
+        // Such a name may hold an ordinary word of the documents, like a region or a project. That
+        // is hidden in a bot's output, but only a value that no person would write stops an edit.
+        Meaning::QualifiedSecret | Meaning::Hinted if looks_generated(value, 2) => {
             Some(secret(value))
         }
+        // A property may be a name with a digit in it, such as `argon2id`.
+        Meaning::SecretOrProperty if looks_generated(value, 3) => Some(secret(value)),
+        Meaning::QualifiedSecret => Some(possible()),
         Meaning::SecretOrProperty | Meaning::Hinted if !is_plain(value) => Some(possible()),
         Meaning::Unknown if is_random(value) => Some(possible()),
         _ => None,
@@ -139,6 +143,21 @@ fn secret(text: &str) -> Secret {
     let is_sure = cannot_be_a_word(text) || !is_plain(text);
     let certainty = if is_sure { Certainty::Sure } else { Certainty::Possible };
     Secret { text: text.to_owned(), certainty }
+}
+
+fn is_number_or_date(value: &str) -> bool {
+    let parts: Vec<&str> = value.split('-').collect();
+    let lengths: Vec<usize> = parts.iter().map(|part| part.len()).collect();
+    parts.iter().all(|part| part.bytes().all(|byte| byte.is_ascii_digit()))
+        && matches!(lengths[..], [_] | [4, 2, 2])
+}
+
+/// Whether some part of it is too long for a word, or switches between letters and digits this often.
+fn looks_generated(value: &str, switches: usize) -> bool {
+    value.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).any(|part| {
+        let is_switch = |pair: &&[u8]| pair[0].is_ascii_digit() != pair[1].is_ascii_digit();
+        part.len() >= RANDOM_RUN || part.windows(2).filter(is_switch).count() >= switches
+    })
 }
 
 fn is_plain(text: &str) -> bool {
@@ -187,6 +206,9 @@ mod tests {
             "AWS_SECRET_ACCESS_KEY=/wJalr/K7MDENG",
             "SECRET_KEY_BASE=0a1b2c3d",
             "DEPLOY_KEY=my-s3cret-value",
+            "LICENSE_KEY=1234-5678-9012-3456",
+            "DB_PASSWORD_PROD=8472-1938-5521",
+            "AZURE_KEY_MODEL_A=0a1b2c3d4e5f60718293a4b5",
             "ANYTHING=ghp_0123456789abcdefghij",
             "ANYTHING=q8Zr1LmN4vXc7BtY2hKw",
         ] {
@@ -210,6 +232,24 @@ mod tests {
             let (name, value) = variable.split_once('=').unwrap();
             let sure = Secret { text: value.to_owned(), certainty: Certainty::Sure };
             assert_eq!(secrets_in(name, value), [sure], "{name}");
+        }
+    }
+
+    #[test]
+    fn a_value_that_a_document_may_well_have_stops_no_edit() {
+        for variable in [
+            "SONAR_PROJECT_KEY=my-company_documentation-site",
+            "JIRA_PROJECT_KEY=DOCS2027",
+            "SECRET_REGION=us-east-1",
+            "SECRET_NAMESPACE=kube-system",
+            "GITHUB_TOKEN_PERMISSIONS=read-only",
+            "PASSWORD_ALGORITHM=argon2id",
+            "OPENAI_API_KEY_ENV=OPENAI_API_KEY",
+            "TMUX_SESSION=docs-v2-work",
+        ] {
+            let (name, value) = variable.split_once('=').unwrap();
+            let possible = Secret { text: value.to_owned(), certainty: Certainty::Possible };
+            assert_eq!(secrets_in(name, value), [possible], "{name}");
         }
     }
 
@@ -248,6 +288,9 @@ mod tests {
             "TOKEN_TYPE=bearer",
             "TOKEN_EXPIRES=2027-01-31",
             "AUTH_PROVIDER=oauth2-proxy",
+            "GIT_CREDENTIAL_HELPER=manager",
+            "TOKEN_SCOPE=documentation",
+            "SECRET_DETECTION_EXCLUDED_PATHS=docs/api",
             "KEYBOARD=dvorak-2000",
             "DBUS_SESSION_BUS_ADDRESS=unix:path=/run/user/1000/bus",
         ] {

@@ -25,9 +25,12 @@ const HINTS: [&str; 11] = [
     "SESSION",
 ];
 /// After the word for a secret, these say that the value is where it is kept, as in `TOKEN_FILE`.
-const PLACES: [&str; 7] = ["FILE", "PATH", "DIR", "SOCK", "URL", "URI", "NAME"];
+const PLACES: [&str; 8] = ["FILE", "PATH", "PATHS", "DIR", "SOCK", "URL", "URI", "NAME"];
 /// After a hint, these say that the value only describes something, as in `AUTH_METHOD`.
-const PROPERTIES: [&str; 17] = [
+const PROPERTIES: [&str; 20] = [
+    "HELPER",
+    "STORE",
+    "SCOPE",
     "ENDPOINT",
     "HOST",
     "DOMAIN",
@@ -46,6 +49,9 @@ const PROPERTIES: [&str; 17] = [
     "AUDIENCE",
     "MANAGER",
 ];
+/// After the word for a secret, these only say which of several it is, as in `DB_PASSWORD_PROD`.
+const STAGES: [&str; 8] =
+    ["PROD", "PRODUCTION", "LIVE", "STAGING", "STAGE", "DEV", "DEVELOPMENT", "TEST"];
 /// These give a hint another meaning, as in `CACHE_KEY`.
 const OTHER_MEANINGS: [&str; 7] =
     ["PUBLIC", "CACHE", "ISSUE", "SORT", "PARTITION", "XDG", "DESKTOP"];
@@ -53,9 +59,9 @@ const OTHER_MEANINGS: [&str; 7] =
 /// What a name says its value is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Meaning {
-    /// It ends in the word for a secret, as `GITHUB_TOKEN` does.
+    /// It ends in the word for a secret, as `GITHUB_TOKEN` does, or in that and a stage.
     Secret,
-    /// Other words follow that word, as in `USER_TOKEN_PROD`.
+    /// Other words follow that word, as in `API_TOKEN_EU` or `SECRET_REGION`.
     QualifiedSecret,
     /// A secret or a fact about one: `VAULT_SECRET_ID` and `TOKEN_TYPE` look alike.
     SecretOrProperty,
@@ -80,6 +86,7 @@ pub(super) fn meaning_of(name: &str) -> Meaning {
     if let Some(index) = (0..words.len()).rfind(ends_a_secret) {
         return match &words[index + 1..] {
             [] => Meaning::Secret,
+            [stage] if STAGES.contains(&&**stage) => Meaning::Secret,
             after if has_any(after, &PLACES) => Meaning::Harmless,
             after if has_any(after, &PROPERTIES) => Meaning::SecretOrProperty,
             _ => Meaning::QualifiedSecret,
@@ -88,7 +95,8 @@ pub(super) fn meaning_of(name: &str) -> Meaning {
     let is_hint = |&index: &usize| HINTS.contains(&&*words[index]) || is_abbreviation(index);
     let hint = (0..words.len()).rfind(is_hint);
     let after = &words[hint.map_or(0, |index| index + 1)..];
-    if has_any(after, &PLACES) || has_any(after, &PROPERTIES) || has_any(&words, &OTHER_MEANINGS) {
+    let last = &after[after.len().saturating_sub(1)..];
+    if has_any(after, &PLACES) || has_any(last, &PROPERTIES) || has_any(&words, &OTHER_MEANINGS) {
         Meaning::Harmless
     } else if hint.is_some() {
         Meaning::Hinted
