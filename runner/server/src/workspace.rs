@@ -115,7 +115,7 @@ impl Server {
         let mut listed: BTreeMap<usize, DocumentListing> = self.rooms.iter().map(listing).collect();
         let mut paired = HashSet::new();
         for mission in &self.plan.missions {
-            let number = self.plan.documents[mission.document].fork_of.unwrap_or(mission.document);
+            let number = mission.original(&self.plan);
             let Some(document) = listed.get_mut(&number) else { continue };
             let (task, brief) = (&mission.spec, self.plan.brief_id(&mission.spec));
             // A section's brief says nothing of the whole document.

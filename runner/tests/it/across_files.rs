@@ -1,9 +1,11 @@
-//! Briefs that read other files see what earlier missions left, and still hold at the end of a run.
+//! Briefs that read other files see what earlier missions left.
+
+mod last_verdicts;
+mod served;
 
 use serde_json::{Value, json};
 
 use crate::support::project::{Project, append, assert_says, each, pausing_bot, shell_bot, swap};
-use crate::support::served::Served;
 
 /// Has a.md with the heading "Setup" and b.md with a link to it, both in place unless `keys` says
 /// otherwise, and the briefs `links`, `unique` and `done`.
@@ -105,103 +107,6 @@ fn a_brief_does_not_wait_for_files_that_it_does_not_read() {
 }
 
 #[test]
-fn a_later_mission_that_breaks_a_verdict_fails_the_run() {
-    let project = linked(json!({ "missions": [verify(), rename()] }));
-    let said = project.run("run --report r.json", 1).stdout;
-    assert_says(&said, &["no longer holds", "`rename` edited what it reads", "b.md:1:1"]);
-    let report: Value = serde_json::from_str(&project.read("r.json")).unwrap();
-    assert_eq!(each(&report["missions"], "outcome"), json!(["failed", "passed"]));
-    assert_eq!(project.column("run --failed", 1, "id"), json!(["verify"]));
-
-    // Only a document's last verdict has to hold.
-    linked(json!({ "missions": [verify(), rename(), mend()] })).run("run", 0);
-}
-
-#[test]
-fn a_later_edit_of_the_document_itself_can_break_its_verdict() {
-    let missions = json!([
-        { "id": "write", "brief": "done", "steps": [append("Done.")] },
-        { "id": "spoil", "steps": [swap("Done", "Open")] },
-    ]);
-    let places = [json!({ "output": "out.md" }), json!({ "in_place": true }), json!({})];
-    for mut document in places {
-        (document["id"], document["path"]) = ("doc".into(), "doc.md".into());
-        let project = Project::new();
-        project.manifest(json!({ "documents": [document], "missions": missions }));
-        for arguments in ["run --dry-run", "run"] {
-            assert_eq!(project.column(arguments, 1, "outcome"), json!(["failed", "passed"]));
-        }
-        assert!(!project.has("out.md"));
-    }
-}
-
-#[test]
-fn running_what_failed_does_not_make_an_overturned_missions_edits_again() {
-    let add =
-        json!({ "id": "add", "document": "b", "brief": "links", "steps": [append("Added.")] });
-    let project = linked(json!({ "missions": [add, rename()] }));
-    project.run("run", 1);
-    project.run("run --failed", 1);
-    project.write("a.md", "## Setup\n").run("run --failed", 0);
-    assert_eq!(project.read("b.md"), "[x](a.md#setup)\n\nAdded.\n");
-}
-
-#[test]
-fn an_overturned_mission_stays_completed_while_its_scope_is_gone() {
-    let steps = json!([append("Done.")]);
-    let add =
-        json!({ "id": "add", "document": "a", "scope": "Setup", "brief": "done", "steps": steps });
-    let project = linked(json!({ "missions": [add, rename()] }));
-    project.run("run", 1);
-    assert_says(&project.run("run --failed", 1).stdout, &["cannot be found", "in an earlier run"]);
-    project.write("a.md", "## Setup\n\nDone.\n").run("run --failed", 0);
-    assert_eq!(project.read("a.md"), "## Setup\n\nDone.\n");
-}
-
-#[test]
-fn a_later_verdict_replaces_those_whose_scopes_overlap_its_own() {
-    let open = json!([{ "id": "open", "kind": "matches", "pattern": "Open" }]);
-    let done = json!([{ "id": "done", "kind": "matches", "pattern": "Done" }]);
-    for scope in [json!("one"), json!(["Top", "One"]), json!("Top"), json!("Inner")] {
-        let project = linked(json!({
-            "briefs": [{ "id": "open", "requirements": open }, { "id": "done", "requirements": done }],
-            "missions": [
-                { "id": "before", "document": "a", "bot": null, "scope": "One", "brief": "open" },
-                { "id": "close", "document": "a", "scope": scope, "brief": "done", "steps": [swap("Open", "Done")] },
-            ],
-        }));
-        project.write("a.md", "# Top\n\n## One\n\n### Inner\n\nOpen.\n").run("run", 0);
-    }
-}
-
-#[test]
-fn what_other_programs_do_during_a_run_can_break_a_verdict_too() {
-    let edit = json!({ "id": "edit", "document": "a", "steps": [append("More.")] });
-    let meddle = json!({ "id": "meddle", "document": "b", "bot": "meddler" });
-    for script in ["echo '## Install' >a.md", "rm c.md"] {
-        let project = linked(json!({
-            "bots": [shell_bot("meddler", &format!("{script}; finish"))],
-            "missions": [edit, verify(), meddle],
-        }));
-        project.write("b.md", "[x](a.md#setup) [y](c.md)\n").write("c.md", "");
-        let outcomes = project.column("run", 1, "outcome");
-        assert_eq!(outcomes, json!(["passed", "failed", "passed"]), "{script}");
-    }
-}
-
-#[test]
-fn each_scope_has_its_own_last_verdict() {
-    let passes =
-        |id: &str| json!({ "id": id, "document": "a", "bot": null, "scope": id, "brief": "done" });
-    let spoil = json!({ "id": "spoil", "document": "a", "steps": [swap("Done here", "Open")] });
-    let whole = json!({ "id": "whole", "document": "a", "bot": null, "brief": "done" });
-    for (last, exit) in [(passes("Two"), 1), (whole, 0)] {
-        let project = linked(json!({ "missions": [passes("One"), spoil, last] }));
-        project.write("a.md", "## One\n\nDone here.\n\n## Two\n\nDone.\n").run("run", exit);
-    }
-}
-
-#[test]
 fn a_mission_that_has_work_to_do_anyway_does_not_wait_before_it_plans() {
     let both = json!([
         { "id": "done", "kind": "matches", "pattern": "Done" },
@@ -236,16 +141,6 @@ fn a_scenario_that_reads_other_files_shares_a_shard_with_their_editors() {
 }
 
 #[test]
-fn unchanged_is_not_asked_again() {
-    let requirements = json!([{ "id": "same", "kind": "unchanged", "section": "Setup" }]);
-    let project = linked(json!({
-        "briefs": [{ "id": "same", "requirements": requirements }],
-        "missions": [{ "id": "look", "document": "a", "brief": "same" }, rename()],
-    }));
-    project.run("run", 0);
-}
-
-#[test]
 fn an_index_finds_earlier_outputs_on_its_first_night() {
     let index = "[t](team.md#team), [all](../out), [near](tean.md)";
     let project = linked(json!({
@@ -259,22 +154,6 @@ fn an_index_finds_earlier_outputs_on_its_first_night() {
     assert_eq!(first.matches("is broken").count(), 1, "{first}");
     assert_says(&first, &["`tean.md` is broken", "did you mean `team.md`?"]);
     assert_eq!(project.run("run", 1).stdout, first);
-}
-
-#[test]
-fn an_output_is_withheld_if_one_that_it_links_to_is() {
-    let project = linked(json!({
-        "documents": pages(&["top", "index", "team"]),
-        "missions": [
-            { "id": "team", "document": "team", "steps": [append("# Team")] },
-            { "id": "index", "document": "index", "brief": "links", "steps": [append("[t](team.md)")] },
-            { "id": "top", "document": "top", "brief": "links", "steps": [append("[i](index.md)")] },
-            { "id": "fails", "document": "team", "bot": null, "brief": "done" },
-        ],
-    }));
-    let outcomes = project.column("run", 1, "outcome");
-    assert_eq!(outcomes, json!(["passed", "failed", "failed", "failed"]));
-    assert!(!project.has("out"));
 }
 
 #[test]
@@ -436,56 +315,6 @@ fn two_missions_on_a_glob_do_not_block_each_other_with_one_job() {
         ],
     }));
     project.write("in/a.md", "A.\n").write("in/z.md", "Z.\n").run("run -j 1", 0);
-}
-
-fn outcome_as_task(server: &Served, document: &str, mission: &str) -> Value {
-    let task = server.ask("POST /api/tasks", json!({ "document": document, "mission": mission }));
-    server.events(&task, 0).last().unwrap()["status"].clone()
-}
-
-#[test]
-fn a_served_task_sees_other_documents_before_they_are_saved() {
-    let project = linked(json!({ "missions": [rename(), mend()] }));
-    let server = Served::start(&project, "");
-    assert_eq!(outcome_as_task(&server, "b", "mend"), "needs_attention");
-    assert_eq!(outcome_as_task(&server, "a", "rename"), "completed");
-    assert_eq!(outcome_as_task(&server, "b", "mend"), "completed");
-}
-
-#[test]
-fn a_served_brief_follows_each_change_to_another_open_document() {
-    let project = linked(json!({ "missions": [rename()] }));
-    let server = Served::start(&project, "");
-    let verify = || {
-        let arguments = json!({ "document": "b", "brief": "links" });
-        server.ask("POST /api/tools/verify", arguments)["result"].clone()
-    };
-    server.ask("POST /api/tools/read_document", json!({ "document": "a" }));
-    assert_eq!([verify(), verify()], ["verified", "verified"]);
-    assert_eq!(outcome_as_task(&server, "a", "rename"), "completed");
-    assert_eq!(verify(), "unverified");
-}
-
-#[test]
-fn a_served_task_has_the_baseline_and_the_set_of_a_run() {
-    let project = linked(json!({
-        "baseline": "known.json",
-        "missions": [
-            { "id": "links", "document": "b", "brief": "links", "steps": [append("More.")] },
-            { "id": "unique", "document": "b", "brief": "unique", "steps": [number(1)] },
-            { "id": "worse", "document": "b", "brief": "links", "steps": [append("[y](new.md)")], "expect": "verification_failed" },
-        ],
-    }));
-    project.write("a.md", "---\nn: 1\n---\n").write("b.md", "[x](gone.md)\n");
-    project.run("run --update-baseline", 0);
-    project.run("run --dry-run", 0);
-    let server = Served::start(&project, "");
-    assert_eq!(outcome_as_task(&server, "b", "links"), "completed");
-    assert_eq!(outcome_as_task(&server, "b", "unique"), "completed");
-    assert_eq!(outcome_as_task(&server, "b", "worse"), "needs_attention");
-    let verified =
-        server.ask("POST /api/tools/verify", json!({ "document": "b", "brief": "links" }));
-    assert_eq!(verified["result"], "verified");
 }
 
 #[test]

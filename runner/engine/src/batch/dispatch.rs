@@ -157,13 +157,11 @@ pub(super) async fn dispatch(
 
 /// Opening a document tells the ledger what missions left in it before the run was interrupted.
 async fn restore_ledger(run: &Run, past: &Milestones) {
-    if run.ledger.is_none() {
-        return;
-    }
+    let Some(ledger) = &run.ledger else { return };
     for (number, document) in run.plan.documents.iter().enumerate() {
         if run.remote(number).is_some() {
             for (mission, entry) in run.ended_on(number) {
-                run.note_left(mission, entry).await;
+                run.note_left(ledger, mission, entry).await;
             }
         } else if document.is_seen_by_others()
             && past.touched.contains(&number)
@@ -280,7 +278,9 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
             if let Driven::Entry(entry) = &mut driven {
                 entry.timed(began);
             }
-            Box::pin(run.note_left(index, driven.entry())).await;
+            if let Some(ledger) = &run.ledger {
+                Box::pin(run.note_left(ledger, index, driven.entry())).await;
+            }
             // The only mission frees the document on its own thread, while the memory is still warm.
             is_last.then(|| run.release(number));
             driven
@@ -301,12 +301,12 @@ impl<F: FnMut(Event<'_>)> Dispatcher<'_, F> {
     fn end(&mut self, mission: usize, driven: Driven) {
         let (run, number) = (self.run, self.run.plan.missions[mission].document);
         let progress = &mut self.documents[number];
-        let mut is_suspended = false;
+        let is_suspended = !run.is_abandoned
+            && matches!(&driven, Driven::Entry(entry) if entry.status == Status::Cancelled);
         let entry: Arc<Entry> = match driven {
             Driven::Journalled(entry) => entry,
-            Driven::Entry(entry) if entry.status == Status::Cancelled && !run.is_abandoned => {
+            Driven::Entry(entry) if is_suspended => {
                 (progress.is_suspended, self.is_suspended) = (true, true);
-                is_suspended = true;
                 entry.into()
             }
             Driven::Entry(mut entry) => {

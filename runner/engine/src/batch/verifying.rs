@@ -3,6 +3,7 @@
 use docmuster_check::{Brief, Surroundings, Verification};
 use docmuster_document::format::Document;
 
+use super::ledger::Ledger;
 use super::run::Run;
 use super::view::View;
 use crate::driver::{Abort, Needed};
@@ -38,8 +39,7 @@ impl Run {
     }
 
     /// Tells the ledger what a mission that has just ended left in its document.
-    pub(super) async fn note_left(&self, mission: usize, entry: &Entry) {
-        let Some(ledger) = &self.ledger else { return };
+    pub(super) async fn note_left(&self, ledger: &Ledger, mission: usize, entry: &Entry) {
         let document = self.plan.missions[mission].document;
         // A server's document has no first version to fall back on.
         if (entry.has_edited() || self.remote(document).is_some())

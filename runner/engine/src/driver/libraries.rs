@@ -38,7 +38,7 @@ pub fn by_brief(plan: &Plan) -> impl Iterator<Item = (&Arc<Brief>, Vec<usize>)> 
 /// What a brief sees of the files around a set of the plan's documents.
 pub fn library_of(plan: &Plan, brief: &Brief, documents: &[usize]) -> Library {
     let member = |&number: &usize| {
-        let document = &plan.documents[plan.documents[number].fork_of.unwrap_or(number)];
+        let document = &plan.documents[plan.original(number)];
         let source = match &document.source {
             DocumentSource::File(path) => MemberSource::File(path),
             DocumentSource::Text(text) if document.output.is_some() => MemberSource::Text(text),
@@ -66,7 +66,7 @@ pub fn surroundings_of<'a>(
     library: &'a Library,
 ) -> Surroundings<'a> {
     // A fork stands where its original does, which for an inline text is at its output.
-    let document = &plan.documents[plan.documents[document].fork_of.unwrap_or(document)];
+    let document = &plan.documents[plan.original(document)];
     let file = document.home();
     Surroundings {
         name: &document.name,

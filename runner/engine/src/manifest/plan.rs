@@ -241,6 +241,11 @@ impl Plan {
         })
     }
 
+    /// The document that one is a fork of, or else that one itself.
+    pub fn original(&self, document: usize) -> usize {
+        self.documents[document].fork_of.unwrap_or(document)
+    }
+
     /// A path as a report names it.
     pub fn name_of(&self, path: &Path) -> String {
         files::relative(path, &self.folder)
@@ -349,7 +354,7 @@ impl MissionPlan {
 
     /// The document that it works on, or on a fork of.
     pub fn original(&self, plan: &Plan) -> usize {
-        plan.documents[self.document].fork_of.unwrap_or(self.document)
+        plan.original(self.document)
     }
 
     /// Whether it may edit, or helps to write, a document that other documents' briefs can read.
